@@ -1,0 +1,70 @@
+package dev.ratelimit.runtime.bucket;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps to apply to one bucket, atomically. A write carries its limits and its time, so it gives the same result
+ * wherever it runs: on each copy of the bucket, and again on the sender, which needs only the state that the write met
+ * to know every answer. Applied twice, it may take tokens twice, but it gives back and debits once.
+ *
+ * @param stamp tells this write from others: it rises with time, and no node uses one twice
+ * @param touch whether to store the state even if nothing changed, so that a bucket that refuses counts as in use
+ */
+public record Write(Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops) {
+
+    /**
+     * What a write did.
+     *
+     * @param state the bucket afterwards
+     * @param mustStore false if the stored state may stay as it is
+     * @param decisions one for each {@link Op.Take}, in order
+     * @param leased the tokens that an {@link Op.Lease} got
+     */
+    public record Result(BucketState state, boolean mustStore, List<Decision> decisions, long leased) {}
+
+    public Result applyTo(@Nullable BucketState stored) {
+        Bucket bucket = new Bucket(stored, limits, nowNanos);
+        History before = bucket.history();
+        List<Decision> decisions = new ArrayList<>(ops.size());
+        long leased = 0;
+        boolean changed = false;
+        boolean settled = false;
+        for (Op op : ops) {
+            if (op instanceof Op.Take take) {
+                Decision decision = bucket.take(take.charge());
+                decisions.add(decision);
+                changed |= touch || decision instanceof Decision.Granted;
+            } else if (op instanceof Op.Lease lease) {
+                leased += bucket.lease(lease.tokens(), lease.nanos());
+                changed |= leased > 0;
+            } else if (op instanceof Op.GiveBack giveBack && !before.mayHaveSeen(stamp)) {
+                bucket.giveBack(giveBack.receipt(), giveBack.tokens());
+                settled = true;
+            } else if (op instanceof Op.Debit debit && !before.hasSeen(stamp)) {
+                bucket.debit(debit.tokens());
+                settled = true;
+            } else {
+                changed |= control(op, bucket);
+            }
+        }
+        if (settled) {
+            bucket.stamp(stamp);
+        }
+        return new Result(bucket.state(), changed || settled, decisions, leased);
+    }
+
+    private static boolean control(Op op, Bucket bucket) {
+        if (op instanceof Op.Raise raise) {
+            bucket.raiseTo(raise.floor());
+        } else if (op instanceof Op.Pause pause) {
+            bucket.pauseUntil(pause.untilNanos());
+        } else if (op instanceof Op.Reset) {
+            bucket.reset();
+        } else {
+            return false;
+        }
+        return true;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.ratelimit.runtime.store;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Write;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** Buckets that several nodes share. Everything that makes sharing fast or safe stands in front, in the near side. */
+public interface SharedStore extends AutoCloseable {
+
+    /**
+     * Applies the write atomically, and answers with the state that it met, or null if there was none. It never blocks
+     * or throws. The answer may fail or never come, and the write may then have landed, or even twice.
+     */
+    CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write);
+
+    /** Names the nodes that a write to this key needs. Keys with equal owners fail and recover together. */
+    Object ownersOf(BucketKey key);
+
+    /** False while this node must not trust the store, as on the small side of a split. Cheap to call. */
+    boolean isUsable();
+
+    /** The nodes that this one can reach now, itself included. */
+    int nodes();
+
+    /** How many nodes divide a limit between them when the store fails. At least one. */
+    int shares();
+
+    /** The per-key buckets held on this node, copies included. */
+    long keys();
+
+    /** The per-key buckets that this node has evicted for want of room. */
+    long evictions();
+
+    /** Drops what has been full for a while. It may take time, and is called now and then on a thread that can wait. */
+    void sweep();
+
+    /** Removes every bucket, for all nodes. */
+    CompletionStage<Void> clear();
+
+    @Override
+    void close();
+}
