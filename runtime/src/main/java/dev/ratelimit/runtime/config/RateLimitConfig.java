@@ -1,0 +1,202 @@
+package dev.ratelimit.runtime.config;
+
+import io.quarkus.runtime.annotations.ConfigDocDefault;
+import io.quarkus.runtime.annotations.ConfigDocMapKey;
+import io.quarkus.runtime.annotations.ConfigPhase;
+import io.quarkus.runtime.annotations.ConfigRoot;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithParentName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+// This mapping declares the names, the defaults and the reference text. Every value is optional text, so that binding
+// never fails: Settings converts the values, and reports all problems together with their cures.
+/** Rate limits. */
+@ConfigMapping(prefix = Schema.PREFIX)
+@ConfigRoot(phase = ConfigPhase.RUN_TIME)
+public interface RateLimitConfig {
+
+    /** Whether limits apply. With {@code false}, every call is admitted and no cache starts. */
+    @WithDefault("true")
+    Optional<String> enabled();
+
+    /** The policies, by their lower-case names. */
+    @ConfigDocMapKey("policy")
+    Map<String, Policy> policies();
+
+    /**
+     * The addresses and CIDR ranges of your proxies. The caller is the first address from the right of the forwarded
+     * header that is not one of them. An entry that is no address counts as the proxy that wrote it.
+     */
+    Optional<List<String>> trustedProxies();
+
+    /**
+     * The header in which proxies report the caller: {@code X-Forwarded-For}, {@code Forwarded}, or a header that holds
+     * one address. Only this one is read, and only from a trusted peer.
+     */
+    @WithDefault("X-Forwarded-For")
+    Optional<String> forwardedHeader();
+
+    /** IPv6 addresses that share this many leading bits, from 1 to 128, are one caller. */
+    @WithDefault("64")
+    Optional<String> ipv6Prefix();
+
+    /** Where buckets are kept. */
+    Store store();
+
+    /** How nodes share buckets. */
+    Cluster cluster();
+
+    interface Policy {
+
+        /**
+         * The limits for each caller, such as {@code 10/s burst 50, 10000/d}; or {@code unlimited}, or {@code blocked}.
+         * A policy needs this, {@code global} or both.
+         */
+        Optional<List<String>> perKey();
+
+        /** The limits for all callers together. */
+        Optional<List<String>> global();
+
+        /**
+         * The sources that are joined into a caller's key: {@code user-or-ip}, {@code user}, {@code ip},
+         * {@code basic-user}, {@code header:<name>}, {@code claim:<name>}, {@code argument} or
+         * {@code bean:<identifier>}. A missing key falls back to the address.
+         */
+        @ConfigDocDefault("user-or-ip; argument with keyFrom; ip with paths")
+        Optional<List<String>> key();
+
+        /** Whether to trim the key, normalize it (NFKC) and fold its case, for user names typed into a login. */
+        @WithDefault("false")
+        Optional<String> normalizeKey();
+
+        /**
+         * What picks a caller's plan: {@code claim:<name>}, {@code role:<name>} (the plan of that name) or
+         * {@code bean:<identifier>}. The first match wins.
+         */
+        Optional<List<String>> planFrom();
+
+        /** Limits by plan. */
+        @ConfigDocMapKey("plan")
+        Map<String, Plan> plans();
+
+        /** Limits for named callers, under labels of your choice. */
+        @ConfigDocMapKey("label")
+        Map<String, NamedCallers> overrides();
+
+        /** The addresses, CIDR ranges and {@code role:<name>} entries that skip the policy. */
+        Optional<List<String>> exempt();
+
+        /**
+         * The paths to which the policy applies with no annotation. Patterns are as in Quarkus's HTTP permissions, but
+         * every matching policy applies.
+         */
+        Optional<List<String>> paths();
+
+        /** The HTTP methods to which {@code paths} applies. */
+        @ConfigDocDefault("every method")
+        Optional<List<String>> methods();
+
+        /** Which calls count: {@code all}, or {@code failures}, which charges first and gives back on success. */
+        @WithDefault("all")
+        Optional<String> count();
+
+        /** The response statuses that are failures under {@code count=failures}. */
+        @WithDefault("401,403")
+        Optional<List<String>> failureStatuses();
+
+        /** The share of the global burst, from 0% to 99%, that is kept for known callers. */
+        @WithDefault("0%")
+        Optional<String> reserve();
+
+        /** How long after it is first seen a caller is known, and may use the reserve. */
+        @WithDefault("1m")
+        Optional<String> knownAfter();
+
+        /**
+         * One of {@code enforce}, {@code shadow} and {@code disabled}. A shadow policy counts and reports, but never
+         * refuses, delays or adds headers.
+         */
+        @WithDefault("enforce")
+        Optional<String> mode();
+
+        /** The HTTP status of a refusal, from 400 to 599. */
+        @WithDefault("429")
+        Optional<String> status();
+
+        /** The quota fields on responses: any of {@code draft-10} and {@code x-ratelimit}; or {@code none}. */
+        @WithDefault("draft-10")
+        Optional<List<String>> headers();
+
+        /**
+         * What happens while the store fails: {@code local} (each node enforces its share of the limit), {@code allow}
+         * or {@code reject} (503).
+         */
+        @WithDefault("local")
+        Optional<String> onStoreFailure();
+    }
+
+    interface Plan {
+
+        /** The limits that replace {@code per-key} for this plan. An unknown plan gets {@code per-key}. */
+        @WithParentName
+        Optional<List<String>> limit();
+    }
+
+    interface NamedCallers {
+
+        /** The callers' keys. */
+        Optional<List<String>> keys();
+
+        /** The limits that replace {@code per-key} for each of these callers. */
+        Optional<List<String>> limit();
+    }
+
+    interface Store {
+
+        /** The longest wait for the store before {@code on-store-failure} applies. */
+        @WithDefault("500ms")
+        Optional<String> timeout();
+
+        /** The most per-key buckets that a node holds. */
+        @WithDefault("1000000")
+        Optional<String> maxKeys();
+    }
+
+    interface Cluster {
+
+        /**
+         * Some of the nodes, as {@code host:port}; the port defaults to {@code cluster.port}. With neither this nor
+         * {@code cluster.dns}, the cache is local and opens no port.
+         */
+        Optional<List<String>> members();
+
+        /** A name that resolves to the nodes, such as a Kubernetes headless service. */
+        Optional<String> dns();
+
+        /** The IP address on which this node listens for the others. */
+        @ConfigDocDefault("the site-local address")
+        Optional<String> bindAddress();
+
+        /** The port on which this node listens for the others. */
+        @WithDefault("7800")
+        Optional<String> port();
+
+        /** The cluster's name. Only nodes with the same name join. */
+        @ConfigDocDefault("the application's name")
+        Optional<String> name();
+
+        /** The copies of each bucket, from 1 to 255. */
+        @WithDefault("2")
+        Optional<String> owners();
+
+        /** The configuration in Quarkus's TLS registry for mutual TLS between nodes. */
+        Optional<String> tlsConfigurationName();
+
+        /** Whether a node may listen off loopback without TLS. Whoever reaches its port can then change buckets. */
+        @WithDefault("false")
+        Optional<String> insecure();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.ratelimit.runtime.config;
+
+import dev.ratelimit.runtime.caller.address.AddressRange;
+import dev.ratelimit.runtime.caller.address.Proxies;
+import io.smallrye.config.SmallRyeConfig;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The whole configuration, checked. {@link RateLimitConfig} says what each property means.
+ *
+ * @param policies by name, sorted
+ * @param cluster null if the node is on its own
+ */
+public record Settings(
+        boolean enabled,
+        Map<String, PolicySpec> policies,
+        Proxies proxies,
+        int ipv6Prefix,
+        Duration storeTimeout,
+        long maxKeys,
+        @Nullable Cluster cluster) {
+
+    /**
+     * How this node finds the others: by {@code members} or by {@code dns}, never both.
+     *
+     * @param members unresolved
+     * @param bindAddress null for the site-local address
+     * @param application the application's name
+     */
+    public record Cluster(
+            List<InetSocketAddress> members,
+            @Nullable String dns,
+            @Nullable InetAddress bindAddress,
+            int port,
+            String application,
+            String name,
+            int owners,
+            @Nullable String tlsConfigurationName,
+            boolean insecure) {
+
+        public Cluster {
+            members = List.copyOf(members);
+        }
+    }
+
+    public Settings {
+        policies = Collections.unmodifiableMap(new TreeMap<>(policies));
+    }
+
+    /**
+     * Reads the properties of the active profiles.
+     *
+     * @throws io.quarkus.runtime.configuration.ConfigurationException with every problem, each with its cure
+     */
+    public static Settings read(SmallRyeConfig config) {
+        Problems problems = new Problems();
+        Section root = new Section(Entries.gather(config, problems), List.of(), problems);
+        Section store = root.section("store");
+        String application = config.getOptionalValue("quarkus.application.name", String.class)
+                .orElse("application");
+        Settings settings = new Settings(
+                root.property("enabled").value(Values::bool),
+                readPolicies(root.section(Schema.POLICIES)),
+                new Proxies(
+                        root.property("trusted-proxies").list(AddressRange::parse),
+                        root.property("forwarded-header").value(Values::headerName)),
+                root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128)),
+                store.property("timeout").value(Settings::timeout),
+                store.property("max-keys").value(text -> Values.whole(text, 1, Integer.MAX_VALUE)),
+                ClusterReader.read(root.section("cluster"), application));
+        problems.throwIfAny();
+        return settings;
+    }
+
+    private static Map<String, PolicySpec> readPolicies(Section policies) {
+        return policies.names().stream()
+                .collect(Collectors.toMap(name -> name, name -> PolicyReader.read(name, policies.section(name))));
+    }
+
+    private static Duration timeout(String text) {
+        Duration timeout = Durations.parse(text);
+        if (timeout.toMillis() == 0) {
+            throw new IllegalArgumentException("No store answers in no time. Write at least 1ms.");
+        }
+        return timeout;
+    }
+}
