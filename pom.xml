@@ -18,6 +18,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <maven.compiler.parameters>true</maven.compiler.parameters>
 
     <quarkus.version>3.33.2</quarkus.version>
@@ -31,7 +32,7 @@
     <nullaway.version>0.13.2</nullaway.version>
     <surefire.version>3.5.4</surefire.version>
 
-    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:FutureReturnValueIgnored:OFF</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:FutureReturnValueIgnored:OFF -Xep:MissingSummary:OFF</errorprone.flags>
   </properties>
 
   <dependencyManagement>
@@ -104,7 +105,6 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
           <configuration>
-            <failOnWarning>true</failOnWarning>
             <compilerArgs>
               <arg>-XDcompilePolicy=simple</arg>
               <arg>--should-stop=ifError=FLOW</arg>

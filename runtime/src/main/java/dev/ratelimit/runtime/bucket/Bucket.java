@@ -44,9 +44,19 @@ public final class Bucket {
         return new BucketState(atNanos, emptyAt, levels.length == 1 ? List.of(levels[0]) : List.of(levels), history);
     }
 
+    /** The tokens in use under the limit at {@code index}, which exceed its burst while calls wait or debt is owed. */
+    public Level level(int index) {
+        return levels[index];
+    }
+
+    /** How long a pause still lasts. */
+    public long pausedNanos() {
+        return Math.max(0, history.pausedUntilNanos() - atNanos);
+    }
+
     /** How long until this charge would be taken; 0 if now. */
     public long nanosUntilFits(Charge charge) {
-        long longest = Math.max(0, history.pausedUntilNanos() - atNanos);
+        long longest = pausedNanos();
         for (int i = 0; i < levels.length; i++) {
             Limit limit = limits.get(i);
             longest = Math.max(longest, limit.nanosToFall(levels[i], charge.ceiling(limit) - charge.cost()));
@@ -112,7 +122,7 @@ public final class Bucket {
      * would move the leased ones forward.
      */
     public long lease(long tokens, long nanos) {
-        long granted = history.pausedUntilNanos() > atNanos ? 0 : tokens;
+        long granted = pausedNanos() > 0 ? 0 : tokens;
         for (int i = 0; i < levels.length; i++) {
             Limit limit = limits.get(i);
             long floor = levels[i].max(limit.leakedIn(nanos)).roundedUp();
@@ -135,6 +145,14 @@ public final class Bucket {
             levels[i] = levels[i].max(floor.levels[i]);
         }
         pauseUntil(other.history().pausedUntilNanos());
+    }
+
+    /** Brings each level down to at most that of {@code other}, as it stands now. */
+    public void lowerTo(BucketState other) {
+        Bucket ceiling = new Bucket(other, limits, atNanos);
+        for (int i = 0; i < levels.length; i++) {
+            levels[i] = levels[i].min(ceiling.levels[i]);
+        }
     }
 
     /** This bucket under other limits in the same order, with each level as large a part of its burst as here. */

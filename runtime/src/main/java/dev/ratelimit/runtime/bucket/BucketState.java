@@ -18,11 +18,6 @@ public record BucketState(long atNanos, long emptyAtNanos, List<Level> levels, H
         return emptyAtNanos < nowNanos;
     }
 
-    /** Of two copies that went separate ways, the one that takes longer to refill. */
-    public static BucketState mostUsed(BucketState a, BucketState b) {
-        return b.emptyAtNanos > a.emptyAtNanos ? b : a;
-    }
-
     /** The level, at {@link #atNanos}, that the limit at {@code index} carries on from. */
     Level levelFor(Limits limits, int index) {
         long unit = limits.get(index).periodNanos();

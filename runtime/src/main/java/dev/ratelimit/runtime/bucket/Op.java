@@ -3,6 +3,11 @@ package dev.ratelimit.runtime.bucket;
 /** One step of a {@link Write}. Each stands for the method of {@link Bucket} with its name. */
 public sealed interface Op {
 
+    /** The step that changes what a grant took by {@code difference}. */
+    static Op correcting(Decision.Granted receipt, long difference) {
+        return difference < 0 ? new GiveBack(receipt, -difference) : new Debit(difference);
+    }
+
     record Take(Charge charge) implements Op {}
 
     /** Changes nothing: it is there for the state that comes back. */

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,16 @@ public record BucketKey(long high, long low) implements Comparable<BucketKey> {
 
     public static BucketKey global(long high, long low) {
         return new BucketKey(high, low | 1L);
+    }
+
+    /** Reads the first 16 bytes. */
+    public static BucketKey of(byte[] bytes) {
+        ByteBuffer buffer = ByteBuffer.wrap(bytes);
+        return new BucketKey(buffer.getLong(), buffer.getLong());
+    }
+
+    public byte[] toBytes() {
+        return ByteBuffer.allocate(16).putLong(high).putLong(low).array();
     }
 
     public boolean isGlobal() {

@@ -1,0 +1,149 @@
+package dev.ratelimit.runtime.store;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Charge;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.History;
+import dev.ratelimit.runtime.bucket.Level;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import java.util.List;
+
+/**
+ * The stored and wire format, which docs/format.md describes. A reader ignores bytes after those that it knows, so a
+ * later release may append; anything else needs a new version, which an older reader refuses.
+ */
+public final class Codec {
+
+    private static final int VERSION = 1;
+
+    private static final int TAKE = 1;
+    private static final int READ = 2;
+    private static final int GIVE_BACK = 3;
+    private static final int DEBIT = 4;
+    private static final int LEASE = 5;
+    private static final int RAISE = 6;
+    private static final int PAUSE = 7;
+    private static final int RESET = 8;
+
+    private Codec() {}
+
+    public static byte[] encode(BucketState state) {
+        return put(new Varints.Out().put(VERSION), state).toBytes();
+    }
+
+    public static BucketState decodeState(byte[] bytes) {
+        return state(open(bytes));
+    }
+
+    public static byte[] encode(Write write) {
+        Varints.Out out = new Varints.Out().put(VERSION);
+        out.put(write.nowNanos())
+                .put(write.stamp())
+                .put(write.touch() ? 1 : 0)
+                .put(write.limits().size());
+        for (int i = 0; i < write.limits().size(); i++) {
+            Limit limit = write.limits().get(i);
+            out.put(limit.count()).put(limit.periodNanos()).put(limit.burst()).put(limit.queue());
+            out.put(longestWait(limit.maxWaitNanos()));
+        }
+        out.put(write.ops().size());
+        write.ops().forEach(op -> put(out, op));
+        return out.toBytes();
+    }
+
+    public static Write decodeWrite(byte[] bytes) {
+        Varints.In in = open(bytes);
+        long now = in.next();
+        long stamp = in.next();
+        boolean touch = in.next() == 1;
+        List<Limit> limits = in.list(() -> new Limit(in.next(), in.next(), in.next(), in.next(), longestWait(in)));
+        return new Write(Limits.of(limits), now, stamp, touch, in.list(() -> op(in)));
+    }
+
+    private static Varints.In open(byte[] bytes) {
+        Varints.In in = new Varints.In(bytes);
+        long version = in.next();
+        if (version != VERSION) {
+            throw new IllegalArgumentException(
+                    "Rate limit data has format " + version + ", which needs a newer release");
+        }
+        return in;
+    }
+
+    private static Varints.Out put(Varints.Out out, BucketState state) {
+        out.put(state.atNanos())
+                .put(state.emptyAtNanos() - state.atNanos())
+                .put(state.levels().size());
+        state.levels().forEach(level -> out.put(level.whole()).put(level.part()).put(level.unit()));
+        History history = state.history();
+        out.put(history.era())
+                .put(history.givenBack())
+                .put(history.pausedUntilNanos())
+                .put(history.stamps().size());
+        history.stamps().forEach(out::put);
+        return out;
+    }
+
+    private static BucketState state(Varints.In in) {
+        long at = in.next();
+        long emptyAt = at + in.next();
+        List<Level> levels = in.list(() -> new Level(in.next(), in.next(), in.next()));
+        long era = in.next();
+        long givenBack = in.next();
+        long pausedUntil = in.next();
+        return new BucketState(at, emptyAt, levels, new History(era, givenBack, in.list(in::next), pausedUntil));
+    }
+
+    private static void put(Varints.Out out, Op op) {
+        if (op instanceof Op.Take take) {
+            Charge charge = take.charge();
+            out.put(TAKE)
+                    .put(charge.cost())
+                    .put(longestWait(charge.maxWaitNanos()))
+                    .put(charge.reservedPercent());
+        } else if (op instanceof Op.GiveBack giveBack) {
+            put(out.put(GIVE_BACK), giveBack.receipt().state())
+                    .put(giveBack.receipt().cost())
+                    .put(giveBack.receipt().waitNanos())
+                    .put(giveBack.tokens());
+        } else if (op instanceof Op.Debit debit) {
+            out.put(DEBIT).put(debit.tokens());
+        } else if (op instanceof Op.Lease lease) {
+            out.put(LEASE).put(lease.tokens()).put(lease.nanos());
+        } else if (op instanceof Op.Raise raise) {
+            put(out.put(RAISE), raise.floor());
+        } else if (op instanceof Op.Pause pause) {
+            out.put(PAUSE).put(pause.untilNanos());
+        } else {
+            out.put(op instanceof Op.Reset ? RESET : READ);
+        }
+    }
+
+    private static Op op(Varints.In in) {
+        int kind = (int) in.next();
+        return switch (kind) {
+            case TAKE -> new Op.Take(new Charge(in.next(), longestWait(in), (int) in.next()));
+            case READ -> new Op.Read();
+            case GIVE_BACK -> new Op.GiveBack(new Decision.Granted(state(in), in.next(), in.next()), in.next());
+            case DEBIT -> new Op.Debit(in.next());
+            case LEASE -> new Op.Lease(in.next(), in.next());
+            case RAISE -> new Op.Raise(state(in));
+            case PAUSE -> new Op.Pause(in.next());
+            case RESET -> new Op.Reset();
+            default -> throw new IllegalArgumentException("Rate limit step " + kind + " needs a newer release");
+        };
+    }
+
+    /** The usual case, no longest wait, takes one byte. */
+    private static long longestWait(long nanos) {
+        return nanos == Limit.FOREVER ? 0 : nanos + 1;
+    }
+
+    private static long longestWait(Varints.In in) {
+        long value = in.next();
+        return value == 0 ? Limit.FOREVER : value - 1;
+    }
+}
