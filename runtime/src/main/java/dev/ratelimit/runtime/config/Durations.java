@@ -1,93 +1,75 @@
 package dev.ratelimit.runtime.config;
 
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads durations: {@code 500ms}, {@code 1.5s}, {@code 15 minutes}, {@code 1h30m}, {@code PT2S} and {@code 0}. */
+/** Reads durations as people write them: {@code 500ms}, {@code 15 minutes}, {@code 1.5h}, {@code PT2S}. */
 public final class Durations {
 
-    /** The longest duration, and so the longest period of a limit. */
-    public static final Duration MAX = Duration.ofDays(366);
-
-    private static final int MAX_TEXT_LENGTH = 64;
-    private static final Pattern TERM = Pattern.compile("(" + Numbers.DECIMAL + ") ?([a-z]++) ?");
+    static final String NUMBER = "[0-9][0-9_]*(?:\\.[0-9]+)?|\\.[0-9]+";
+    private static final Duration MAX = Duration.ofDays(366);
+    private static final Pattern AMOUNT_AND_UNIT = Pattern.compile("(" + NUMBER + ")?\\s*([a-zA-Z]*)");
 
     private Durations() {}
 
-    /**
-     * Reads a duration from zero to {@link #MAX}, in any letter case.
-     *
-     * @throws IllegalArgumentException with the cause and the cure
-     */
+    /** @throws IllegalArgumentException with the cure */
     public static Duration parse(String written) {
-        String text = Values.singleSpaced(written).toLowerCase(Locale.ROOT);
-        if (text.isEmpty() || text.length() > MAX_TEXT_LENGTH) {
-            throw notADuration();
+        String text = written.strip();
+        Matcher matcher = AMOUNT_AND_UNIT.matcher(text);
+        BigDecimal nanos;
+        if (text.length() <= 40 && !text.isEmpty() && matcher.matches()) {
+            BigDecimal amount = matcher.group(1) == null ? BigDecimal.ONE : number(matcher.group(1));
+            nanos = amount.signum() == 0 && matcher.group(2).isEmpty()
+                    ? BigDecimal.ZERO
+                    : amount.multiply(
+                            BigDecimal.valueOf(unit(matcher.group(2), text).toNanos()));
+        } else {
+            nanos = BigDecimal.valueOf(TimeUnit.NANOSECONDS.convert(iso(text)));
         }
-        if (text.matches(Numbers.DECIMAL)) {
-            if (text.matches("[0.]+")) {
-                return Duration.ZERO;
-            }
-            throw new IllegalArgumentException(
-                    "The duration " + text + " has no unit. Write " + text + "ms, " + text + "s or " + text + "m.");
+        if (nanos.signum() < 0 || nanos.compareTo(BigDecimal.valueOf(MAX.toNanos())) > 0) {
+            throw new IllegalArgumentException("'" + text + "' must be from 0 to " + MAX.toDays() + "d");
         }
-        BigDecimal nanos = text.startsWith("p") ? isoNanos(text) : sumOfTerms(text);
-        if (nanos.compareTo(BigDecimal.valueOf(MAX.toNanos())) > 0) {
-            throw new IllegalArgumentException("The duration is over a year. Write at most " + MAX.toDays() + "d.");
-        }
-        return Duration.ofNanos(nanos.setScale(0, RoundingMode.CEILING).longValueExact());
+        return Duration.ofNanos(nanos.longValue());
     }
 
-    private static BigDecimal isoNanos(String text) {
-        if (text.contains("-")) {
-            throw notADuration();
+    /** A point before three digits groups thousands in much of the world, so it is not guessed at. */
+    static BigDecimal number(String text) {
+        if (text.matches("[1-9][0-9]{0,2}\\.[0-9]{3}")) {
+            throw new IllegalArgumentException("'" + text + "' may be a fraction or thousands. Write "
+                    + text.replace(".", "") + " or " + text + "0");
         }
+        return new BigDecimal(text.replace("_", ""));
+    }
+
+    private static Duration iso(String text) {
         try {
-            Duration duration = Duration.parse(text);
-            return BigDecimal.valueOf(duration.toSeconds())
-                    .movePointRight(9)
-                    .add(BigDecimal.valueOf(duration.toNanosPart()));
+            return Duration.parse(text);
         } catch (DateTimeParseException e) {
-            throw notADuration();
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a duration. Write, for example, 500ms, 2s or 15m", e);
         }
     }
 
-    private static BigDecimal sumOfTerms(String text) {
-        BigDecimal nanos = BigDecimal.ZERO;
-        Matcher term = TERM.matcher(text);
-        for (int at = 0; at < text.length(); at = term.end()) {
-            if (!term.region(at, text.length()).lookingAt()) {
-                throw notADuration();
-            }
-            BigDecimal unit = BigDecimal.valueOf(unit(term.group(2)).toNanos());
-            nanos = nanos.add(Numbers.decimal(term.group(1)).multiply(unit));
-        }
-        return nanos;
-    }
-
-    private static Duration unit(String name) {
-        return switch (name) {
-            case "ms", "msec", "milli", "millis", "millisecond", "milliseconds" -> Duration.ofMillis(1);
+    private static Duration unit(String unit, String text) {
+        return switch (unit.toLowerCase(Locale.ROOT)) {
+            case "ms", "milli", "millis", "millisecond", "milliseconds" -> Duration.ofMillis(1);
             case "s", "sec", "secs", "second", "seconds" -> Duration.ofSeconds(1);
             case "m", "min", "mins", "minute", "minutes" -> Duration.ofMinutes(1);
             case "h", "hr", "hrs", "hour", "hours" -> Duration.ofHours(1);
             case "d", "day", "days" -> Duration.ofDays(1);
             case "w", "wk", "week", "weeks" -> Duration.ofDays(7);
-            case "mo", "mon", "mth", "month", "months" ->
-                throw new IllegalArgumentException("Months differ in length. Write days, such as 30d.");
-            case "y", "yr", "year", "years" ->
-                throw new IllegalArgumentException("Years differ in length. Write days, such as 365d.");
+            case "mo", "mon", "month", "months", "y", "yr", "year", "years" ->
+                throw new IllegalArgumentException(
+                        "months and years differ in length, and a bucket follows no calendar. Write days, such as 30d");
+            case "" ->
+                throw new IllegalArgumentException("'" + text + "' has no unit. Write " + text + "s or " + text + "ms");
             default ->
-                throw new IllegalArgumentException("'" + name + "' is not a unit of time. Write ms, s, m, h, d or w.");
+                throw new IllegalArgumentException("'" + unit + "' is not a unit of time. Use ms, s, m, h, d or w");
         };
-    }
-
-    private static IllegalArgumentException notADuration() {
-        return new IllegalArgumentException("This is not a duration. Write one like 500ms, 2s, 15m or 1d.");
     }
 }

@@ -1,65 +1,143 @@
 package dev.ratelimit.runtime.config;
 
 import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Level;
+import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads a line of limits, such as {@code 10/s burst 50, 10000/d}, or {@code unlimited} or {@code blocked}. */
+/** Reads a line of limits: {@code <count>/<period> [burst <n or duration>] [queue <n or duration>], ...}. */
 public final class LimitSyntax {
 
-    /** The longest line. */
-    public static final int MAX_TEXT_LENGTH = 1000;
-
-    /** A comma ends a limit, unless one of that limit's options follows it. */
-    private static final Pattern COMMA_BEFORE_OPTION = Pattern.compile("(?i) ?, ?(?=burst|queue)");
-
-    /** A comma between digits, where the digits on one side cannot be a limit: {@code 1,000/s}, {@code burst 1,000}. */
-    private static final Pattern COMMA_IN_NUMBER =
-            Pattern.compile("(?i)(?:^|[,/]|per) ?[0-9]++,[0-9]|[0-9],[0-9]++ ?(?:$|,|burst|queue|m?s\\b)|[0-9],0[0-9]");
+    private static final int MAX_LENGTH = 1000;
+    private static final long MAX_REFILL_NANOS = TimeUnit.DAYS.toNanos(10 * 366);
+    private static final int FLAGS = Pattern.CASE_INSENSITIVE;
+    private static final Pattern OPTION = Pattern.compile("(?=burst|queue|nodelay|delay)(?<!no)", FLAGS);
+    private static final Pattern NAME_AND_VALUE = Pattern.compile("(burst|queue) ?[=:]? ?(.*)", FLAGS);
+    private static final Pattern RATE = Pattern.compile("(" + Durations.NUMBER + ") ?(?:/|per) ?(.+)", FLAGS);
+    private static final Pattern NGINX = Pattern.compile("[0-9] ?r ?/|delay", FLAGS);
+    private static final Pattern WHOLE = Pattern.compile("[0-9][0-9_]*");
+    private static final Pattern MULTIPLIER = Pattern.compile("[0-9.]+ ?(?:[kKMG]|(?<=\\.[0-9]{1,9} ?)m)");
 
     private LimitSyntax() {}
 
-    /**
-     * Reads a line in any letter case and spacing.
-     *
-     * @throws IllegalArgumentException with the cause and the cure
-     */
+    /** @throws IllegalArgumentException with the cause and the cure */
     public static Allowance parse(String written) {
-        if (written.length() > MAX_TEXT_LENGTH) {
-            throw new IllegalArgumentException(
-                    "The line is too long. Write at most " + MAX_TEXT_LENGTH + " characters.");
+        if (written.length() > MAX_LENGTH) {
+            throw new IllegalArgumentException("a line of limits has at most " + MAX_LENGTH + " characters");
         }
-        String line = Values.singleSpaced(written);
-        if (COMMA_IN_NUMBER.matcher(line).find()) {
-            throw new IllegalArgumentException("A comma separates limits, so it cannot stand inside a number."
-                    + " Write 1000 or 1_000 for a thousand, and 0.5 for a half.");
+        String text = written.replaceAll("[\\s\\h]+", " ").strip();
+        if (text.equalsIgnoreCase("unlimited")) {
+            return Allowance.Fixed.UNLIMITED;
         }
-        List<String> parts = Stream.of(
-                        COMMA_BEFORE_OPTION.matcher(line).replaceAll(" ").split(",", -1))
+        if (text.equalsIgnoreCase("blocked")) {
+            return Allowance.Fixed.BLOCKED;
+        }
+        if (NGINX.matcher(text).find()) {
+            throw new IllegalArgumentException("this is NGINX's form, whose burst is our queue."
+                    + " For 1r/s burst=5 write '1/s queue 5'; with nodelay, '1/s burst 6'");
+        }
+        List<String> parts = Stream.of(text.split(",", -1))
                 .map(String::strip)
                 .filter(part -> !part.isEmpty())
                 .toList();
-        if (parts.isEmpty()) {
-            throw new IllegalArgumentException("There is no limit here. Write one like 100/m, or unlimited.");
+        if (parts.isEmpty() || parts.size() > Limits.MAX) {
+            throw new IllegalArgumentException("write 1 to " + Limits.MAX + " limits, such as 10/s, or 'unlimited'");
         }
-        if (parts.size() > Limits.MAX) {
+        if (parts.size() > 1 && parts.stream().anyMatch(WHOLE.asMatchPredicate())) {
             throw new IllegalArgumentException(
-                    "There are " + parts.size() + " limits. Write at most " + Limits.MAX + ".");
-        }
-        for (String part : parts) {
-            Optional<Allowance.Fixed> fixed = Values.constant(Allowance.Fixed.class, part);
-            if (fixed.isPresent()) {
-                if (parts.size() > 1) {
-                    throw new IllegalArgumentException(
-                            "'" + part + "' cannot be combined with a limit. Write it alone, or remove it.");
-                }
-                return fixed.get();
-            }
+                    "a comma separates limits, so it cannot stand in a number. Write 1000 or 1_000, and 0.5 for a half");
         }
         return new Allowance.Limited(
-                Limits.of(parts.stream().map(LimitText::parse).toList()));
+                Limits.of(parts.stream().map(LimitSyntax::limit).toList()));
+    }
+
+    private static Limit limit(String text) {
+        String[] pieces = OPTION.split(text, -1);
+        Limit rate = rate(pieces[0].strip());
+        Map<String, String> options = new HashMap<>();
+        for (int i = 1; i < pieces.length; i++) {
+            Matcher option = NAME_AND_VALUE.matcher(pieces[i].strip());
+            if (!option.matches() || options.put(option.group(1).toLowerCase(Locale.ROOT), option.group(2)) != null) {
+                throw new IllegalArgumentException("in '" + text + "', write burst and queue at most once each");
+            }
+        }
+        String burst = options.get("burst");
+        String queue = options.get("queue");
+        long size = burst != null ? tokens("burst", burst, rate) : queue != null ? 1 : rate.burst();
+        Limit limit = new Limit(rate.count(), rate.periodNanos(), size, 0, Limit.FOREVER);
+        if (queue != null) {
+            long places = tokens("queue", queue, rate);
+            limit = WHOLE.matcher(queue).matches() ? limit.withQueue(places) : limit.withQueue(Durations.parse(queue));
+        }
+        if (limit.nanosToFall(Level.of(limit.burst() + limit.queue(), limit.periodNanos()), 0) > MAX_REFILL_NANOS) {
+            throw new IllegalArgumentException("'" + text + "' would take over ten years to refill. Make it smaller");
+        }
+        return limit;
+    }
+
+    /** A fraction moves into the period, so that the arithmetic stays whole: 0.5/s is 1 in 2 s. */
+    private static Limit rate(String text) {
+        Matcher rate = RATE.matcher(text);
+        if (!rate.matches()) {
+            throw new IllegalArgumentException(
+                    WHOLE.matcher(text).matches()
+                            ? "'" + text + "' has no period. Write " + text + "/s or " + text + "/m"
+                            : "'" + text + "' is not a limit. Write <count>/<period>, such as 10/s or 5/15m, with the"
+                                    + " count in digits; 'unlimited' and 'blocked' stand alone");
+        }
+        BigDecimal count = Durations.number(rate.group(1)).stripTrailingZeros();
+        Duration period = Durations.parse(rate.group(2));
+        if (count.signum() == 0 || period.isZero()) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' has a zero in it. To refuse everything, write 'blocked'");
+        }
+        BigInteger denominator = BigInteger.TEN.pow(Math.max(0, count.scale()));
+        BigInteger numerator = count.multiply(new BigDecimal(denominator)).toBigIntegerExact();
+        BigInteger common = numerator.gcd(denominator);
+        BigInteger nanos = denominator.divide(common).multiply(BigInteger.valueOf(period.toNanos()));
+        if (nanos.compareTo(BigInteger.valueOf(MAX_REFILL_NANOS)) > 0) {
+            throw new IllegalArgumentException("'" + text + "' has too many decimals. Write a whole count");
+        }
+        long whole = bounded("the count", numerator.divide(common));
+        return Limit.of(
+                whole,
+                Duration.ofNanos(nanos.longValue()),
+                count.setScale(0, RoundingMode.CEILING).longValue());
+    }
+
+    private static long tokens(String name, String value, Limit rate) {
+        if (WHOLE.matcher(value).matches()) {
+            return bounded(name, new BigInteger(value.replace("_", "")));
+        }
+        if (MULTIPLIER.matcher(value).matches()) {
+            throw new IllegalArgumentException("'" + name + " " + value
+                    + "' may be a number or a time. Write all the digits, such as 5_400_000, or a unit such as min");
+        }
+        if (value.isEmpty() || value.matches(Durations.NUMBER)) {
+            throw new IllegalArgumentException(name + " needs a whole number or a duration, such as 50 or 5s");
+        }
+        return bounded(
+                name,
+                BigInteger.valueOf(
+                        rate.leakedIn(Durations.parse(value).toNanos()).roundedUp()));
+    }
+
+    private static long bounded(String name, BigInteger tokens) {
+        if (tokens.signum() <= 0 || tokens.compareTo(BigInteger.valueOf(Limit.MAX_TOKENS)) > 0) {
+            throw new IllegalArgumentException(name + " must be from 1 to " + Limit.MAX_TOKENS);
+        }
+        return tokens.longValue();
     }
 }

@@ -1,9 +1,8 @@
 package dev.ratelimit.runtime.config;
 
-/** What a policy does with its decisions. */
+/** Whether a policy acts. */
 public enum Mode {
     ENFORCE,
-    /** Counts and reports, but never refuses, delays or adds headers. */
     SHADOW,
     DISABLED
 }

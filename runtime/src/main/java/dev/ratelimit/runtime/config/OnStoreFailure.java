@@ -1,8 +1,7 @@
 package dev.ratelimit.runtime.config;
 
-/** What a policy does while the store gives no answer. */
+/** What a policy does while the store has failed. */
 public enum OnStoreFailure {
-    /** Each node enforces its share of the limit. */
     LOCAL,
     ALLOW,
     REJECT

@@ -1,26 +1,20 @@
 package dev.ratelimit.runtime.config;
 
-import java.util.List;
 import java.util.regex.Pattern;
 
-/** What a policy may be called. A valid name needs no escaping in an HTTP header or in JSON. */
+/** Names of policies. A valid one can stand unescaped in a header, in JSON and in an environment variable. */
 public final class PolicyNames {
 
-    /** The rule as a sentence, for messages. */
-    public static final String RULE =
-            "A policy's name is up to 64 lower-case letters and digits, with single dashes, underscores or dots between.";
-
-    private static final int MAX_LENGTH = 64;
-    private static final Pattern VALID = Pattern.compile("[a-z0-9]+(?:[-_.][a-z0-9]+)*");
+    static final String PREFIX = "quarkus.rate-limit.";
+    private static final Pattern VALID = Pattern.compile("[a-z0-9][a-z0-9_-]{0,63}");
 
     private PolicyNames() {}
 
     public static boolean isValid(String name) {
-        return name.length() <= MAX_LENGTH && VALID.matcher(name).matches();
+        return VALID.matcher(name).matches();
     }
 
-    /** The full name of a policy's property, such as {@code quarkus.rate-limit.policies.api.per-key}. */
     public static String property(String policy, String leaf) {
-        return Schema.name(List.of(Schema.POLICIES, policy)) + "." + leaf;
+        return PREFIX + "policies." + policy + "." + leaf;
     }
 }

@@ -1,9 +1,7 @@
 package dev.ratelimit.runtime.config;
 
-/** A family of response fields that tell callers their quota. */
+/** A family of quota fields. */
 public enum QuotaStyle {
-    /** The IETF draft's {@code RateLimit} and {@code RateLimit-Policy}. */
     DRAFT_10,
-    /** The customary {@code X-RateLimit-*} fields. */
     X_RATELIMIT
 }

@@ -1,202 +1,166 @@
 package dev.ratelimit.runtime.config;
 
-import io.quarkus.runtime.annotations.ConfigDocDefault;
 import io.quarkus.runtime.annotations.ConfigDocMapKey;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
-import io.smallrye.config.WithParentName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-// This mapping declares the names, the defaults and the reference text. Every value is optional text, so that binding
-// never fails: Settings converts the values, and reports all problems together with their cures.
-/** Rate limits. */
-@ConfigMapping(prefix = Schema.PREFIX)
+/** Rate limits. Values are mapped as text, so that all mistakes are reported together, each with its cure. */
+@ConfigMapping(prefix = "quarkus.rate-limit")
 @ConfigRoot(phase = ConfigPhase.RUN_TIME)
 public interface RateLimitConfig {
 
-    /** Whether limits apply. With {@code false}, every call is admitted and no cache starts. */
+    /** With `false`, everything is admitted and no cache starts. */
     @WithDefault("true")
-    Optional<String> enabled();
+    String enabled();
 
-    /** The policies, by their lower-case names. */
-    @ConfigDocMapKey("policy")
-    Map<String, Policy> policies();
+    /** The policies, by name. */
+    @ConfigDocMapKey("name")
+    Map<String, PolicyConfig> policies();
 
-    /**
-     * The addresses and CIDR ranges of your proxies. The caller is the first address from the right of the forwarded
-     * header that is not one of them. An entry that is no address counts as the proxy that wrote it.
-     */
+    /** The addresses and ranges of the proxies whose forwarded header is believed. */
     Optional<List<String>> trustedProxies();
 
-    /**
-     * The header in which proxies report the caller: {@code X-Forwarded-For}, {@code Forwarded}, or a header that holds
-     * one address. Only this one is read, and only from a trusted peer.
-     */
+    /** The one header that is read from a trusted proxy: `X-Forwarded-For`, `Forwarded`, or one with a single address. */
     @WithDefault("X-Forwarded-For")
-    Optional<String> forwardedHeader();
+    String forwardedHeader();
 
-    /** IPv6 addresses that share this many leading bits, from 1 to 128, are one caller. */
+    /** IPv6 callers are grouped by a prefix of this length. */
     @WithDefault("64")
-    Optional<String> ipv6Prefix();
+    String ipv6Prefix();
 
-    /** Where buckets are kept. */
-    Store store();
+    /** The store of the buckets. */
+    StoreConfig store();
 
-    /** How nodes share buckets. */
-    Cluster cluster();
+    /** The cluster. With neither `members` nor `dns`, buckets are local and no port opens. */
+    ClusterConfig cluster();
 
-    interface Policy {
+    /** One policy. */
+    interface PolicyConfig {
 
-        /**
-         * The limits for each caller, such as {@code 10/s burst 50, 10000/d}; or {@code unlimited}, or {@code blocked}.
-         * A policy needs this, {@code global} or both.
-         */
+        /** The limits for each caller, such as `10/s burst 50`. */
         Optional<List<String>> perKey();
 
         /** The limits for all callers together. */
         Optional<List<String>> global();
 
         /**
-         * The sources that are joined into a caller's key: {@code user-or-ip}, {@code user}, {@code ip},
-         * {@code basic-user}, {@code header:<name>}, {@code claim:<name>}, {@code argument} or
-         * {@code bean:<identifier>}. A missing key falls back to the address.
+         * What tells callers apart: any of `user-or-ip`, `user`, `ip`, `basic-user`, `header:name`, `claim:name`,
+         * `argument` and `bean:identifier`. The default is `user-or-ip`; `argument` with `keyFrom`; `ip` with `paths`.
          */
-        @ConfigDocDefault("user-or-ip; argument with keyFrom; ip with paths")
         Optional<List<String>> key();
 
-        /** Whether to trim the key, normalize it (NFKC) and fold its case, for user names typed into a login. */
+        /** Whether keys are trimmed, normalized (NFKC) and folded in case, as for a name typed into a login. */
         @WithDefault("false")
-        Optional<String> normalizeKey();
+        String normalizeKey();
 
-        /**
-         * What picks a caller's plan: {@code claim:<name>}, {@code role:<name>} (the plan of that name) or
-         * {@code bean:<identifier>}. The first match wins.
-         */
+        /** What picks the plan; the first that matches wins: `claim:name`, `role:name` or `bean:identifier`. */
         Optional<List<String>> planFrom();
 
-        /** Limits by plan. */
+        /** The limits that replace `per-key` for a plan. */
         @ConfigDocMapKey("plan")
-        Map<String, Plan> plans();
+        Map<String, List<String>> plans();
 
-        /** Limits for named callers, under labels of your choice. */
+        /** Limits for named callers. */
         @ConfigDocMapKey("label")
-        Map<String, NamedCallers> overrides();
+        Map<String, OverrideConfig> overrides();
 
-        /** The addresses, CIDR ranges and {@code role:<name>} entries that skip the policy. */
+        /** The address ranges and `role:name` entries that skip the policy. */
         Optional<List<String>> exempt();
 
-        /**
-         * The paths to which the policy applies with no annotation. Patterns are as in Quarkus's HTTP permissions, but
-         * every matching policy applies.
-         */
+        /** The paths that the policy applies to with no annotation, written as in HTTP permissions. */
         Optional<List<String>> paths();
 
-        /** The HTTP methods to which {@code paths} applies. */
-        @ConfigDocDefault("every method")
+        /** The HTTP methods that `paths` is narrowed to. */
         Optional<List<String>> methods();
 
-        /** Which calls count: {@code all}, or {@code failures}, which charges first and gives back on success. */
+        /** What is charged: `all` calls, or only `failures`. */
         @WithDefault("all")
-        Optional<String> count();
+        String count();
 
-        /** The response statuses that are failures under {@code count=failures}. */
+        /** The statuses that `count=failures` takes for a failure, besides those from 500 up. */
         @WithDefault("401,403")
-        Optional<List<String>> failureStatuses();
+        List<String> failureStatuses();
 
-        /** The share of the global burst, from 0% to 99%, that is kept for known callers. */
+        /** The part of the global burst that is kept for known callers. */
         @WithDefault("0%")
-        Optional<String> reserve();
+        String reserve();
 
-        /** How long after it is first seen a caller is known, and may use the reserve. */
+        /** How long after it was first seen a caller is known. */
         @WithDefault("1m")
-        Optional<String> knownAfter();
+        String knownAfter();
 
-        /**
-         * One of {@code enforce}, {@code shadow} and {@code disabled}. A shadow policy counts and reports, but never
-         * refuses, delays or adds headers.
-         */
+        /** `enforce`; `shadow`, which counts but never refuses, delays or adds headers; or `disabled`. */
         @WithDefault("enforce")
-        Optional<String> mode();
+        String mode();
 
-        /** The HTTP status of a refusal, from 400 to 599. */
+        /** The status of a refusal. */
         @WithDefault("429")
-        Optional<String> status();
+        String status();
 
-        /** The quota fields on responses: any of {@code draft-10} and {@code x-ratelimit}; or {@code none}. */
+        /** The quota fields on responses: any of `draft-10` and `x-ratelimit`, or `none`. */
         @WithDefault("draft-10")
-        Optional<List<String>> headers();
+        List<String> headers();
 
-        /**
-         * What happens while the store fails: {@code local} (each node enforces its share of the limit), {@code allow}
-         * or {@code reject} (503).
-         */
+        /** When the store fails: `local` (each node enforces its share), `allow`, or `reject` (503). */
         @WithDefault("local")
-        Optional<String> onStoreFailure();
+        String onStoreFailure();
     }
 
-    interface Plan {
+    /** Limits for named callers. */
+    interface OverrideConfig {
 
-        /** The limits that replace {@code per-key} for this plan. An unknown plan gets {@code per-key}. */
-        @WithParentName
-        Optional<List<String>> limit();
-    }
-
-    interface NamedCallers {
-
-        /** The callers' keys. */
+        /** The callers: values of the key's first source, or addresses. */
         Optional<List<String>> keys();
 
-        /** The limits that replace {@code per-key} for each of these callers. */
+        /** The limits that replace `per-key` and any plan for them. */
         Optional<List<String>> limit();
     }
 
-    interface Store {
+    /** The store of the buckets. */
+    interface StoreConfig {
 
-        /** The longest wait for the store before {@code on-store-failure} applies. */
+        /** The longest wait for the store, or for a key or plan bean. */
         @WithDefault("500ms")
-        Optional<String> timeout();
+        String timeout();
 
         /** The most per-key buckets that a node holds. */
         @WithDefault("1000000")
-        Optional<String> maxKeys();
+        String maxKeys();
     }
 
-    interface Cluster {
+    /** The cluster. */
+    interface ClusterConfig {
 
-        /**
-         * Some of the nodes, as {@code host:port}; the port defaults to {@code cluster.port}. With neither this nor
-         * {@code cluster.dns}, the cache is local and opens no port.
-         */
+        /** The `host:port` of some nodes. */
         Optional<List<String>> members();
 
         /** A name that resolves to the nodes, such as a Kubernetes headless service. */
         Optional<String> dns();
 
-        /** The IP address on which this node listens for the others. */
-        @ConfigDocDefault("the site-local address")
+        /** The address that this node listens on. The default is its site-local address. */
         Optional<String> bindAddress();
 
-        /** The port on which this node listens for the others. */
+        /** The port that this node listens on. */
         @WithDefault("7800")
-        Optional<String> port();
+        String port();
 
-        /** The cluster's name. Only nodes with the same name join. */
-        @ConfigDocDefault("the application's name")
+        /** Only nodes with the same name, of the same application, join. The default is the application's name. */
         Optional<String> name();
 
-        /** The copies of each bucket, from 1 to 255. */
+        /** The copies of each bucket. */
         @WithDefault("2")
-        Optional<String> owners();
+        String owners();
 
-        /** The configuration in Quarkus's TLS registry for mutual TLS between nodes. */
+        /** The configuration in the TLS registry for mutual TLS between nodes. */
         Optional<String> tlsConfigurationName();
 
-        /** Whether a node may listen off loopback without TLS. Whoever reaches its port can then change buckets. */
+        /** Whether a node may listen off loopback without TLS. */
         @WithDefault("false")
-        Optional<String> insecure();
+        String insecure();
     }
 }

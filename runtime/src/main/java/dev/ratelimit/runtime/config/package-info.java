@@ -1,4 +1,4 @@
-/** The properties and the limit syntax, read into checked values. */
+/** The configuration: its mapping, the limit syntax, and the checks that stop start-up. */
 @NullMarked
 package dev.ratelimit.runtime.config;
 
