@@ -1,0 +1,36 @@
+package dev.ratelimit.runtime.store.infinispan;
+
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.LocalStore;
+import java.util.concurrent.ConcurrentMap;
+import org.infinispan.Cache;
+import org.infinispan.configuration.cache.ConfigurationBuilder;
+import org.infinispan.manager.DefaultCacheManager;
+
+/** The cache of a node that is alone. It opens no port. */
+public final class LocalCache implements AutoCloseable {
+
+    private final DefaultCacheManager manager;
+    private final Cache<BucketKey, LocalStore.Cell> perKey;
+
+    private LocalCache(long maxKeys) {
+        manager = new DefaultCacheManager(Managers.global().build());
+        ConfigurationBuilder simple = Managers.cache();
+        simple.simpleCache(true).memory().maxCount(maxKeys);
+        manager.defineConfiguration("per-key", simple.build());
+        perKey = manager.getCache("per-key");
+    }
+
+    public static LocalCache start(long maxKeys) {
+        return new LocalCache(maxKeys);
+    }
+
+    public ConcurrentMap<BucketKey, LocalStore.Cell> perKey() {
+        return perKey;
+    }
+
+    @Override
+    public void close() {
+        manager.stop();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.ratelimit.runtime.store.infinispan;
+
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.infinispan.conflict.EntryMergePolicy;
+import org.infinispan.container.entries.CacheEntry;
+import org.jspecify.annotations.Nullable;
+
+/** When a split heals, keeps the copy of each bucket that takes longest to refill. */
+final class MostUsedWins implements EntryMergePolicy<BucketKey, Stored> {
+
+    @Override
+    public @Nullable CacheEntry<BucketKey, Stored> merge(
+            @Nullable CacheEntry<BucketKey, Stored> preferred, List<CacheEntry<BucketKey, Stored>> others) {
+        return Stream.concat(Stream.ofNullable(preferred), others.stream())
+                .filter(entry -> entry != null && entry.getValue() != null)
+                .max(Comparator.comparingLong(entry -> entry.getValue().state().emptyAtNanos()))
+                .orElse(null);
+    }
+}

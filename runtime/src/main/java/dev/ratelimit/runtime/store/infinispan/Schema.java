@@ -1,0 +1,68 @@
+package dev.ratelimit.runtime.store.infinispan;
+
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Codec;
+import java.io.IOException;
+import java.util.function.Function;
+import org.infinispan.protostream.FileDescriptorSource;
+import org.infinispan.protostream.ProtobufTagMarshaller;
+import org.infinispan.protostream.SerializationContext;
+import org.infinispan.protostream.SerializationContextInitializer;
+
+/** Teaches Infinispan our three types. Each is one field of bytes in our own format. */
+final class Schema implements SerializationContextInitializer {
+
+    private static final String PROTO = """
+            syntax = "proto2";
+            package dev.ratelimit;
+            /** @TypeId(296101) */
+            message Key { optional bytes bytes = 1; }
+            /** @TypeId(296102) */
+            message State { optional bytes bytes = 1; }
+            /** @TypeId(296103) */
+            message Write { optional bytes bytes = 1; }
+            """;
+
+    @Override
+    public void registerSchema(SerializationContext context) {
+        context.registerProtoFiles(FileDescriptorSource.fromString("dev.ratelimit.proto", PROTO));
+    }
+
+    @Override
+    public void registerMarshallers(SerializationContext context) {
+        context.registerMarshaller(new Bytes<>("Key", BucketKey.class, BucketKey::toBytes, BucketKey::of));
+        context.registerMarshaller(new Bytes<>("State", Stored.class, Stored::bytes, Stored::new));
+        context.registerMarshaller(new Bytes<>(
+                "Write",
+                Apply.class,
+                apply -> Codec.encode(apply.write()),
+                bytes -> new Apply(Codec.decodeWrite(bytes))));
+    }
+
+    private record Bytes<T>(String message, Class<T> type, Function<T, byte[]> encode, Function<byte[], T> decode)
+            implements ProtobufTagMarshaller<T> {
+
+        @Override
+        public T read(ReadContext context) throws IOException {
+            context.getReader().readTag();
+            T value = decode.apply(context.getReader().readByteArray());
+            context.getReader().readTag();
+            return value;
+        }
+
+        @Override
+        public void write(WriteContext context, T value) throws IOException {
+            context.getWriter().writeBytes(1, encode.apply(value));
+        }
+
+        @Override
+        public Class<T> getJavaClass() {
+            return type;
+        }
+
+        @Override
+        public String getTypeName() {
+            return "dev.ratelimit." + message;
+        }
+    }
+}
