@@ -1,0 +1,130 @@
+package dev.ratelimit.deployment;
+
+import dev.ratelimit.RateLimited;
+import dev.ratelimit.runtime.gate.SiteSpec;
+import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
+import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.ValidationPhaseBuildItem.ValidationErrorBuildItem;
+import io.quarkus.arc.processor.BeanInfo;
+import io.quarkus.deployment.Capabilities;
+import io.quarkus.deployment.Capability;
+import io.quarkus.deployment.annotations.BuildProducer;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.ApplicationIndexBuildItem;
+import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
+import jakarta.enterprise.inject.spi.DefinitionException;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.jandex.AnnotationTarget;
+import org.jboss.jandex.AnnotationTransformation;
+import org.jboss.jandex.DotName;
+import org.jboss.logging.Logger;
+
+/** Finds the annotations, makes the interceptor reach them, and fails the build for any that would do nothing. */
+class AnnotationProcessor {
+
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit");
+
+    @BuildStep
+    SitesBuildItem scan(CombinedIndexBuildItem index, ApplicationIndexBuildItem application) {
+        SitesBuildItem found = new SiteScanner(index.getIndex(), index.getComputingIndex())
+                .scan(application.getIndex().getKnownClasses());
+        found.warnings.forEach(LOG::warn);
+        return found;
+    }
+
+    /**
+     * CDI does not inherit from an interface or an overridden method. A class that gets a limit in one of those ways is
+     * bound as a whole, and the interceptor lets its other methods through.
+     */
+    @BuildStep
+    AnnotationsTransformerBuildItem bindInherited(SitesBuildItem found) {
+        Set<DotName> inheriting = found.sites.stream()
+                .filter(site -> !site.type().isInterface() || site.isRestClient())
+                .filter(site -> !site.spec().uses().isEmpty()
+                        && !site.source().equals(site.type())
+                        && !site.source().equals(site.member().method()))
+                .map(site -> site.type().name())
+                .collect(Collectors.toSet());
+        return new AnnotationsTransformerBuildItem(AnnotationTransformation.forClasses()
+                .whenClass(type -> inheriting.contains(type.name())
+                        || type.interfaceNames().stream().anyMatch(inheriting::contains))
+                .whenNoneMatch(Names.RATE_LIMITED)
+                .whenNoneMatch(Names.RATE_LIMITED_LIST)
+                .transform(context -> context.add(RateLimited.class)));
+    }
+
+    /** The container would stop at the first of these, before the other errors are reported. */
+    @BuildStep
+    AnnotationsTransformerBuildItem hidePrivateMethods() {
+        return new AnnotationsTransformerBuildItem(AnnotationTransformation.forMethods()
+                .whenMethod(method -> Modifier.isPrivate(method.flags()))
+                .transform(context -> context.remove(annotation ->
+                        annotation.name().equals(Names.RATE_LIMITED) || annotation.name().equals(Names.RATE_LIMITED_LIST))));
+    }
+
+    @BuildStep
+    void validate(
+            SitesBuildItem found,
+            BeanDiscoveryFinishedBuildItem discovered,
+            Capabilities capabilities,
+            BuildProducer<ValidationErrorBuildItem> failures) {
+        Set<DotName> beans = discovered.beanStream().classBeans().stream()
+                .map(BeanInfo::getBeanClass)
+                .collect(Collectors.toSet());
+        boolean restReadsArguments = capabilities.isPresent(Capability.RESTEASY_REACTIVE);
+        boolean rest = restReadsArguments || capabilities.isPresent(Capability.RESTEASY);
+        Predicate<FoundSite> takesEffect = site -> site.isStatic()
+                || site.isRestClient()
+                || beans.contains(site.type().name())
+                || (rest
+                        && site.spec().endpoint()
+                        && !Modifier.isAbstract(site.type().flags())
+                        && (restReadsArguments || !site.needsArguments()));
+        List<String> errors = new ArrayList<>(found.errors);
+        for (AnnotationTarget target : found.mustApply) {
+            if (found.sites.stream().filter(takesEffect).noneMatch(site -> hasMethodOf(site, target))) {
+                errors.add(Names.place(target) + ": " + noEffect(found, target));
+            }
+        }
+        if (!errors.isEmpty()) {
+            failures.produce(new ValidationErrorBuildItem(new DefinitionException(
+                    "@RateLimited is misused in " + errors.size() + " place(s):\n- " + String.join("\n- ", errors))));
+        }
+    }
+
+    @BuildStep
+    ReflectiveClassBuildItem argumentTypes(SitesBuildItem found) {
+        String[] types = found.sites.stream()
+                .flatMap(site -> site.spec().uses().stream())
+                .flatMap(use -> Stream.of(use.keyFrom(), use.costFrom()))
+                .filter(Objects::nonNull)
+                .flatMap(path -> path.members().stream())
+                .map(SiteSpec.Member::declaringClass)
+                .distinct()
+                .toArray(String[]::new);
+        return ReflectiveClassBuildItem.builder(types).methods().fields().build();
+    }
+
+    /** An annotation that nearer ones replace everywhere is left alone: that is a choice, and it has had its warning. */
+    private static boolean hasMethodOf(FoundSite site, AnnotationTarget target) {
+        return site.source().equals(target)
+                || site.member().declarations().stream()
+                        .anyMatch(method -> method.equals(target) || method.declaringClass().equals(target));
+    }
+
+    private static String noEffect(SitesBuildItem found, AnnotationTarget target) {
+        if (found.sites.stream().noneMatch(site -> hasMethodOf(site, target))) {
+            return "the class has no method to limit";
+        }
+        return "no CDI bean has this, so it would never be limited. Give the class a scope such as @ApplicationScoped;"
+                + " an interface needs a bean that implements it, or @RegisterRestClient";
+    }
+}

@@ -1,0 +1,91 @@
+package dev.ratelimit.deployment;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.gate.InvalidCostException;
+import dev.ratelimit.runtime.http.ProblemMappers;
+import dev.ratelimit.runtime.http.RestChecks;
+import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.deployment.Capabilities;
+import io.quarkus.deployment.Capability;
+import io.quarkus.deployment.annotations.BuildProducer;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
+import io.quarkus.resteasy.common.spi.ResteasyJaxrsProviderBuildItem;
+import io.quarkus.resteasy.reactive.server.spi.MethodScannerBuildItem;
+import io.quarkus.resteasy.reactive.spi.ExceptionMapperBuildItem;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jboss.jandex.ClassInfo;
+import org.jboss.jandex.MethodInfo;
+import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
+import org.jboss.resteasy.reactive.server.processor.scanning.MethodScanner;
+
+/**
+ * Wires the limiter into whichever HTTP layers the application has. Their classes are named as text, because those of
+ * an absent layer cannot be loaded.
+ */
+class HttpProcessor {
+
+    private static final String HTTP = "dev.ratelimit.runtime.http.";
+    private static final String REFUSED_MAPPER = HTTP + "ProblemMappers$Refused";
+    private static final String INVALID_COST_MAPPER = HTTP + "ProblemMappers$InvalidCost";
+
+    @BuildStep
+    AdditionalBeanBuildItem beans(Capabilities capabilities) {
+        AdditionalBeanBuildItem.Builder beans = AdditionalBeanBuildItem.builder().setUnremovable();
+        if (capabilities.isPresent(Capability.VERTX_HTTP)) {
+            beans.addBeanClasses(List.of(HTTP + "HttpVisits", HTTP + "ProblemRoutes"));
+        }
+        if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
+            beans.addBeanClass(HTTP + "RestFilterUsers");
+        }
+        if (capabilities.isPresent(Capability.RESTEASY)) {
+            beans.addBeanClass(HTTP + "ClassicFilterUsers");
+        }
+        return beans.build();
+    }
+
+    @BuildStep
+    void quarkusRest(
+            Capabilities capabilities,
+            SitesBuildItem found,
+            CombinedIndexBuildItem index,
+            BuildProducer<MethodScannerBuildItem> scanners,
+            BuildProducer<ExceptionMapperBuildItem> mappers) {
+        if (!capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
+            return;
+        }
+        mappers.produce(mapper(REFUSED_MAPPER, RateLimitExceededException.class));
+        mappers.produce(mapper(INVALID_COST_MAPPER, InvalidCostException.class));
+        boolean filtersSetUser = UserSettingFilters.existIn(index.getIndex());
+        scanners.produce(new MethodScannerBuildItem(new MethodScanner() {
+            @Override
+            public List<HandlerChainCustomizer> scan(MethodInfo method, ClassInfo resource, Map<String, Object> context) {
+                return found.sites.stream()
+                        .filter(site -> site.type().name().equals(resource.name())
+                                && site.member().declarations().contains(method)
+                                && !site.spec().uses().isEmpty())
+                        .limit(1)
+                        .<HandlerChainCustomizer>map(site -> new RestChecks(site.spec().id(), filtersSetUser))
+                        .toList();
+            }
+        }));
+    }
+
+    @BuildStep
+    void resteasyClassic(
+            Capabilities capabilities,
+            CombinedIndexBuildItem index,
+            BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
+        if (capabilities.isPresent(Capability.RESTEASY)) {
+            Stream.of(REFUSED_MAPPER, INVALID_COST_MAPPER, HTTP + "ClassicChecks")
+                    .map(ResteasyJaxrsProviderBuildItem::new)
+                    .forEach(providers::produce);
+        }
+    }
+
+    private static ExceptionMapperBuildItem mapper(String mapper, Class<?> exception) {
+        return new ExceptionMapperBuildItem(mapper, exception.getName(), ProblemMappers.PRIORITY, true);
+    }
+}

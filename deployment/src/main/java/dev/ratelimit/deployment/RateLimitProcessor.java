@@ -1,0 +1,75 @@
+package dev.ratelimit.deployment;
+
+import dev.ratelimit.RateLimited;
+import dev.ratelimit.runtime.cdi.CodeLimiter;
+import dev.ratelimit.runtime.cdi.RateLimitInterceptor;
+import dev.ratelimit.runtime.cdi.ScopeVisits;
+import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.engine.EngineProducer;
+import dev.ratelimit.runtime.engine.EngineTestControl;
+import dev.ratelimit.runtime.engine.RateLimitRecorder;
+import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
+import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
+import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
+import io.quarkus.deployment.IsTest;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.Consume;
+import io.quarkus.deployment.annotations.ExecutionTime;
+import io.quarkus.deployment.annotations.Produce;
+import io.quarkus.deployment.annotations.Record;
+import io.quarkus.deployment.builditem.FeatureBuildItem;
+import io.quarkus.deployment.builditem.ServiceStartBuildItem;
+import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
+import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
+import jakarta.inject.Singleton;
+
+/** Adds the limiter's beans, and starts it with the application. */
+class RateLimitProcessor {
+
+    @BuildStep
+    FeatureBuildItem feature() {
+        return new FeatureBuildItem("rate-limit");
+    }
+
+    @BuildStep
+    AdditionalBeanBuildItem beans() {
+        return AdditionalBeanBuildItem.builder()
+                .addBeanClasses(
+                        RateLimited.class,
+                        RateLimitInterceptor.class,
+                        EngineProducer.class,
+                        CodeLimiter.class,
+                        ScopeVisits.class)
+                .setUnremovable()
+                .build();
+    }
+
+    @BuildStep(onlyIf = IsTest.class)
+    AdditionalBeanBuildItem testSupport() {
+        return AdditionalBeanBuildItem.unremovableOf(EngineTestControl.class);
+    }
+
+    @BuildStep
+    UnremovableBeanBuildItem keepEngine() {
+        return UnremovableBeanBuildItem.beanTypes(Engine.class);
+    }
+
+    @BuildStep
+    @Record(ExecutionTime.STATIC_INIT)
+    SyntheticBeanBuildItem sites(SitesBuildItem found, RateLimitRecorder recorder) {
+        return SyntheticBeanBuildItem.configure(EngineProducer.Sites.class)
+                .scope(Singleton.class)
+                .supplier(recorder.sites(found.sites.stream().map(FoundSite::spec).toList()))
+                .done();
+    }
+
+    @BuildStep
+    @Record(ExecutionTime.RUNTIME_INIT)
+    @Consume(SyntheticBeansRuntimeInitBuildItem.class)
+    @Consume(TlsRegistryBuildItem.class)
+    @Produce(ServiceStartBuildItem.class)
+    ShutdownListenerBuildItem start(RateLimitRecorder recorder) {
+        return new ShutdownListenerBuildItem(recorder.start());
+    }
+}

@@ -1,0 +1,38 @@
+package dev.ratelimit.runtime.caller;
+
+import dev.ratelimit.Caller;
+import dev.ratelimit.runtime.caller.address.Address;
+import io.vertx.ext.web.RoutingContext;
+import java.security.Principal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A call as the application's resolvers see it. */
+record CallerView(
+        String policy, Origin origin, User who, @Nullable String firstKey) implements Caller {
+
+    @Override
+    public Optional<Principal> user() {
+        return Optional.ofNullable(who.principal());
+    }
+
+    @Override
+    public boolean hasRole(String role) {
+        return who.roles().test(role);
+    }
+
+    @Override
+    public Optional<String> address() {
+        return Optional.ofNullable(origin.address()).map(Address::toString);
+    }
+
+    @Override
+    public Optional<String> key() {
+        return Optional.ofNullable(firstKey);
+    }
+
+    @Override
+    public Optional<RoutingContext> request() {
+        return Optional.ofNullable(origin.request());
+    }
+}

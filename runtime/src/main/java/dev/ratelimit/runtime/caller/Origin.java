@@ -1,0 +1,20 @@
+package dev.ratelimit.runtime.caller;
+
+import dev.ratelimit.runtime.caller.address.Address;
+import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Where a call comes from: an HTTP request, or anywhere else. */
+public interface Origin {
+
+    /** The client's address, behind any trusted proxies; null outside a request. */
+    @Nullable
+    Address address();
+
+    @Nullable
+    RoutingContext request();
+
+    /** Authenticates, if that has not happened yet. It never fails: bad credentials are no user. */
+    CompletableFuture<User> user();
+}

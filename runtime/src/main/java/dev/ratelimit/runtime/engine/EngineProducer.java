@@ -1,0 +1,77 @@
+package dev.ratelimit.runtime.engine;
+
+import dev.ratelimit.KeyResolver;
+import dev.ratelimit.PlanResolver;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.gate.Guards;
+import dev.ratelimit.runtime.gate.SiteSpec;
+import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.store.SteadyClock;
+import io.quarkus.runtime.ExecutorRecorder;
+import io.quarkus.runtime.ThreadPoolConfig;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.quarkus.tls.TlsConfiguration;
+import io.quarkus.tls.TlsConfigurationRegistry;
+import io.smallrye.config.SmallRyeConfig;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Disposes;
+import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.util.List;
+import javax.net.ssl.SSLContext;
+import org.eclipse.microprofile.config.ConfigProvider;
+
+/** Makes the engine from the application's configuration and beans. */
+@Singleton
+public class EngineProducer {
+
+    /** The annotated methods that the build found. */
+    public record Sites(List<SiteSpec> specs) {}
+
+    @Produces
+    @Singleton
+    Engine engine(
+            Sites sites,
+            @Any Instance<KeyResolver> keyBeans,
+            @Any Instance<PlanResolver> planBeans,
+            TlsConfigurationRegistry tlsRegistry,
+            ThreadPoolConfig threadPool) {
+        Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
+        Guards guards = new Guards(settings, sites.specs(), ResolverBeans.find(settings, keyBeans, planBeans));
+        return new Engine(
+                settings,
+                guards,
+                clock -> storage(settings, tlsRegistry, clock),
+                new Engine.Host(Watcher.NONE, ExecutorRecorder.getMaxSize(threadPool)));
+    }
+
+    void stop(@Disposes Engine engine) {
+        engine.close();
+    }
+
+    private static Storage storage(Settings settings, TlsConfigurationRegistry tlsRegistry, SteadyClock clock) {
+        if (!settings.enabled()) {
+            return Storage.none(clock);
+        }
+        if (settings.cluster() == null) {
+            return Storage.local(settings, clock);
+        }
+        String tlsName = settings.cluster().tlsConfigurationName();
+        return Storage.clustered(settings, tlsName == null ? null : tls(tlsRegistry, tlsName), clock);
+    }
+
+    /** Without a trust store of its own, any certificate from a public authority would be let in. */
+    private static SSLContext tls(TlsConfigurationRegistry registry, String name) {
+        String property = "quarkus.rate-limit.cluster.tls-configuration-name=" + name;
+        TlsConfiguration tls = registry.get(name)
+                .filter(found -> found.getKeyStore() != null && found.getTrustStore() != null && !found.isTrustAll())
+                .orElseThrow(() -> new ConfigurationException(property + ": mutual TLS needs both quarkus.tls." + name
+                        + ".key-store and quarkus.tls." + name + ".trust-store, without trust-all"));
+        try {
+            return tls.createSSLContext();
+        } catch (Exception e) {
+            throw new ConfigurationException(property + ": the TLS configuration cannot be used", e);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package dev.ratelimit.runtime.engine;
+
+import dev.ratelimit.runtime.gate.Guard;
+import dev.ratelimit.test.TestRateLimits;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+
+/** Test support, which is a bean only in test mode. */
+@Singleton
+public class EngineTestControl implements TestRateLimits {
+
+    private final Engine engine;
+
+    EngineTestControl(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Override
+    public void resetAll() {
+        engine.storage().buckets().clear().join();
+        for (Guard guard : engine.guards().all()) {
+            if (guard.policy().reserve() != null) {
+                guard.policy().reserve().clear();
+            }
+        }
+    }
+
+    @Override
+    public void advance(Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("The clock only goes forward: " + duration);
+        }
+        engine.advance(duration);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.ratelimit.runtime.engine;
+
+import dev.ratelimit.runtime.gate.SiteSpec;
+import io.quarkus.arc.Arc;
+import io.quarkus.runtime.annotations.Recorder;
+import io.quarkus.runtime.shutdown.ShutdownListener;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What the build leaves for start-up to do. */
+@Recorder
+public class RateLimitRecorder {
+
+    public Supplier<EngineProducer.Sites> sites(List<SiteSpec> specs) {
+        return () -> new EngineProducer.Sites(specs);
+    }
+
+    /**
+     * Starts the engine before any request arrives. The listener answers the waiters when shutdown begins, while their
+     * connections are still open, and so that a graceful shutdown does not wait for them.
+     */
+    public ShutdownListener start() {
+        Engine engine = Arc.container().instance(Engine.class).get();
+        return new ShutdownListener() {
+            @Override
+            public void shutdown(ShutdownNotification notification) {
+                engine.limiter().shutDown();
+                notification.done();
+            }
+        };
+    }
+}

@@ -1,0 +1,138 @@
+package dev.ratelimit.runtime.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Clock;
+import dev.ratelimit.runtime.store.LocalStore;
+import dev.ratelimit.runtime.store.NearStore;
+import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.SteadyClock;
+import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
+import dev.ratelimit.runtime.store.infinispan.ClusterStore;
+import dev.ratelimit.runtime.store.infinispan.LocalCache;
+import java.time.Duration;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+import javax.net.ssl.SSLContext;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** The store that the settings ask for, with its upkeep. */
+public final class Storage implements AutoCloseable {
+
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit");
+    private static final long SWEEP_EVERY_SECONDS = 10;
+
+    private final BucketStore buckets;
+    private final @Nullable SharedStore shared;
+    private final @Nullable LocalCache local;
+    private final ScheduledExecutorService upkeep = Executors.newScheduledThreadPool(2, task -> {
+        Thread thread = new Thread(task, "rate-limit-upkeep");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private int reportedNodes;
+
+    private Storage(BucketStore buckets, @Nullable SharedStore shared, @Nullable LocalCache local) {
+        this.buckets = buckets;
+        this.shared = shared;
+        this.local = local;
+    }
+
+    /** No cache: nothing is ever charged. */
+    public static Storage none(Clock clock) {
+        LOG.info("Rate limits are switched off by quarkus.rate-limit.enabled=false");
+        return new Storage(new LocalStore(new ConcurrentHashMap<>(), clock), null, null);
+    }
+
+    public static Storage local(Settings settings, Clock clock) {
+        LocalCache cache = LocalCache.start(settings.maxKeys());
+        Storage storage = new Storage(new LocalStore(cache.perKey(), clock), null, cache);
+        storage.every(Duration.ofSeconds(SWEEP_EVERY_SECONDS), storage.buckets::sweep);
+        LOG.info("Rate limits are local: 1 node, not clustered");
+        if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
+            LOG.warn("Running on Kubernetes without a rate limit cluster: each replica admits the whole limit."
+                    + " Set quarkus.rate-limit.cluster.dns to the name of a headless service");
+        }
+        return storage;
+    }
+
+    public static Storage clustered(Settings settings, @Nullable SSLContext tls, SteadyClock clock) {
+        Settings.Cluster cluster = requireNonNull(settings.cluster());
+        ClusterStore store = ClusterStore.start(
+                new ClusterSettings(
+                        cluster.application(),
+                        cluster.name(),
+                        cluster.members(),
+                        cluster.bindAddress(),
+                        cluster.port(),
+                        cluster.owners(),
+                        settings.maxKeys(),
+                        tls,
+                        cluster.insecure()),
+                clock);
+        Storage storage = shared(store, settings, clock);
+        storage.reportedNodes = store.nodes();
+        LOG.infof("Rate limits are clustered: %s in %s", nodes(storage.reportedNodes), cluster.name());
+        storage.every(Duration.ofSeconds(1), () -> storage.reportNodes(store.nodes()));
+        return storage;
+    }
+
+    private static Storage shared(SharedStore store, Settings settings, Clock clock) {
+        RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
+        NearStore near =
+                new NearStore(store, clock, new NearStore.Options(settings.storeTimeout(), settings.maxKeys(), random));
+        Storage storage = new Storage(near, store, null);
+        storage.every(NearStore.TICK, near::tick);
+        storage.every(Duration.ofSeconds(SWEEP_EVERY_SECONDS), near::sweep);
+        return storage;
+    }
+
+    public BucketStore buckets() {
+        return buckets;
+    }
+
+    public int nodes() {
+        return shared == null ? 1 : shared.nodes();
+    }
+
+    @Override
+    public void close() {
+        upkeep.shutdownNow();
+        if (shared != null) {
+            shared.close();
+        }
+        if (local != null) {
+            local.close();
+        }
+    }
+
+    private void reportNodes(int nodes) {
+        if (nodes != reportedNodes) {
+            reportedNodes = nodes;
+            LOG.infof("Rate limit cluster has %s", nodes(nodes));
+        }
+    }
+
+    private static String nodes(int count) {
+        return count + (count == 1 ? " node" : " nodes");
+    }
+
+    /** A task that throws would otherwise never run again. */
+    private void every(Duration period, Runnable task) {
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException e) {
+                LOG.log(upkeep.isShutdown() ? Logger.Level.DEBUG : Logger.Level.ERROR, "Rate limit upkeep failed", e);
+            }
+        };
+        upkeep.scheduleWithFixedDelay(guarded, period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
+    }
+}

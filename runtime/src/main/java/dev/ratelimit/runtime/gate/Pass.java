@@ -1,0 +1,60 @@
+package dev.ratelimit.runtime.gate;
+
+import dev.ratelimit.Permit;
+import java.time.Duration;
+import java.util.List;
+
+/** An admitted call, with one holding for each policy that it named. */
+public record Pass(List<Holding> holdings) implements Verdict, Permit {
+
+    @Override
+    public void settle(long actualCost) {
+        String policy = holdings.get(0).guard().name();
+        if (holdings.stream().anyMatch(holding -> !holding.guard().name().equals(policy))) {
+            throw new IllegalStateException("This permit is for several policies. Use settle(policy, actualCost)");
+        }
+        settle(policy, actualCost);
+    }
+
+    /** A request may hold one policy twice: what its path paid, and the rest of its endpoint's cost. */
+    @Override
+    public void settle(String policy, long actualCost) {
+        if (actualCost < 0) {
+            throw new IllegalArgumentException("A cost cannot be negative: " + actualCost);
+        }
+        List<Holding> held = holdings.stream()
+                .filter(holding -> holding.guard().name().equals(policy))
+                .toList();
+        if (held.isEmpty()) {
+            throw new IllegalArgumentException("This permit is not for policy '" + policy + "'");
+        }
+        long left = actualCost;
+        for (int i = 0; i < held.size(); i++) {
+            long part = i == held.size() - 1 ? left : Math.min(left, held.get(i).cost());
+            held.get(i).settle(part);
+            left -= part;
+        }
+    }
+
+    @Override
+    public Duration waited() {
+        return Duration.ofNanos(holdings.stream()
+                .map(Holding::ticket)
+                .mapToLong(ticket -> ticket == null ? 0 : ticket.waitedNanos())
+                .sum());
+    }
+
+    /** The call did not run after all. */
+    public void release() {
+        holdings.forEach(holding -> holding.settle(0));
+    }
+
+    /** The call ended well, so policies that count only failures give their tokens back. */
+    public void succeeded() {
+        for (Holding holding : holdings) {
+            if (holding.guard().spec().countFailures()) {
+                holding.settle(0);
+            }
+        }
+    }
+}

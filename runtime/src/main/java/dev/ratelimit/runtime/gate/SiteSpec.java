@@ -1,0 +1,33 @@
+package dev.ratelimit.runtime.gate;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A method and its annotations, as the build found and checked them.
+ *
+ * @param id see {@link #id(String, String, List)}
+ * @param endpoint whether it is a REST endpoint, which is charged once per request
+ * @param fromClass whether the annotations are on a class, not on the method
+ * @param uses none if the method has opted out
+ */
+public record SiteSpec(String id, boolean endpoint, boolean fromClass, List<Use> uses) {
+
+    /** One annotation. */
+    public record Use(
+            String policy,
+            long cost,
+            long maxWaitNanos,
+            @Nullable Path keyFrom,
+            @Nullable Path costFrom) {}
+
+    /** The way to a value: a parameter, then fields and getters. */
+    public record Path(String written, int parameter, List<Member> members) {}
+
+    public record Member(String declaringClass, String name, boolean field) {}
+
+    /** Names a method as a class has it, whether declared there or inherited. */
+    public static String id(String className, String method, List<String> parameterTypes) {
+        return className + "#" + method + "(" + String.join(", ", parameterTypes) + ")";
+    }
+}

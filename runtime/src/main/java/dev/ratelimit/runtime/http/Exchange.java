@@ -1,0 +1,182 @@
+package dev.ratelimit.runtime.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.runtime.caller.User;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.config.PolicySpec;
+import dev.ratelimit.runtime.gate.Demand;
+import dev.ratelimit.runtime.gate.Denial;
+import dev.ratelimit.runtime.gate.Holding;
+import dev.ratelimit.runtime.gate.Pass;
+import dev.ratelimit.runtime.gate.Verdict;
+import dev.ratelimit.runtime.gate.Visit;
+import io.quarkus.security.identity.SecurityIdentity;
+import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP request's dealings with the limiter: who it is from, what it has paid, and what its response must say.
+ *
+ * <p>A request moves between threads and may call limited beans in parallel, so the monitor guards what it collects.
+ */
+public final class Exchange implements Visit {
+
+    private static final String KEY = Exchange.class.getName();
+
+    private final RoutingContext routing;
+    private final HttpVisits visits;
+    private final List<Holding> paid = new ArrayList<>(2);
+    private List<Holding> others = List.of();
+    private @Nullable Denial denial;
+    private @Nullable Address address;
+    private boolean failed;
+    /** The verdict that a suspended handler is waiting for. */
+    volatile @Nullable CompletableFuture<Verdict> awaited;
+
+    private Exchange(RoutingContext routing, HttpVisits visits) {
+        this.routing = routing;
+        this.visits = visits;
+    }
+
+    static Exchange of(RoutingContext routing, HttpVisits visits) {
+        Exchange known = routing.get(KEY);
+        if (known != null) {
+            return known;
+        }
+        Exchange exchange = new Exchange(routing, visits);
+        routing.put(KEY, exchange);
+        routing.addHeadersEndHandler(ignored -> exchange.responding());
+        return exchange;
+    }
+
+    @Override
+    public RoutingContext request() {
+        return routing;
+    }
+
+    /** Starts from the connection, because the request's own remote address may be what the client wrote. */
+    @Override
+    public @Nullable Address address() {
+        if (address == null) {
+            HttpServerRequest request = routing.request();
+            SocketAddress socket = request.connection().remoteAddress();
+            Address peer = socket == null || socket.hostAddress() == null ? null : Address.parse(socket.hostAddress());
+            address = peer == null ? null : visits.proxies().caller(peer, request.headers()::getAll);
+        }
+        return address;
+    }
+
+    @Override
+    public CompletableFuture<User> user() {
+        CompletableFuture<User> ofApplication = visits.userSetByApplication();
+        if (ofApplication != null) {
+            return ofApplication;
+        }
+        if (routing.user() instanceof QuarkusHttpUser user) {
+            return completedFuture(User.of(user.getSecurityIdentity()));
+        }
+        Uni<SecurityIdentity> deferred = routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY);
+        return deferred == null ? completedFuture(User.ANONYMOUS) : User.of(deferred);
+    }
+
+    @Override
+    public synchronized List<Demand> unpaid(List<Demand> demands) {
+        if (paid.isEmpty()) {
+            return demands;
+        }
+        List<Demand> unpaid = new ArrayList<>(0);
+        for (Demand demand : demands) {
+            long owed = demand.cost();
+            for (Holding holding : paid) {
+                owed -= holding.guard().name().equals(demand.guard().name()) ? holding.cost() : 0;
+            }
+            if (owed > 0) {
+                unpaid.add(demand.withCost(owed));
+            }
+        }
+        return unpaid;
+    }
+
+    @Override
+    public synchronized void note(Verdict verdict, boolean endpoint) {
+        if (verdict instanceof Pass pass && endpoint) {
+            paid.addAll(pass.holdings());
+        } else if (verdict instanceof Pass pass) {
+            others = withLatest(others, pass.holdings());
+        } else {
+            denial = (Denial) verdict;
+            if (endpoint) {
+                release();
+            }
+        }
+    }
+
+    /** The request is refused before its endpoint ran, so what it paid at earlier checks goes back. */
+    synchronized void release() {
+        new Pass(paid).release();
+        paid.clear();
+    }
+
+    @Override
+    public synchronized @Nullable Pass paid() {
+        return paid.isEmpty() ? null : new Pass(List.copyOf(paid));
+    }
+
+    @Override
+    public synchronized void failed() {
+        failed = true;
+    }
+
+    @Override
+    public void cancelOnDisconnect(CompletableFuture<?> waiting) {
+        visits.onContextOf(routing, () -> {
+            if (routing.response().closed() && !routing.response().ended()) {
+                waiting.cancel(false);
+            } else if (!routing.response().ended() && !waiting.isDone()) {
+                routing.addEndHandler(end -> {
+                    if (end.failed() && !routing.response().ended()) {
+                        waiting.cancel(false);
+                    }
+                });
+            }
+        });
+    }
+
+    private synchronized void responding() {
+        int status = routing.response().getStatusCode();
+        for (Holding holding : paid) {
+            PolicySpec policy = holding.guard().spec();
+            if (policy.countFailures() && !isFailure(status, policy)) {
+                holding.settle(0);
+            }
+        }
+        List<Holding> shown = paid.size() <= 1 && others.isEmpty() ? paid : withLatest(paid, others);
+        QuotaFields.write(routing.response(), shown, denial, visits.clock());
+    }
+
+    private boolean isFailure(int status, PolicySpec policy) {
+        return failed
+                || status >= 500
+                || policy.failureStatuses().contains(status)
+                || visits.authenticationFailed(routing);
+    }
+
+    /** One holding for each policy, so that calls in a loop neither grow the list nor repeat a field. */
+    private static List<Holding> withLatest(List<Holding> earlier, List<Holding> later) {
+        Map<String, Holding> latest = new LinkedHashMap<>();
+        Stream.concat(earlier.stream(), later.stream())
+                .forEach(holding -> latest.put(holding.guard().name(), holding));
+        return List.copyOf(latest.values());
+    }
+}

@@ -1,0 +1,95 @@
+package dev.ratelimit.runtime.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.runtime.caller.User;
+import dev.ratelimit.runtime.caller.address.Proxies;
+import dev.ratelimit.runtime.cdi.ScopeVisits;
+import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.gate.Visit;
+import dev.ratelimit.runtime.store.Clock;
+import io.quarkus.arc.Arc;
+import io.quarkus.arc.ManagedContext;
+import io.quarkus.security.identity.CurrentIdentityAssociation;
+import io.quarkus.vertx.http.runtime.CurrentVertxRequest;
+import io.quarkus.vertx.http.runtime.security.HttpSecurityUtils;
+import io.vertx.core.http.impl.HttpServerRequestInternal;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the exchange of the current HTTP request. */
+@Singleton
+public class HttpVisits implements Visit.Finder {
+
+    /** The user that an application's own request filter has set, in the way of its REST implementation. */
+    public interface FilterUsers {
+        /** Null if none was set. The request scope is active. */
+        @Nullable
+        User current();
+    }
+
+    private final ManagedContext requestScope = Arc.container().requestContext();
+    private final CurrentVertxRequest currentRequest;
+    private final ScopeVisits elsewhere;
+    private final @Nullable CurrentIdentityAssociation association;
+    private final @Nullable FilterUsers filterUsers;
+    private final Proxies proxies;
+    private final Clock clock;
+
+    HttpVisits(
+            CurrentVertxRequest currentRequest,
+            Instance<CurrentIdentityAssociation> association,
+            Instance<FilterUsers> filterUsers,
+            Engine engine) {
+        this.currentRequest = currentRequest;
+        this.elsewhere = new ScopeVisits(association);
+        this.association = association.isResolvable() ? association.get() : null;
+        this.filterUsers = filterUsers.isResolvable() ? filterUsers.get() : null;
+        this.proxies = engine.settings().proxies();
+        this.clock = engine.clock();
+    }
+
+    @Override
+    public Visit current() {
+        RoutingContext routing = requestScope.isActive() ? currentRequest.getCurrent() : null;
+        return routing == null ? elsewhere.current() : of(routing);
+    }
+
+    public Exchange of(RoutingContext routing) {
+        return Exchange.of(routing, this);
+    }
+
+    /** Null if the request scope knows no more than the HTTP layer. */
+    @Nullable
+    CompletableFuture<User> userSetByApplication() {
+        if (!requestScope.isActive() || currentRequest.getCurrent() == null) {
+            return null;
+        }
+        User ofFilter = filterUsers == null ? null : filterUsers.current();
+        if (ofFilter != null) {
+            return completedFuture(ofFilter);
+        }
+        return association == null ? null : User.of(association.getDeferredIdentity());
+    }
+
+    /** True for wrong credentials, whatever the status: a form login answers them with a redirect. */
+    boolean authenticationFailed(RoutingContext routing) {
+        return HttpSecurityUtils.getAuthenticationFailureFromEvent(routing) != null;
+    }
+
+    /** A routing context is not safe for threads, so its handlers are added on its own event loop. */
+    void onContextOf(RoutingContext routing, Runnable task) {
+        ((HttpServerRequestInternal) routing.request()).context().runOnContext(ignored -> task.run());
+    }
+
+    Proxies proxies() {
+        return proxies;
+    }
+
+    Clock clock() {
+        return clock;
+    }
+}

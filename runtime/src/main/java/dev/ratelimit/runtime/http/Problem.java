@@ -1,0 +1,56 @@
+package dev.ratelimit.runtime.http;
+
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.gate.InvalidCostException;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+
+/**
+ * An RFC 9457 problem. Its text is ours, a policy's name or a Java name, none of which JSON needs to escape.
+ *
+ * @param retryAfterSeconds 0 if waiting will not help
+ */
+public record Problem(int status, String detail, String policy, long retryAfterSeconds) {
+
+    public static final String MEDIA_TYPE = "application/problem+json";
+
+    public static Problem of(Refusal refusal) {
+        String detail =
+                switch (refusal.reason()) {
+                    case EXHAUSTED -> "The rate limit is used up. Try again later.";
+                    case NEVER_FITS -> "The request costs more than the rate limit can ever admit.";
+                    case BLOCKED -> "The caller is blocked.";
+                    case UNAVAILABLE -> "The rate limit cannot be checked at the moment.";
+                };
+        long retryAfter =
+                QuotaFields.seconds(refusal.retryAfter().orElse(Duration.ZERO).toNanos());
+        return new Problem(refusal.status(), detail, refusal.policy(), retryAfter);
+    }
+
+    public static Problem of(InvalidCostException invalid) {
+        return new Problem(400, invalid.getMessage() + ".", invalid.policy(), 0);
+    }
+
+    public byte[] json() {
+        String title = HttpResponseStatus.valueOf(status).reasonPhrase();
+        return ("{\"type\":\"about:blank\",\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\"" + detail
+                        + "\",\"policy\":\"" + policy + "\"}")
+                .getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Answers a request that no REST implementation is handling. */
+    void send(RoutingContext routing) {
+        HttpServerResponse response = routing.response();
+        if (retryAfterSeconds > 0) {
+            response.headers().set(QuotaFields.RETRY_AFTER, Long.toString(retryAfterSeconds));
+        }
+        // An unread body would hold up the next request on the connection.
+        routing.request().resume();
+        response.setStatusCode(status)
+                .putHeader(io.vertx.core.http.HttpHeaders.CONTENT_TYPE, MEDIA_TYPE)
+                .end(io.vertx.core.buffer.Buffer.buffer(json()));
+    }
+}

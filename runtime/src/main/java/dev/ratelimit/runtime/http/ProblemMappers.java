@@ -1,0 +1,41 @@
+package dev.ratelimit.runtime.http;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.gate.InvalidCostException;
+import jakarta.annotation.Priority;
+import jakarta.ws.rs.Priorities;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.ext.ExceptionMapper;
+
+/** The exception mappers for both REST implementations. An application's own come first. */
+public final class ProblemMappers {
+
+    public static final int PRIORITY = Priorities.USER + 1000;
+
+    private ProblemMappers() {}
+
+    @Priority(PRIORITY)
+    public static class Refused implements ExceptionMapper<RateLimitExceededException> {
+        @Override
+        public Response toResponse(RateLimitExceededException refused) {
+            return response(Problem.of(refused.refusal()));
+        }
+    }
+
+    @Priority(PRIORITY)
+    public static class InvalidCost implements ExceptionMapper<InvalidCostException> {
+        @Override
+        public Response toResponse(InvalidCostException invalid) {
+            return response(Problem.of(invalid));
+        }
+    }
+
+    private static Response response(Problem problem) {
+        Response.ResponseBuilder response =
+                Response.status(problem.status()).type(Problem.MEDIA_TYPE).entity(problem.json());
+        if (problem.retryAfterSeconds() > 0) {
+            response.header("Retry-After", Long.toString(problem.retryAfterSeconds()));
+        }
+        return response.build();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.ratelimit.runtime.http;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.gate.InvalidCostException;
+import io.vertx.ext.web.Router;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+
+/** Answers refusals that reach the router, as from a reactive route, which would otherwise be logged as errors. */
+@Singleton
+public class ProblemRoutes {
+
+    void register(@Observes Router router) {
+        router.route().last().failureHandler(routing -> {
+            Throwable failure = routing.failure();
+            if (routing.response().headWritten()) {
+                routing.next();
+            } else if (failure instanceof RateLimitExceededException refused) {
+                Problem.of(refused.refusal()).send(routing);
+            } else if (failure instanceof InvalidCostException invalid) {
+                Problem.of(invalid).send(routing);
+            } else {
+                routing.next();
+            }
+        });
+    }
+}

@@ -1,0 +1,26 @@
+package dev.ratelimit.runtime.http;
+
+import dev.ratelimit.runtime.caller.User;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.SecurityContext;
+import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the security context that a Quarkus REST filter has set. */
+@Singleton
+public class RestFilterUsers implements HttpVisits.FilterUsers {
+
+    @Override
+    public @Nullable User current() {
+        ResteasyReactiveRequestContext request = CurrentRequestManager.get();
+        return request == null || !request.isSecurityContextSet() ? null : userOf(request.getSecurityContext());
+    }
+
+    /** Null for the framework's own context, which may block to authenticate. */
+    static @Nullable User userOf(@Nullable SecurityContext context) {
+        return context == null || context.getClass().getName().startsWith("io.quarkus.resteasy.")
+                ? null
+                : new User(context.getUserPrincipal(), context::isUserInRole, name -> null);
+    }
+}
