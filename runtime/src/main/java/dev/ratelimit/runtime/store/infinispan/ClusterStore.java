@@ -52,8 +52,9 @@ public final class ClusterStore implements SharedStore {
         this.clock = clock;
         this.membership = new Membership(clock);
         this.fellowship = new Fellowship(clock, membership);
-        this.manager = new DefaultCacheManager(
-                configure(settings, new Stack(settings, fellowship)).build(), false);
+        Stack stack = new Stack(settings, fellowship);
+        this.manager = new DefaultCacheManager(configure(stack).build(), false);
+        stack.checkInstalled(manager.getCacheManagerConfiguration());
         try {
             manager.start();
             this.global = buckets("global", distributed(settings));
@@ -169,9 +170,9 @@ public final class ClusterStore implements SharedStore {
                 .join();
     }
 
-    private static GlobalConfigurationBuilder configure(ClusterSettings settings, Stack stack) {
+    private static GlobalConfigurationBuilder configure(Stack stack) {
         GlobalConfigurationBuilder global = Managers.global();
-        global.transport().transport(stack).clusterName(settings.channelName());
+        stack.install(global);
         global.serialization().addContextInitializer(new Schema());
         // When this queue is full, Infinispan can deadlock. The near side bounds the work instead.
         int threads = Runtime.getRuntime().availableProcessors();

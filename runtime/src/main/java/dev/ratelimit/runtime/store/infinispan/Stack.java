@@ -5,8 +5,13 @@ import java.net.InetAddress;
 import java.net.SocketException;
 import java.util.List;
 import javax.net.ssl.SSLServerSocket;
+import javax.sql.DataSource;
+import org.infinispan.configuration.global.GlobalConfiguration;
+import org.infinispan.configuration.global.GlobalConfigurationBuilder;
+import org.infinispan.remoting.transport.jgroups.JGroupsChannelConfigurator;
 import org.infinispan.remoting.transport.jgroups.JGroupsTransport;
 import org.jgroups.JChannel;
+import org.jgroups.conf.ProtocolConfiguration;
 import org.jgroups.protocols.FD_ALL3;
 import org.jgroups.protocols.FRAG4;
 import org.jgroups.protocols.MERGE3;
@@ -19,17 +24,20 @@ import org.jgroups.protocols.pbcast.NAKACK2;
 import org.jgroups.protocols.pbcast.STABLE;
 import org.jgroups.stack.Protocol;
 import org.jgroups.util.DefaultSocketFactory;
+import org.jgroups.util.SocketFactory;
 
 /**
  * The transport: TCP on one port of one address, and nothing that multicasts.
  *
- * <p>Given no channel, Infinispan quietly builds its default one, which multicasts on the real network. This class sets
- * the channel itself at the point where that would happen, and checks it before it connects.
+ * <p>Unless its transport has the {@code channelConfigurator} property, Infinispan quietly builds its default channel,
+ * which multicasts on the real network. A transport object of our own is no protection: Infinispan replaces it when it
+ * copies the configuration. So the property is checked on that copy before the cache manager starts, and the channel
+ * before it connects.
  *
  * <p>There is no flow control, which would block callers on a frozen peer: the near side bounds what is in flight. Each
  * peer has its own sender thread, so that a frozen one holds up no other.
  */
-final class Stack extends JGroupsTransport {
+final class Stack implements JGroupsChannelConfigurator {
 
     private static final long FROZEN_AFTER_MILLIS = 4000;
     private static final long VERIFY_MILLIS = 150;
@@ -52,8 +60,24 @@ final class Stack extends JGroupsTransport {
         }
     }
 
+    void install(GlobalConfigurationBuilder global) {
+        global.transport()
+                .defaultTransport()
+                .clusterName(settings.channelName())
+                .addProperty(JGroupsTransport.CHANNEL_CONFIGURATOR, this);
+    }
+
+    /** @param effective the configuration of a cache manager that has not started */
+    void checkInstalled(GlobalConfiguration effective) {
+        if (!equals(effective.transport().properties().get(JGroupsTransport.CHANNEL_CONFIGURATOR))) {
+            throw new IllegalStateException(
+                    "Infinispan has dropped the rate limit cluster's stack, and would multicast");
+        }
+    }
+
     @Override
-    protected void initChannel() {
+    public JChannel createChannel(String name) {
+        JChannel channel;
         try {
             channel = new JChannel(protocols());
         } catch (Exception e) {
@@ -62,7 +86,6 @@ final class Stack extends JGroupsTransport {
                             + ". Check quarkus.rate-limit.cluster.bind-address and quarkus.rate-limit.cluster.port",
                     e);
         }
-        super.initChannel();
         if (!(channel.getProtocolStack().getTransport() instanceof TCP tcp)
                 || !bindAddress.equals(tcp.getBindAddress())
                 || tcp.getDiagnosticsHandler().isEnabled()) {
@@ -70,9 +93,33 @@ final class Stack extends JGroupsTransport {
             throw new IllegalStateException("A jgroups.* system property has changed the rate limit cluster's bind"
                     + " address or switched on diagnostics. Remove it, and use quarkus.rate-limit.cluster.*");
         }
+        return channel;
     }
 
-    List<Protocol> protocols() {
+    @Override
+    public String getName() {
+        return "rate-limit";
+    }
+
+    @Override
+    public String getProtocolStackString() {
+        return getName();
+    }
+
+    /** The protocols are made in code, not described. */
+    @Override
+    public List<ProtocolConfiguration> getProtocolStack() {
+        return List.of();
+    }
+
+    /** Sockets come from the settings alone. */
+    @Override
+    public void setSocketFactory(SocketFactory ignored) {}
+
+    @Override
+    public void setDataSource(DataSource ignored) {}
+
+    private List<Protocol> protocols() {
         return List.of(
                 tcp(),
                 fellowship,
