@@ -66,8 +66,9 @@ class AnnotationProcessor {
     AnnotationsTransformerBuildItem hidePrivateMethods() {
         return new AnnotationsTransformerBuildItem(AnnotationTransformation.forMethods()
                 .whenMethod(method -> Modifier.isPrivate(method.flags()))
-                .transform(context -> context.remove(annotation ->
-                        annotation.name().equals(Names.RATE_LIMITED) || annotation.name().equals(Names.RATE_LIMITED_LIST))));
+                .transform(context ->
+                        context.remove(annotation -> annotation.name().equals(Names.RATE_LIMITED)
+                                || annotation.name().equals(Names.RATE_LIMITED_LIST))));
     }
 
     @BuildStep
@@ -117,7 +118,8 @@ class AnnotationProcessor {
     private static boolean hasMethodOf(FoundSite site, AnnotationTarget target) {
         return site.source().equals(target)
                 || site.member().declarations().stream()
-                        .anyMatch(method -> method.equals(target) || method.declaringClass().equals(target));
+                        .anyMatch(method ->
+                                method.equals(target) || method.declaringClass().equals(target));
     }
 
     private static String noEffect(SitesBuildItem found, AnnotationTarget target) {

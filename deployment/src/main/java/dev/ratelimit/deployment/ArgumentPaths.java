@@ -53,7 +53,8 @@ final class ArgumentPaths {
     }
 
     private Resolved resolve(String attribute, String written, Hierarchy.Member member) {
-        List<String> names = Stream.of(written.split("\\.", -1)).map(String::strip).toList();
+        List<String> names =
+                Stream.of(written.split("\\.", -1)).map(String::strip).toList();
         int parameter = parameter(attribute, names.get(0), member);
         Type type = unwrap(member.method().parameterType(parameter));
         List<SiteSpec.Member> steps = new ArrayList<>();
@@ -127,7 +128,8 @@ final class ArgumentPaths {
     }
 
     private static Type unwrap(Type type) {
-        return type.kind() == Type.Kind.PARAMETERIZED_TYPE && type.name().toString().equals("java.util.Optional")
+        return type.kind() == Type.Kind.PARAMETERIZED_TYPE
+                        && type.name().toString().equals("java.util.Optional")
                 ? type.asParameterizedType().arguments().get(0)
                 : type;
     }

@@ -33,7 +33,8 @@ record Hierarchy(ClassInfo type, List<ClassInfo> types) {
         for (int i = 0; i < types.size(); i++) {
             for (DotName name : types.get(i).interfaceNames()) {
                 ClassInfo found = find(name, index);
-                if (found != null && types.stream().noneMatch(known -> known.name().equals(name))) {
+                if (found != null
+                        && types.stream().noneMatch(known -> known.name().equals(name))) {
                     types.add(found);
                 }
             }
@@ -47,7 +48,10 @@ record Hierarchy(ClassInfo type, List<ClassInfo> types) {
         for (ClassInfo declaring : types) {
             for (MethodInfo method : declaring.methods()) {
                 int flags = method.flags();
-                if (method.isConstructor() || method.isSynthetic() || Modifier.isStatic(flags) || Modifier.isPrivate(flags)) {
+                if (method.isConstructor()
+                        || method.isSynthetic()
+                        || Modifier.isStatic(flags)
+                        || Modifier.isPrivate(flags)) {
                     continue;
                 }
                 List<Member> overriding = members.stream()
@@ -74,7 +78,9 @@ record Hierarchy(ClassInfo type, List<ClassInfo> types) {
             return false;
         }
         return IntStream.range(0, lower.parametersCount())
-                .allMatch(i -> lower.parameterType(i).name().equals(upper.parameterType(i).name())
+                .allMatch(i -> lower.parameterType(i)
+                                .name()
+                                .equals(upper.parameterType(i).name())
                         || (upper.parameterType(i).kind() == Type.Kind.TYPE_VARIABLE
                                 && lower.parameterType(i).kind() != Type.Kind.PRIMITIVE));
     }

@@ -33,7 +33,8 @@ class HttpProcessor {
 
     @BuildStep
     AdditionalBeanBuildItem beans(Capabilities capabilities) {
-        AdditionalBeanBuildItem.Builder beans = AdditionalBeanBuildItem.builder().setUnremovable();
+        AdditionalBeanBuildItem.Builder beans =
+                AdditionalBeanBuildItem.builder().setUnremovable();
         if (capabilities.isPresent(Capability.VERTX_HTTP)) {
             beans.addBeanClasses(List.of(HTTP + "HttpVisits", HTTP + "ProblemRoutes"));
         }
@@ -61,13 +62,15 @@ class HttpProcessor {
         boolean filtersSetUser = UserSettingFilters.existIn(index.getIndex());
         scanners.produce(new MethodScannerBuildItem(new MethodScanner() {
             @Override
-            public List<HandlerChainCustomizer> scan(MethodInfo method, ClassInfo resource, Map<String, Object> context) {
+            public List<HandlerChainCustomizer> scan(
+                    MethodInfo method, ClassInfo resource, Map<String, Object> context) {
                 return found.sites.stream()
                         .filter(site -> site.type().name().equals(resource.name())
                                 && site.member().declarations().contains(method)
                                 && !site.spec().uses().isEmpty())
                         .limit(1)
-                        .<HandlerChainCustomizer>map(site -> new RestChecks(site.spec().id(), filtersSetUser))
+                        .<HandlerChainCustomizer>map(
+                                site -> new RestChecks(site.spec().id(), filtersSetUser))
                         .toList();
             }
         }));

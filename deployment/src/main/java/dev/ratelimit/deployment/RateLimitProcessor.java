@@ -2,6 +2,7 @@ package dev.ratelimit.deployment;
 
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.runtime.cdi.CodeLimiter;
+import dev.ratelimit.runtime.cdi.Interception;
 import dev.ratelimit.runtime.cdi.RateLimitInterceptor;
 import dev.ratelimit.runtime.cdi.ScopeVisits;
 import dev.ratelimit.runtime.engine.Engine;
@@ -19,10 +20,13 @@ import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Produce;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
+import io.quarkus.deployment.builditem.LogCategoryBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
 import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
 import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Adds the limiter's beans, and starts it with the application. */
 class RateLimitProcessor {
@@ -38,11 +42,20 @@ class RateLimitProcessor {
                 .addBeanClasses(
                         RateLimited.class,
                         RateLimitInterceptor.class,
+                        Interception.class,
                         EngineProducer.class,
                         CodeLimiter.class,
                         ScopeVisits.class)
                 .setUnremovable()
                 .build();
+    }
+
+    /** The libraries report every rebalance. The limiter has its own line for what an operator needs. */
+    @BuildStep
+    List<LogCategoryBuildItem> quietLibraries() {
+        return Stream.of("org.infinispan", "org.jgroups")
+                .map(category -> new LogCategoryBuildItem(category, java.util.logging.Level.WARNING))
+                .toList();
     }
 
     @BuildStep(onlyIf = IsTest.class)
@@ -60,7 +73,8 @@ class RateLimitProcessor {
     SyntheticBeanBuildItem sites(SitesBuildItem found, RateLimitRecorder recorder) {
         return SyntheticBeanBuildItem.configure(EngineProducer.Sites.class)
                 .scope(Singleton.class)
-                .supplier(recorder.sites(found.sites.stream().map(FoundSite::spec).toList()))
+                .supplier(
+                        recorder.sites(found.sites.stream().map(FoundSite::spec).toList()))
                 .done();
     }
 

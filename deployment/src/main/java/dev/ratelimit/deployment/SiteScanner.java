@@ -45,7 +45,8 @@ final class SiteScanner {
 
     /** @param applicationClasses may inherit annotations from a library that has no index */
     SitesBuildItem scan(Collection<ClassInfo> applicationClasses) {
-        List<AnnotationTarget> annotated = Stream.of(Names.RATE_LIMITED, Names.RATE_LIMITED_LIST, Names.NOT_RATE_LIMITED)
+        List<AnnotationTarget> annotated = Stream.of(
+                        Names.RATE_LIMITED, Names.RATE_LIMITED_LIST, Names.NOT_RATE_LIMITED)
                 .flatMap(name -> known.getAnnotations(name).stream())
                 .map(AnnotationInstance::target)
                 .filter(target -> !classOf(target).name().toString().startsWith("dev.ratelimit.runtime."))
@@ -111,7 +112,8 @@ final class SiteScanner {
                             !Names.limitsOn(method).isEmpty() || method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED))
                     .findFirst()
                     .orElse(null);
-            ClassInfo ofClass = (endpoint || !resource) && isBusinessMethod(member) ? classSource(hierarchy, member) : null;
+            ClassInfo ofClass =
+                    (endpoint || !resource) && isBusinessMethod(member) ? classSource(hierarchy, member) : null;
             if (ofMethod != null && ofClass != null) {
                 warnIfDropped(ofMethod, ofClass);
             }
@@ -128,7 +130,8 @@ final class SiteScanner {
                 .map(parameter -> parameter.name().toString())
                 .toList();
         String id = SiteSpec.id(type.name().toString(), method.name(), parameters);
-        SiteSpec spec = new SiteSpec(id, endpoint, source instanceof ClassInfo && !endpoint, reader.read(source, member));
+        SiteSpec spec =
+                new SiteSpec(id, endpoint, source instanceof ClassInfo && !endpoint, reader.read(source, member));
         sites.add(new FoundSite(type, member, source, spec));
     }
 
@@ -151,8 +154,8 @@ final class SiteScanner {
                 .filter(policy -> !kept.contains(policy))
                 .toList();
         if (!kept.isEmpty() && !dropped.isEmpty()) {
-            warnings.add("@RateLimited on " + Names.place(method) + " replaces that of " + type.name() + ", so " + dropped
-                    + " does not apply to it. Repeat it on the method to keep it");
+            warnings.add("@RateLimited on " + Names.place(method) + " replaces that of " + type.name() + ", so "
+                    + dropped + " does not apply to it. Repeat it on the method to keep it");
         }
     }
 

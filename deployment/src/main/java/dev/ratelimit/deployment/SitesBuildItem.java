@@ -14,7 +14,8 @@ final class SitesBuildItem extends SimpleBuildItem {
     final List<String> errors;
     final List<String> warnings;
 
-    SitesBuildItem(List<FoundSite> sites, List<AnnotationTarget> mustApply, List<String> errors, List<String> warnings) {
+    SitesBuildItem(
+            List<FoundSite> sites, List<AnnotationTarget> mustApply, List<String> errors, List<String> warnings) {
         this.sites = sites;
         this.mustApply = mustApply;
         this.errors = errors;

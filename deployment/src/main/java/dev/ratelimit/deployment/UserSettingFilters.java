@@ -29,7 +29,8 @@ final class UserSettingFilters {
         boolean hasFilters = Stream.concat(
                         index.getAllKnownImplementations(FILTER).stream(),
                         index.getAnnotations(FILTER_METHOD).stream()
-                                .map(annotation -> annotation.target().asMethod().declaringClass()))
+                                .map(annotation ->
+                                        annotation.target().asMethod().declaringClass()))
                 .anyMatch(UserSettingFilters::isApplications);
         return hasFilters
                 && index.getKnownClasses().stream()

@@ -112,12 +112,24 @@ public final class Exchange implements Visit {
     public synchronized void note(Verdict verdict, boolean endpoint) {
         if (verdict instanceof Pass pass && endpoint) {
             paid.addAll(pass.holdings());
+            watchForSuccess(pass);
         } else if (verdict instanceof Pass pass) {
             others = withLatest(others, pass.holdings());
+            denial = null;
         } else {
             denial = (Denial) verdict;
             if (endpoint) {
                 release();
+            }
+        }
+    }
+
+    /** A response that the client abandons never reaches its end, and so stays charged. */
+    private void watchForSuccess(Pass pass) {
+        for (int i = 0; i < pass.holdings().size(); i++) {
+            if (pass.holdings().get(i).guard().spec().countFailures()) {
+                routing.addBodyEndHandler(ignored -> ended());
+                return;
             }
         }
     }
@@ -153,7 +165,13 @@ public final class Exchange implements Visit {
         });
     }
 
+    /** The status is not final here: Quarkus REST sets it in a handler that runs after this one. */
     private synchronized void responding() {
+        List<Holding> shown = paid.size() <= 1 && others.isEmpty() ? paid : withLatest(paid, others);
+        QuotaFields.write(routing.response(), shown, denial, visits.clock());
+    }
+
+    private synchronized void ended() {
         int status = routing.response().getStatusCode();
         for (Holding holding : paid) {
             PolicySpec policy = holding.guard().spec();
@@ -161,8 +179,6 @@ public final class Exchange implements Visit {
                 holding.settle(0);
             }
         }
-        List<Holding> shown = paid.size() <= 1 && others.isEmpty() ? paid : withLatest(paid, others);
-        QuotaFields.write(routing.response(), shown, denial, visits.clock());
     }
 
     private boolean isFailure(int status, PolicySpec policy) {

@@ -49,7 +49,7 @@ final class QuotaFields {
         QuotaFields fields = null;
         if (denial != null) {
             long retryAfter = denial.refused().retryAfterNanos();
-            if (retryAfter > 0 && response.getStatusCode() >= 400 && !headers.contains(RETRY_AFTER)) {
+            if (retryAfter > 0 && !headers.contains(RETRY_AFTER)) {
                 headers.set(RETRY_AFTER, Long.toString(seconds(retryAfter)));
             }
             fields = new QuotaFields(clock.nanos());

@@ -72,7 +72,7 @@ final class RestCheck implements ServerRestHandler {
         try {
             return Site.demands(checks.uses(), early ? NO_ARGUMENTS : request.getParameters());
         } catch (InvalidCostException invalid) {
-            exchange.failed();
+            exchange.release();
             throw invalid;
         }
     }
