@@ -2,6 +2,8 @@ package dev.ratelimit.runtime.store.infinispan;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,8 @@ public record ClusterSettings(
 
     /** Nodes ignore messages with any other, so two applications never share buckets, whatever they call the cluster. */
     String channelName() {
-        return application.length() + ":" + application + "/" + name;
+        // Escaped, because JGroups keeps only one byte of each character.
+        return URLEncoder.encode(application, StandardCharsets.UTF_8) + "/"
+                + URLEncoder.encode(name, StandardCharsets.UTF_8);
     }
 }

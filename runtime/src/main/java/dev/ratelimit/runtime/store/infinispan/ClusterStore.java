@@ -1,83 +1,92 @@
 package dev.ratelimit.runtime.store.infinispan;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Charge;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.Clock;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.SteadyClock;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
-import org.infinispan.AdvancedCache;
-import org.infinispan.configuration.cache.CacheMode;
-import org.infinispan.configuration.cache.ConfigurationBuilder;
-import org.infinispan.configuration.global.GlobalConfigurationBuilder;
-import org.infinispan.container.DataContainer;
-import org.infinispan.factories.threads.NonBlockingThreadPoolExecutorFactory;
-import org.infinispan.functional.FunctionalMap.ReadWriteMap;
-import org.infinispan.functional.impl.FunctionalMapImpl;
-import org.infinispan.functional.impl.ReadWriteMapImpl;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import org.infinispan.Cache;
 import org.infinispan.manager.DefaultCacheManager;
-import org.infinispan.partitionhandling.PartitionHandling;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Buckets in two distributed caches, each updated atomically at its owner: a bounded one for callers, and one for
- * global buckets, which a flood of keys therefore cannot evict.
+ * Buckets in two distributed caches: the global ones, which are never evicted, and the per-key ones.
+ *
+ * <p>A write runs under the key's lock at its primary owner, then again on each backup. The calling thread only queues a
+ * message, or does the arithmetic if this node is the owner. Answers complete on Infinispan's and JGroups' threads, where
+ * what follows must not block.
  */
 public final class ClusterStore implements SharedStore {
 
-    /** A write that was sent before a bucket refilled may still be on its way. */
-    private static final long SWEEP_SLACK_NANOS = TimeUnit.SECONDS.toNanos(30);
+    /** How long a full bucket is kept. A write that is still on its way carries an earlier time, and may need it. */
+    static final Duration SWEEP_SLACK = Duration.ofSeconds(30);
 
-    private static final int WARM_UP_WRITES = 16;
+    private static final Duration LONGEST_HANDOVER = Duration.ofSeconds(10);
+    private static final Duration HANDOVER_POLL = Duration.ofMillis(10);
+    private static final int WARM_UP_KEYS = 8;
+    private static final Logger LOG = Logger.getLogger(ClusterStore.class);
 
-    private record Buckets(AdvancedCache<BucketKey, Stored> cache, ReadWriteMap<BucketKey, Stored> map) {}
-
-    private final Clock clock;
+    private final SteadyClock clock;
     private final Membership membership;
-    private final Fellowship fellowship;
+    private final Network network;
     private final DefaultCacheManager manager;
-    private final Buckets perKey;
-    private final Buckets global;
+    private final BucketCache global;
+    private final BucketCache perKey;
+    private final Evictions evictions;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
-    private ClusterStore(ClusterSettings settings, SteadyClock clock) {
+    private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
         this.clock = clock;
-        this.membership = new Membership(clock);
-        this.fellowship = new Fellowship(clock, membership);
-        Stack stack = new Stack(settings, fellowship);
-        this.manager = new DefaultCacheManager(configure(stack).build(), false);
-        stack.checkInstalled(manager.getCacheManagerConfiguration());
+        membership = new Membership(clock);
+        network = new Network(settings, address, clock, membership);
+        manager = ClusterConfiguration.manager(settings, network);
         try {
             manager.start();
-            this.global = buckets("global", distributed(settings));
-            ConfigurationBuilder bounded = distributed(settings);
-            bounded.memory().maxCount(settings.maxKeys());
-            this.perKey = buckets("per-key", bounded);
+            global = new BucketCache(manager.createCache("global", ClusterConfiguration.global(settings)));
+            Cache<BucketKey, Stored> bounded = manager.createCache("per-key", ClusterConfiguration.perKey(settings));
+            perKey = new BucketCache(bounded);
+            evictions = Evictions.of(bounded);
         } catch (RuntimeException e) {
-            manager.stop();
+            leave();
             throw e;
         }
     }
 
-    /** Joins the cluster, or founds it, and returns once this node has its copies and the cluster's time. */
+    /**
+     * Joins the cluster, or starts one, and returns once this node has its share of the buckets and the cluster's time.
+     *
+     * @throws IllegalStateException for settings that cannot work, with the property and the cure
+     */
     public static ClusterStore start(ClusterSettings settings, SteadyClock clock) {
-        ClusterStore store = new ClusterStore(settings, clock);
-        store.warmUp();
-        return store;
+
+        InetAddress address = Preflight.check(settings, Preflight::hostAddresses);
+        Preflight.checkPort(address, settings.port());
+        return Managers.withOwnLoader(() -> {
+            ClusterStore store = new ClusterStore(settings, address, clock);
+            store.warmUp();
+            return store;
+        });
     }
 
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
         try {
-            return bucketsOf(key).map().eval(key, new Apply(write)).thenApply(met -> met == null ? null : met.state());
+            return cacheOf(key).apply(key, write);
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -85,17 +94,12 @@ public final class ClusterStore implements SharedStore {
 
     @Override
     public Object ownersOf(BucketKey key) {
-        return bucketsOf(key)
-                .cache()
-                .getDistributionManager()
-                .getCacheTopology()
-                .getDistribution(key)
-                .writeOwners();
+        return cacheOf(key).ownersOf(key);
     }
 
     @Override
     public boolean isUsable() {
-        return membership.seesHalf();
+        return !closed.get() && membership.seesHalf();
     }
 
     @Override
@@ -110,88 +114,87 @@ public final class ClusterStore implements SharedStore {
 
     @Override
     public long keys() {
-        return perKey.cache().getDataContainer().sizeIncludingExpired();
+        return perKey.copiesHeld();
+    }
+
+    /** The per-key buckets that this node has evicted for want of room. */
+    public long evictions() {
+        return evictions.count();
     }
 
     @Override
     public void sweep() {
-        long before = clock.nanos() - SWEEP_SLACK_NANOS;
-        DataContainer<BucketKey, Stored> copies = perKey.cache().getDataContainer();
-        copies.iteratorIncludingExpired().forEachRemaining(seen -> {
-            if (seen.getValue().state().isExpired(before)) {
-                copies.compute(
-                        seen.getKey(),
-                        (key, entry, factory) ->
-                                entry == null || entry.getValue().state().isExpired(before) ? null : entry);
-            }
-        });
+        long fullSince = clock.nanos() - SWEEP_SLACK.toNanos();
+        global.dropFullSince(fullSince);
+        perKey.dropFullSince(fullSince);
     }
 
     @Override
     public CompletionStage<Void> clear() {
-        return CompletableFuture.allOf(
-                perKey.cache().clearAsync(), global.cache().clearAsync());
+        try {
+            return CompletableFuture.allOf(global.clear(), perKey.clear());
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
     }
 
+    /** Leaves once the other owners have their copies, which they may lack just after another node came or went. */
     @Override
     public void close() {
-        if (manager.getStatus().allowInvocations()) {
-            fellowship.sayGoodbye();
+        if (closed.compareAndSet(false, true)) {
+            long deadline = System.nanoTime() + LONGEST_HANDOVER.toNanos();
+            while (nodes() > 1
+                    && !isSettled()
+                    && System.nanoTime() - deadline < 0
+                    && !Thread.currentThread().isInterrupted()) {
+                LockSupport.parkNanos(HANDOVER_POLL.toNanos());
+            }
+            leave();
         }
-        manager.stop();
     }
 
-    /** For tests that cut the network. */
+    boolean isSettled() {
+        return global.isSettled(nodes()) && perKey.isSettled(nodes());
+    }
+
     DefaultCacheManager manager() {
         return manager;
     }
 
-    private Buckets bucketsOf(BucketKey key) {
+    Network network() {
+        return network;
+    }
+
+    private void leave() {
+        try {
+            network.sayGoodbye();
+            manager.stop();
+        } finally {
+            network.channel().close();
+        }
+    }
+
+    private BucketCache cacheOf(BucketKey key) {
         return key.isGlobal() ? global : perKey;
     }
 
-    private Buckets buckets(String name, ConfigurationBuilder configuration) {
-        manager.defineConfiguration(name, configuration.build());
-        AdvancedCache<BucketKey, Stored> cache =
-                manager.<BucketKey, Stored>getCache(name).getAdvancedCache();
-        return new Buckets(cache, ReadWriteMapImpl.create(FunctionalMapImpl.create(cache)));
-    }
-
-    /** The first write loads hundreds of classes, which would cost the first request its store.timeout. */
+    /** Loads the classes of a write, with keys enough to meet several owners. The buckets are full at once. */
     private void warmUp() {
-        Limits limits = Limits.of(Limit.of(1, Duration.ofSeconds(1), 1));
-        Write harmless = new Write(limits, clock.nanos(), 0, false, List.of(new Op.Pause(0)));
-        CompletableFuture.allOf(IntStream.range(0, WARM_UP_WRITES)
-                        .mapToObj(i -> apply(BucketKey.perKey((long) i << 32, 0), harmless)
-                                .toCompletableFuture())
-                        .toArray(CompletableFuture<?>[]::new))
-                .handle((done, failure) -> failure == null)
-                .completeOnTimeout(false, 5, TimeUnit.SECONDS)
-                .join();
-    }
-
-    private static GlobalConfigurationBuilder configure(Stack stack) {
-        GlobalConfigurationBuilder global = Managers.global();
-        stack.install(global);
-        global.serialization().addContextInitializer(new Schema());
-        // When this queue is full, Infinispan can deadlock. The near side bounds the work instead.
-        int threads = Runtime.getRuntime().availableProcessors();
-        global.nonBlockingThreadPool()
-                .threadPoolFactory(NonBlockingThreadPoolExecutorFactory.create(threads, Integer.MAX_VALUE));
-        return global;
-    }
-
-    private static ConfigurationBuilder distributed(ClusterSettings settings) {
-        ConfigurationBuilder cache = Managers.cache();
-        cache.clustering()
-                .cacheMode(CacheMode.DIST_SYNC)
-                .remoteTimeout(10, TimeUnit.SECONDS)
-                .hash()
-                .numOwners(settings.owners());
-        cache.clustering()
-                .partitionHandling()
-                .whenSplit(PartitionHandling.ALLOW_READ_WRITES)
-                .mergePolicy(new MostUsedWins());
-        return cache;
+        Limits limits = Limits.of(Limit.of(1, Duration.ofNanos(1), 1));
+        Write take = new Write(limits, clock.nanos(), 0, true, List.of(new Op.Take(Charge.of(1))));
+        Write read = new Write(limits, clock.nanos(), 0, false, List.of(new Op.Read()));
+        CompletableFuture<?>[] writes = LongStream.range(0, WARM_UP_KEYS)
+                .mapToObj(i ->
+                        List.of(apply(BucketKey.global(i << 32, 0), take), apply(BucketKey.perKey(i << 32, 0), read)))
+                .flatMap(List::stream)
+                .map(CompletionStage::toCompletableFuture)
+                .toArray(CompletableFuture<?>[]::new);
+        try {
+            CompletableFuture.allOf(writes)
+                    .orTimeout(ClusterConfiguration.WRITE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            LOG.debug("The warm-up write failed; another node may have just gone", e);
+        }
     }
 }

@@ -16,7 +16,7 @@ final class MostUsedWins implements EntryMergePolicy<BucketKey, Stored> {
             @Nullable CacheEntry<BucketKey, Stored> preferred, List<CacheEntry<BucketKey, Stored>> others) {
         return Stream.concat(Stream.ofNullable(preferred), others.stream())
                 .filter(entry -> entry != null && entry.getValue() != null)
-                .max(Comparator.comparingLong(entry -> entry.getValue().state().emptyAtNanos()))
+                .max(Comparator.comparingLong(entry -> entry.getValue().emptyAtNanos()))
                 .orElse(null);
     }
 }

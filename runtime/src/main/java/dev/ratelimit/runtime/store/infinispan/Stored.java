@@ -13,6 +13,15 @@ record Stored(byte[] bytes) {
         return Codec.decodeState(bytes);
     }
 
+    /** Never, for a newer release's format: this node cannot judge it, so it neither sweeps it nor lets it lose a merge. */
+    long emptyAtNanos() {
+        try {
+            return state().emptyAtNanos();
+        } catch (IllegalArgumentException unreadable) {
+            return Long.MAX_VALUE;
+        }
+    }
+
     /** Copies are compared after a split. */
     @Override
     public boolean equals(@Nullable Object other) {

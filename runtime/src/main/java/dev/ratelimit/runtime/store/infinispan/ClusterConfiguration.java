@@ -1,0 +1,71 @@
+package dev.ratelimit.runtime.store.infinispan;
+
+import java.time.Duration;
+import org.infinispan.configuration.cache.CacheMode;
+import org.infinispan.configuration.cache.Configuration;
+import org.infinispan.configuration.cache.ConfigurationBuilder;
+import org.infinispan.configuration.global.GlobalConfiguration;
+import org.infinispan.configuration.global.GlobalConfigurationBuilder;
+import org.infinispan.factories.threads.NonBlockingThreadPoolExecutorFactory;
+import org.infinispan.manager.DefaultCacheManager;
+import org.infinispan.partitionhandling.PartitionHandling;
+import org.infinispan.remoting.transport.jgroups.JGroupsTransport;
+
+/** Infinispan's configuration for a cluster. */
+final class ClusterConfiguration {
+
+    /** When Infinispan gives up on a write. Callers have their own, shorter deadline. */
+    static final Duration WRITE_TIMEOUT = Duration.ofSeconds(3);
+
+    /** Part of the stored format: all nodes must agree on it. */
+    private static final int SEGMENTS = 128;
+
+    private ClusterConfiguration() {}
+
+    /**
+     * A manager that is not yet started. Given no stack that it can use, Infinispan would quietly take one that
+     * multicasts. So we check that ours has arrived, and name a file that does not exist as the next choice, which fails.
+     */
+    static DefaultCacheManager manager(ClusterSettings settings, Network network) {
+        GlobalConfigurationBuilder global = Managers.global();
+        global.transport()
+                .defaultTransport()
+                .clusterName(settings.channelName())
+                .nodeName(network.channel().getName())
+                .addProperty(JGroupsTransport.CHANNEL_CONFIGURATOR, network)
+                .addProperty(JGroupsTransport.CONFIGURATION_FILE, "dev/ratelimit/no-fallback-stack.xml");
+        // A full queue runs tasks on the caller, which can deadlock. The near side bounds the writes in flight.
+        int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
+        global.nonBlockingThreadPool()
+                .threadPoolFactory(NonBlockingThreadPoolExecutorFactory.create(threads, Integer.MAX_VALUE));
+        DefaultCacheManager manager = new DefaultCacheManager(global.build(), false);
+        GlobalConfiguration inForce = manager.getCacheManagerConfiguration();
+        if (!network.equals(inForce.transport().properties().get(JGroupsTransport.CHANNEL_CONFIGURATOR))) {
+            throw new IllegalStateException("Infinispan has not taken the rate limit cluster's network stack");
+        }
+        return manager;
+    }
+
+    static Configuration global(ClusterSettings settings) {
+        return distributed(settings).build();
+    }
+
+    static Configuration perKey(ClusterSettings settings) {
+        ConfigurationBuilder cache = distributed(settings);
+        cache.memory().maxCount(settings.maxKeys());
+        return cache.build();
+    }
+
+    private static ConfigurationBuilder distributed(ClusterSettings settings) {
+        ConfigurationBuilder cache = Managers.cache();
+        cache.clustering().cacheMode(CacheMode.DIST_SYNC).remoteTimeout(WRITE_TIMEOUT.toMillis());
+        cache.clustering().hash().numOwners(settings.owners()).numSegments(SEGMENTS);
+        // Membership decides about splits. Infinispan's own rule would stop the survivor of two nodes.
+        cache.clustering()
+                .partitionHandling()
+                .whenSplit(PartitionHandling.ALLOW_READ_WRITES)
+                .mergePolicy(new MostUsedWins());
+        cache.locking().lockAcquisitionTimeout(WRITE_TIMEOUT.toMillis());
+        return cache;
+    }
+}

@@ -1,0 +1,179 @@
+package dev.ratelimit.runtime.store.infinispan;
+
+import static dev.ratelimit.runtime.store.infinispan.Calls.take;
+import static dev.ratelimit.runtime.store.infinispan.Calls.used;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ClusterStoreTest {
+
+    private static final int MAX_KEYS = 500;
+    private static final Limits FAST = Limits.of(Limit.of(1, Duration.ofSeconds(1), 1));
+
+    private static TestCluster cluster;
+
+    @BeforeAll
+    static void start() {
+        cluster = TestCluster.start(3, MAX_KEYS);
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    @BeforeEach
+    void clear() {
+        cluster.store(0).clear().toCompletableFuture().join();
+    }
+
+    @Test
+    void parallelCallsOverThreeNodesGetExactlyTheBurst() {
+        for (BucketKey key :
+                List.of(cluster.keyNotOn(0), cluster.keyNotOn(1), cluster.keyNotOn(2), BucketKey.global(7, 7))) {
+            List<CompletableFuture<Boolean>> calls = IntStream.range(0, 300)
+                    .parallel()
+                    .mapToObj(i -> take(cluster, i % 3, key, 1))
+                    .toList();
+
+            assertThat(calls.stream().filter(CompletableFuture::join)).hasSize(50);
+        }
+    }
+
+    @Test
+    void answersWithTheStateThatTheWriteMet() {
+        BucketKey key = cluster.keyNotOn(0);
+        Write write = take(Calls.FIFTY_A_DAY, cluster.clock(0), 3);
+
+        assertThat(cluster.store(0).apply(key, write).toCompletableFuture().join())
+                .isNull();
+        assertThat(cluster.store(0).apply(key, write).toCompletableFuture().join())
+                .isEqualTo(write.applyTo(null).state());
+    }
+
+    @Test
+    void keepsTwoCopiesAndStoresNothingForARead() {
+        assertThat(used(cluster, 0, cluster.keyNotOn(0))).isZero();
+        take(cluster, 0, cluster.keyNotOn(0), 1).join();
+
+        assertThat(IntStream.range(0, 3).mapToObj(node -> cluster.store(node).keys()))
+                .containsExactly(0L, 1L, 1L);
+    }
+
+    @Test
+    void nodesAgreeOnTheOwners() {
+        BucketKey key = cluster.keyOwnedBy(1);
+
+        assertThat(cluster.store(0).ownersOf(key))
+                .isEqualTo(cluster.store(2).ownersOf(key))
+                .isNotEqualTo(cluster.store(0).ownersOf(cluster.keyNotOn(1)));
+    }
+
+    @Test
+    void sweepsOnlyWhatHasBeenFullForAWhile() {
+        BucketKey slow = cluster.newKey();
+        take(cluster, 0, slow, 50).join();
+        cluster.store(0)
+                .apply(cluster.newKey(), take(FAST, cluster.clock(0), 1))
+                .toCompletableFuture()
+                .join();
+
+        assertThat(copiesAfterSweeping(Duration.ofSeconds(10))).isEqualTo(4);
+        assertThat(copiesAfterSweeping(ClusterStore.SWEEP_SLACK)).isEqualTo(2);
+        assertThat(used(cluster, 1, slow)).isEqualTo(50);
+    }
+
+    @Test
+    void aSweepNeverDropsAWriteThatRacesWithIt() {
+        List<BucketKey> keys =
+                Stream.generate(() -> cluster.keyOwnedBy(0)).limit(200).toList();
+        keys.forEach(key -> cluster.store(0)
+                .apply(key, take(FAST, cluster.clock(0), 1))
+                .toCompletableFuture()
+                .join());
+        cluster.clock(0).advance(Duration.ofMinutes(1).toNanos());
+
+        CompletableFuture<Void> sweeping =
+                CompletableFuture.runAsync(() -> cluster.store(0).sweep());
+        List<CompletableFuture<Boolean>> calls =
+                keys.stream().map(key -> take(cluster, 0, key, 50)).toList();
+        sweeping.join();
+
+        assertThat(calls).allMatch(CompletableFuture::join);
+        assertThat(keys).allMatch(key -> used(cluster, 1, key) == 50);
+    }
+
+    @Test
+    void aFloodOfKeysEvictsNeitherAGlobalBucketNorOneThatKeepsRefusing() {
+        BucketKey global = BucketKey.global(1, 1);
+        BucketKey drained = cluster.keyNotOn(0);
+        take(cluster, 0, global, 50).join();
+        take(cluster, 0, drained, 50).join();
+
+        for (int round = 0; round < 100; round++) {
+            assertThat(take(cluster, 0, drained, 1).join()).isFalse();
+            Stream.generate(() -> take(cluster, 0, cluster.newKey(), 1))
+                    .limit(MAX_KEYS / 10)
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+
+        assertThat(used(cluster, 0, global)).isEqualTo(50);
+        for (int node = 0; node < 3; node++) {
+            // Eviction may trail the last writes.
+            assertThat(cluster.store(node).keys()).isBetween(MAX_KEYS - 50L, MAX_KEYS + 50L);
+            assertThat(cluster.store(node).evictions()).isGreaterThan(4 * MAX_KEYS);
+        }
+    }
+
+    @Test
+    void idleNodesCatchUpWithAClockThatIsAhead() {
+        cluster.clock(2).advance(Duration.ofHours(1).toNanos());
+        long ahead = cluster.clock(2).nanos();
+
+        TestCluster.await(
+                "one time",
+                () -> cluster.clock(0).nanos() >= ahead && cluster.clock(1).nanos() >= ahead);
+
+        assertThat(cluster.clock(0).nanos() - ahead)
+                .isLessThan(Duration.ofMinutes(1).toNanos());
+    }
+
+    @Test
+    void aBucketInANewerFormatFailsTheWriteAndIsLeftAlone() {
+        BucketKey key = cluster.keyNotOn(0);
+        Stored newer = new Stored(new byte[] {2, 0, 0});
+        Map<BucketKey, Stored> cache = cluster.store(0).manager().getCache("per-key");
+        cache.put(key, newer);
+
+        assertThatThrownBy(() -> take(cluster, 0, key, 1).join()).hasStackTraceContaining("needs a newer release");
+        assertThat(copiesAfterSweeping(Duration.ofHours(1))).isEqualTo(2);
+        assertThat(cache.get(key)).isEqualTo(newer);
+    }
+
+    private static long copiesAfterSweeping(Duration later) {
+        long now = cluster.clock(0).nanos() + later.toNanos();
+        long copies = 0;
+        for (int node = 0; node < 3; node++) {
+            cluster.clock(node).catchUp(now);
+            cluster.store(node).sweep();
+            copies += cluster.store(node).keys();
+        }
+        return copies;
+    }
+}
