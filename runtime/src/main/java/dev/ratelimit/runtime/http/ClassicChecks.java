@@ -1,32 +1,36 @@
 package dev.ratelimit.runtime.http;
 
-import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.gate.Demand;
 import dev.ratelimit.runtime.gate.Site;
+import dev.ratelimit.runtime.gate.Verdict;
 import dev.ratelimit.runtime.gate.Visit;
+import dev.ratelimit.runtime.gate.Waits;
 import io.quarkus.arc.Arc;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.DynamicFeature;
 import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.FeatureContext;
-import jakarta.ws.rs.core.Response;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jboss.resteasy.core.interception.jaxrs.SuspendableContainerRequestContext;
 
 /**
- * Checks a RESTEasy Classic endpoint in the last of its request filters, so that it can wait in a queue without its
- * worker. Policies that need an argument are left to the interceptor.
+ * Checks a RESTEasy Classic endpoint after the application's request filters, so that it can wait in a queue without
+ * its worker. Policies that need an argument are left to the interceptor.
  */
 public class ClassicChecks implements DynamicFeature {
+
+    /** Only the filter that opens an event stream comes later. */
+    private static final int PRIORITY = Integer.MAX_VALUE - 1;
 
     private static final Object[] NO_ARGUMENTS = {};
 
     @Override
     public void configure(ResourceInfo resource, FeatureContext context) {
-        context.register(new Check(resource.getResourceClass(), resource.getResourceMethod()), Integer.MAX_VALUE);
+        context.register(new Check(resource.getResourceClass(), resource.getResourceMethod()), PRIORITY);
     }
 
     /** Public, because RESTEasy looks into it. */
@@ -55,16 +59,12 @@ public class ClassicChecks implements DynamicFeature {
                 engine.waits().blocking(demands, visit, true, false);
                 return;
             }
-            SuspendableContainerRequestContext suspendable = (SuspendableContainerRequestContext) request;
-            suspendable.suspend();
-            engine.waits().lazily(demands, visit, true).subscribe().with(pass -> suspendable.resume(), failure -> {
-                if (failure instanceof RateLimitExceededException) {
-                    suspendable.resume(failure);
-                } else {
-                    suspendable.abortWith(
-                            Response.status(Response.Status.SERVICE_UNAVAILABLE).build());
-                }
-            });
+            CompletableFuture<Verdict> verdict = engine.gate().enter(demands, visit);
+            if (verdict.isDone() && !verdict.isCompletedExceptionally()) {
+                Waits.passOrThrow(verdict.join(), visit, true);
+            } else {
+                new ClassicWait((SuspendableContainerRequestContext) request, visit).until(verdict);
+            }
         }
     }
 }
