@@ -176,4 +176,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- `mvn -Pdemo` builds without tests, and the demo module's profile of the same name plays. See docs/demo.md. -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+  </profiles>
 </project>

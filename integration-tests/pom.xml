@@ -12,4 +12,71 @@
   <artifactId>quarkus-rate-limit-integration-tests</artifactId>
   <name>Quarkus Rate Limit - Integration tests</name>
   <packaging>pom</packaging>
+
+  <modules>
+    <module>harness</module>
+    <module>example</module>
+    <module>cluster</module>
+    <module>demo</module>
+  </modules>
+
+  <properties>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m</argLine>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
+  </properties>
+
+  <dependencies>
+    <!-- Only orders the reactor: Quarkus needs the deployment module to package an application. -->
+    <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit-deployment</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>io.quarkus</groupId>
+          <artifactId>quarkus-maven-plugin</artifactId>
+          <executions>
+            <execution>
+              <goals>
+                <goal>build</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-surefire-plugin</artifactId>
+          <configuration>
+            <argLine>@{argLine}</argLine>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>${surefire.version}</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>

@@ -1,0 +1,17 @@
+package dev.ratelimit.demo;
+
+import java.util.List;
+
+/** Some actors against one of the example's policies. */
+interface Scene {
+
+    String title();
+
+    /** Also the path of the endpoint that it guards. */
+    String policy();
+
+    List<Actor> actors();
+
+    /** What to look for in the figures. */
+    String lesson();
+}

@@ -1,0 +1,97 @@
+package dev.ratelimit.demo;
+
+import dev.ratelimit.harness.Calls;
+import dev.ratelimit.harness.Cluster;
+import dev.ratelimit.harness.Load;
+import dev.ratelimit.harness.Node;
+import dev.ratelimit.harness.NodeSpec;
+import dev.ratelimit.harness.Request;
+import dev.ratelimit.harness.Sender;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** Three nodes of the example, on which scenes are played. */
+final class Stage implements AutoCloseable {
+
+    static final String KEY_HEADER = "X-API-Key";
+    private static final int NODES = 3;
+    private static final Duration WARM_UP = Duration.ofSeconds(3);
+
+    private final Example example;
+    private final Cluster cluster;
+    private final PrintStream out;
+    private final Load load = new Load();
+    private int runs;
+
+    private Stage(Example example, Cluster cluster, PrintStream out) {
+        this.example = example;
+        this.cluster = cluster;
+        this.out = out;
+    }
+
+    static Stage open(Example example, Path logs, PrintStream out) throws IOException, InterruptedException {
+        out.printf("%nStarting %d JVMs of the example, with logs in %s%n", NODES, logs);
+        NodeSpec node = NodeSpec.standard().withPatientStore();
+        Cluster cluster = Cluster.start(example.jar(), logs, Collections.nCopies(NODES, node));
+        out.println("They have formed a cluster:");
+        cluster.nodes().forEach(each -> out.printf("  %s  %s%n", each, each.uri("/")));
+        return new Stage(example, cluster, out);
+    }
+
+    List<Node> nodes() {
+        return cluster.nodes();
+    }
+
+    /** A cold JVM answers too slowly to keep a pace. Rehearses a scene, whose global bucket then needs time to refill. */
+    void warmUp(Scene scene) throws InterruptedException {
+        out.println("Warming up");
+        List<Sender> senders = senders(scene);
+        load.inTurn(10 * NODES, senders.get(0).request());
+        load.paced(WARM_UP, senders);
+    }
+
+    Result play(Scene scene, Duration length) throws InterruptedException {
+        out.printf("%n== %s: GET /%s for %d s%n", scene.title(), scene.policy(), length.toSeconds());
+        example.perKey(scene).ifPresent(bound -> out.println("   per-key=" + bound));
+        example.global(scene).ifPresent(bound -> out.println("   global=" + bound));
+        Calls calls = load.paced(
+                length,
+                senders(scene),
+                soFar -> out.printf(
+                        "   ... %2.0f s %5d admitted %5d refused%n",
+                        soFar.span().toMillis() / 1e3, soFar.admitted(), soFar.refused()));
+        if (!calls.failures().isEmpty()) {
+            throw new IllegalStateException(
+                    calls.failures().size() + " calls were neither admitted nor refused. The first: "
+                            + calls.failures().get(0));
+        }
+        Result result = Result.of(scene, example, calls);
+        result.print(out);
+        out.println("   " + scene.lesson());
+        return result;
+    }
+
+    @Override
+    public void close() {
+        load.close();
+        cluster.close();
+    }
+
+    /** Accounts are new in every run, so that each starts with a full bucket. */
+    private List<Sender> senders(Scene scene) {
+        String run = "run" + ++runs + "-";
+        return scene.actors().stream()
+                .map(actor -> new Sender(
+                        actor.perSecond(),
+                        n -> new Request(
+                                actor.name(),
+                                cluster.node(n).uri("/" + scene.policy()),
+                                Map.of(KEY_HEADER, run + actor.account(n)))))
+                .toList();
+    }
+}

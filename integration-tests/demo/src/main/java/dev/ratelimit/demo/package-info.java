@@ -1,0 +1,5 @@
+/** Plays scenes against three nodes of the example application. */
+@NullMarked
+package dev.ratelimit.demo;
+
+import org.jspecify.annotations.NullMarked;

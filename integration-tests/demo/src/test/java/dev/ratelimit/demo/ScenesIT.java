@@ -1,0 +1,67 @@
+package dev.ratelimit.demo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.harness.Calls;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Each scene, played briefly, shows what its lesson says. */
+class ScenesIT {
+
+    private static final Duration LENGTH = Duration.ofSeconds(2);
+
+    private static Stage stage;
+
+    @BeforeAll
+    static void open() throws Exception {
+        stage = Stage.open(Example.in(Path.of("../example")), Path.of("target/test-nodes"), System.out);
+        stage.warmUp(new GlobalCeiling());
+    }
+
+    @AfterAll
+    static void close() {
+        if (stage != null) {
+            stage.close();
+            assertThat(stage.nodes()).noneMatch(node -> node.isAlive());
+        }
+    }
+
+    @Test
+    void aSharedBucketRefusesTheUsersToo() throws Exception {
+        Calls calls = play(new SharedBucket());
+
+        assertThat(calls.admitted()).isGreaterThan(100);
+        assertThat(calls.of("A").refused() + calls.of("B").refused()).isPositive();
+    }
+
+    @Test
+    void aBucketEachRefusesOnlyTheAttacker() throws Exception {
+        Calls calls = play(new BucketEach());
+
+        assertThat(calls.of("attacker").admitted()).isGreaterThan(40);
+        assertThat(calls.of("attacker").refused()).isPositive().isEqualTo(calls.refused());
+    }
+
+    @Test
+    void rotatingAccountsEscapePerKeyLimits() throws Exception {
+        assertThat(play(new RotatingAccounts()).admitted()).isEqualTo(400);
+    }
+
+    @Test
+    void aGlobalLimitHoldsRotatingAccounts() throws Exception {
+        Calls calls = play(new GlobalCeiling());
+
+        assertThat(calls.admitted()).isGreaterThan(100);
+        assertThat(calls.of("attacker").refused()).isPositive();
+    }
+
+    private static Calls play(Scene scene) throws InterruptedException {
+        Result result = stage.play(scene, LENGTH);
+        assertThat(result.withinBounds()).as("within the bounds").isTrue();
+        return result.total().calls();
+    }
+}

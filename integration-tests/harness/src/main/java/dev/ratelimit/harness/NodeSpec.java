@@ -1,0 +1,43 @@
+package dev.ratelimit.harness;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What is particular to a node: its JDK, its JVM flags (system properties among them) and its environment. */
+public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> environment) {
+
+    /** The running JDK, set up to start fast and to share a few cores with other nodes. */
+    public static NodeSpec standard() {
+        return new NodeSpec(
+                Path.of(System.getProperty("java.home")),
+                List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"),
+                Map.of());
+    }
+
+    /** A busy machine can stall a node past the default timeout, and a store that has timed out is not exact. */
+    public NodeSpec withPatientStore() {
+        return withProperty("quarkus.rate-limit.store.timeout", "20s");
+    }
+
+    public NodeSpec withJavaHome(Path home) {
+        return new NodeSpec(home, flags, environment);
+    }
+
+    public NodeSpec withFlag(String flag) {
+        return new NodeSpec(
+                javaHome, Stream.concat(flags.stream(), Stream.of(flag)).toList(), environment);
+    }
+
+    public NodeSpec withProperty(String name, String value) {
+        return withFlag("-D" + name + "=" + value);
+    }
+
+    public NodeSpec withVariable(String name, String value) {
+        Map<String, String> more = new HashMap<>(environment);
+        more.put(name, value);
+        return new NodeSpec(javaHome, flags, Map.copyOf(more));
+    }
+}
