@@ -25,7 +25,8 @@ public final class LimitSyntax {
     private static final int FLAGS = Pattern.CASE_INSENSITIVE;
     private static final Pattern OPTION = Pattern.compile("(?=burst|queue|nodelay|delay)(?<!no)", FLAGS);
     private static final Pattern NAME_AND_VALUE = Pattern.compile("(burst|queue) ?[=:]? ?(.*)", FLAGS);
-    private static final Pattern RATE = Pattern.compile("(" + Durations.NUMBER + ") ?(?:/|per) ?(.+)", FLAGS);
+    private static final Pattern RATE = Pattern.compile(
+            "(" + Durations.NUMBER + ") ?(?:(?:reqs?|requests?|calls?|tokens?) ?)?(?:/|per|every|an? ) ?(.+)", FLAGS);
     private static final Pattern NGINX = Pattern.compile("[0-9] ?r ?/|delay", FLAGS);
     private static final Pattern WHOLE = Pattern.compile("[0-9][0-9_]*");
     private static final Pattern MULTIPLIER = Pattern.compile("[0-9.]+ ?(?:[kKMG]|(?<=\\.[0-9]{1,9} ?)m)");
@@ -47,6 +48,9 @@ public final class LimitSyntax {
         if (NGINX.matcher(text).find()) {
             throw new IllegalArgumentException("this is NGINX's form, whose burst is our queue."
                     + " For 1r/s burst=5 write '1/s queue 5'; with nodelay, '1/s burst 6'");
+        }
+        if (text.contains("#")) {
+            throw new IllegalArgumentException("a comment cannot follow a value. Move it to a line of its own");
         }
         List<String> parts = Stream.of(text.split(",", -1))
                 .map(String::strip)
@@ -97,6 +101,10 @@ public final class LimitSyntax {
                             : "'" + text + "' is not a limit. Write <count>/<period>, such as 10/s or 5/15m, with the"
                                     + " count in digits; 'unlimited' and 'blocked' stand alone");
         }
+        if (rate.group(2).matches("(?i).*/.*|[a-z]+ .*")) {
+            throw new IllegalArgumentException("'" + text
+                    + "' goes on after its period. Only burst and queue may follow; write commas between limits");
+        }
         BigDecimal count = Durations.number(rate.group(1)).stripTrailingZeros();
         Duration period = Durations.parse(rate.group(2));
         if (count.signum() == 0 || period.isZero()) {
@@ -107,8 +115,9 @@ public final class LimitSyntax {
         BigInteger numerator = count.multiply(new BigDecimal(denominator)).toBigIntegerExact();
         BigInteger common = numerator.gcd(denominator);
         BigInteger nanos = denominator.divide(common).multiply(BigInteger.valueOf(period.toNanos()));
-        if (nanos.compareTo(BigInteger.valueOf(MAX_REFILL_NANOS)) > 0) {
-            throw new IllegalArgumentException("'" + text + "' has too many decimals. Write a whole count");
+        if (nanos.compareTo(BigInteger.valueOf(Durations.MAX.toNanos())) > 0) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' takes over a year to reach a whole number. Write a whole count");
         }
         long whole = bounded("the count", numerator.divide(common));
         return Limit.of(

@@ -1,6 +1,10 @@
 package dev.ratelimit.runtime.config;
 
-/** One way to pick a caller's plan. */
+/**
+ * One way to pick a caller's plan.
+ *
+ * @param name the claim, role or bean as written. A role picks the plan whose name is the role's in lower case
+ */
 public record PlanSource(Kind kind, String name) {
 
     public enum Kind {
@@ -10,11 +14,10 @@ public record PlanSource(Kind kind, String name) {
     }
 
     static PlanSource parse(String text) {
-        String[] parts = text.split(":", 2);
-        Kind kind = Values.choice(Kind.class, parts[0]);
-        if (parts.length < 2 || parts[1].isBlank()) {
-            throw new IllegalArgumentException("write " + Values.written(kind) + ":<name>");
-        }
-        return new PlanSource(kind, parts[1].strip());
+        Tagged tagged = Tagged.of(text);
+        Kind kind = Values.constant(Kind.class, tagged.tag())
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "This cannot pick a plan. Write claim:<name>, role:<name> or bean:<identifier>."));
+        return new PlanSource(kind, tagged.requireName());
     }
 }

@@ -1,20 +1,25 @@
 package dev.ratelimit.runtime.config;
 
+import java.util.List;
 import java.util.regex.Pattern;
 
-/** Names of policies. A valid one can stand unescaped in a header, in JSON and in an environment variable. */
+/** What a policy may be called. A valid name needs no escaping in an HTTP header or in JSON. */
 public final class PolicyNames {
 
-    static final String PREFIX = "quarkus.rate-limit.";
-    private static final Pattern VALID = Pattern.compile("[a-z0-9][a-z0-9_-]{0,63}");
+    /** The rule as a sentence, for messages. */
+    static final String RULE = "A policy's name is up to 64 lower-case letters, digits, dashes and underscores.";
+
+    private static final int MAX_LENGTH = 64;
+    private static final Pattern VALID = Pattern.compile("[a-z0-9][a-z0-9_-]*");
 
     private PolicyNames() {}
 
     public static boolean isValid(String name) {
-        return VALID.matcher(name).matches();
+        return name.length() <= MAX_LENGTH && VALID.matcher(name).matches();
     }
 
+    /** The full name of a policy's property, such as {@code quarkus.rate-limit.policies.api.per-key}. */
     public static String property(String policy, String leaf) {
-        return PREFIX + "policies." + policy + "." + leaf;
+        return Schema.name(List.of(Schema.POLICIES, policy)) + "." + leaf;
     }
 }

@@ -1,125 +1,193 @@
 package dev.ratelimit.runtime.config;
 
 import dev.ratelimit.runtime.bucket.Allowance;
-import java.time.Duration;
-import java.util.EnumSet;
-import java.util.HashMap;
+import dev.ratelimit.runtime.caller.address.AddressRange;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads and checks one policy. */
-record PolicyReader(String name, RateLimitConfig.PolicyConfig config, Section section) {
+final class PolicyReader {
+
+    private static final Set<String> METHODS = Set.of(
+            "GET",
+            "HEAD",
+            "POST",
+            "PUT",
+            "PATCH",
+            "DELETE",
+            "OPTIONS",
+            "TRACE",
+            "CONNECT",
+            "QUERY",
+            "SEARCH",
+            "REPORT",
+            "PROPFIND",
+            "PROPPATCH",
+            "MKCOL",
+            "COPY",
+            "MOVE",
+            "LOCK",
+            "UNLOCK",
+            "PURGE");
+
+    /** A star that is neither a whole segment nor the last character, or a second star beside it. */
+    private static final Pattern MISPLACED_STAR = Pattern.compile("\\*[^/]|[^/]\\*/");
 
     private enum Count {
         ALL,
         FAILURES
     }
 
-    PolicySpec read() {
-        PolicySpec policy = new PolicySpec(
+    private final String name;
+    private final Section policy;
+
+    private PolicyReader(String name, Section policy) {
+        this.name = name;
+        this.policy = policy;
+    }
+
+    static PolicySpec read(String name, Section policy) {
+        return new PolicyReader(name, policy).read();
+    }
+
+    private PolicySpec read() {
+        checkName();
+        Property perKey = policy.property("per-key");
+        Property global = policy.property("global");
+        if (!perKey.isWritten() && !global.isWritten()) {
+            policy.reject(
+                    "per-key",
+                    "The policy '" + name + "' has no limit. Set " + perKey.name() + " or " + global.name()
+                            + ", or correct the policy's name.");
+        }
+        Property paths = policy.property("paths").notEmpty("Write a path such as /api/*, or remove the property.");
+        boolean countFailures =
+                policy.property("count").value(text -> Values.choice(Count.class, text)) == Count.FAILURES;
+        return new PolicySpec(
                 name,
-                config.perKey().map(parts -> section.limits("per-key", parts)).orElse(null),
-                config.global().map(parts -> section.limits("global", parts)).orElse(null),
-                section.each("key", config.key(), KeySource::parse),
-                section.read("normalize-key", config.normalizeKey(), Values::flag, false),
-                plans(),
-                section.read("exempt", config.exempt().orElse(List.of()), Exempt::parse, Exempt.parse(List.of())),
-                section.each("paths", config.paths(), PolicyReader::path),
-                Set.copyOf(section.each(
-                        "methods", config.methods(), text -> Values.token(text).toUpperCase(Locale.ROOT))),
-                choice("count", config.count(), Count.ALL) == Count.FAILURES,
-                Set.copyOf(section.each("failure-statuses", Optional.of(config.failureStatuses()), text ->
-                        (int) Values.whole(text, 100, 599))),
-                section.read("reserve", config.reserve(), Values::percent, 0),
-                section.read("known-after", config.knownAfter(), Durations::parse, Duration.ZERO),
-                choice("mode", config.mode(), Mode.ENFORCE),
-                section.number("status", config.status(), 400, 599),
-                section.read("headers", config.headers(), PolicyReader::styles, Set.of()),
-                choice("on-store-failure", config.onStoreFailure(), OnStoreFailure.LOCAL));
-        check(policy);
-        return policy;
+                perKey.limit().orElse(null),
+                global.limit().orElse(null),
+                key(paths),
+                policy.property("normalize-key").value(Values::bool),
+                PlansReader.read(policy),
+                exempt(),
+                paths.list(PolicyReader::path),
+                methods(paths),
+                countFailures,
+                failureStatuses(countFailures),
+                reservePercent(global),
+                policy.property("known-after").value(Durations::parse),
+                policy.property("mode").value(text -> Values.choice(Mode.class, text)),
+                policy.property("status").value(text -> Values.integer(text, 400, 599)),
+                headers(),
+                policy.property("on-store-failure").value(text -> Values.choice(OnStoreFailure.class, text)));
     }
 
-    private void check(PolicySpec policy) {
+    private void checkName() {
         if (!PolicyNames.isValid(name)) {
-            section.problems()
-                    .add(PolicyNames.property(name, "*")
-                            + ": name a policy with up to 64 lower-case letters, digits and dashes");
-        }
-        boolean hasPlans = config.planFrom().isPresent() || !config.plans().isEmpty();
-        if (policy.perKey() == null && hasPlans) {
-            section.missing("per-key", "it is the limit of callers who have no plan, or an unknown one");
-        } else if (policy.perKey() == null && policy.global() == null) {
-            section.missing("per-key", "a policy needs per-key, global or both, such as 10/s");
-        }
-        if (policy.reservePercent() > 0 && policy.global() == null) {
-            section.problem("reserve", config.reserve(), "it is a part of the global burst. Set global too");
-        }
-        if (config.methods().isPresent() && config.paths().isEmpty()) {
-            section.problem("methods", config.methods().get(), "it only narrows paths. Set paths too");
-        }
-        if (!policy.paths().isEmpty() && policy.key().stream().anyMatch(key -> key.kind() == KeySource.Kind.ARGUMENT)) {
-            section.problem(
-                    "key", config.key().orElseThrow(), "paths applies before there are arguments. Use two policies");
+            String cure = EnvNames.flat(name.replaceAll("(?<=[a-z])(?=[A-Z])", "-"));
+            policy.reject(
+                    "per-key",
+                    PolicyNames.RULE + (PolicyNames.isValid(cure) ? " Rename it to " + cure + "." : " Rename it."));
         }
     }
 
-    private Plans plans() {
-        List<PlanSource> from = section.each("plan-from", config.planFrom(), PlanSource::parse);
-        Map<String, Allowance> byName = new HashMap<>();
-        config.plans().forEach((plan, parts) -> {
-            Allowance limits = section.limits("plans." + plan, parts);
-            Allowance other = byName.put(plan.toLowerCase(Locale.ROOT), limits);
-            if (other != null && !other.equals(limits)) {
-                section.problem("plans." + plan, parts, "another plan differs from it only in letter case. Keep one");
+    private List<KeySource> key(Property paths) {
+        Property key = policy.property("key").notEmpty("Write a source such as user-or-ip, or remove the property.");
+        List<KeySource> sources = key.list(KeySource::parse);
+        if (paths.isSet() && sources.stream().anyMatch(source -> source.kind() == KeySource.Kind.ARGUMENT)) {
+            key.reject("A policy with paths runs before there are arguments. Choose another key, or remove "
+                    + paths.name() + " and annotate the method.");
+        }
+        return sources;
+    }
+
+    private Exempt exempt() {
+        Set<String> roles = new HashSet<>();
+        List<AddressRange> ranges = new ArrayList<>();
+        policy.property("exempt").list(text -> {
+            Tagged tagged = Tagged.of(text);
+            if (tagged.tag().equalsIgnoreCase("role")) {
+                return roles.add(tagged.requireName());
             }
+            if (text.matches("(?i).*[g-z].*") && !text.contains("%")) {
+                throw new IllegalArgumentException("This is neither an address nor a role. Write one like 10.0.0.0/8 or"
+                        + " role:admin. To exempt a named caller, give it an override with the limit unlimited.");
+            }
+            return ranges.add(AddressRange.parse(text));
         });
-        for (PlanSource source : from) {
-            String plan = source.name().toLowerCase(Locale.ROOT);
-            if (source.kind() == PlanSource.Kind.ROLE && !byName.containsKey(plan)) {
-                section.missing("plans." + plan, "plan-from has role:" + source.name() + ", which picks that plan");
+        return new Exempt(ranges, roles);
+    }
+
+    private static String path(String text) {
+        if (MISPLACED_STAR.matcher(text).find() || text.contains("{")) {
+            throw new IllegalArgumentException("The only wildcard is one *, as a whole segment or at the end. Write a"
+                    + " path like /api/* or /users/*/orders.");
+        }
+        if (text.matches("(?s).*(?:[?#\\s]|://).*")) {
+            throw new IllegalArgumentException("A path has no method, host, query or space. Write paths like /api/*,"
+                    + " with commas between them.");
+        }
+        return text;
+    }
+
+    private Set<String> methods(Property paths) {
+        Property methods = policy.property("methods");
+        if (methods.isSet() && !paths.isWritten()) {
+            methods.reject("Methods only narrow a policy's paths. Set " + paths.name() + ", or remove this.");
+        }
+        return Set.copyOf(methods.list(text -> {
+            String method = text.toUpperCase(Locale.ROOT);
+            if (!METHODS.contains(method)) {
+                throw new IllegalArgumentException(
+                        "This is not an HTTP method. Write some like GET, POST; or remove the property to match all.");
             }
-        }
-        Map<String, Allowance> overrides = new HashMap<>();
-        config.overrides()
-                .forEach((label, override) -> override(section.sub("overrides." + label), override, overrides));
-        return new Plans(from, byName, overrides);
+            return method;
+        }));
     }
 
-    private static void override(Section section, RateLimitConfig.OverrideConfig config, Map<String, Allowance> all) {
-        if (config.keys().isEmpty() || config.limit().isEmpty()) {
-            section.missing(config.keys().isEmpty() ? "keys" : "limit", "an override needs both keys and limit");
-            return;
+    private Set<Integer> failureStatuses(boolean countFailures) {
+        Property statuses =
+                policy.property("failure-statuses").notEmpty("Write some like 401,403, or remove the property.");
+        if (statuses.isSet() && !countFailures) {
+            statuses.reject("This policy counts all calls. Set "
+                    + policy.property("count").name() + "=failures, or remove this.");
         }
-        Allowance limits = section.limits("limit", config.limit().get());
-        for (String key : section.each("keys", config.keys(), Function.identity())) {
-            if (all.put(key, limits) != null) {
-                section.problem("keys", config.keys().get(), "'" + key + "' is named twice. Name it in one override");
+        return Set.copyOf(statuses.list(text -> Values.integer(text, 100, 599)));
+    }
+
+    private int reservePercent(Property global) {
+        Property reserve = policy.property("reserve");
+        int percent = reserve.value(text -> {
+            // Without the sign, 1 could be the whole burst.
+            if (!text.matches("[0-9]{1,2}\\h?%|0|[2-9]|[1-9][0-9]")) {
+                throw new IllegalArgumentException("Write a whole percentage from 0% to 99%, such as 20%.");
             }
+            return Integer.parseInt(text.replaceAll("[^0-9]", ""));
+        });
+        boolean hasBurst = global.isWritten() && !(global.limit().orElse(null) instanceof Allowance.Fixed);
+        if (percent > 0 && !hasBurst) {
+            reserve.reject(
+                    "A reserve is a share of the global burst. Set " + global.name() + " to a rate, or remove this.");
         }
+        return percent;
     }
 
-    private <E extends Enum<E>> E choice(String leaf, String value, E standIn) {
-        return section.read(leaf, value, text -> Values.choice(standIn.getDeclaringClass(), text), standIn);
-    }
-
-    private static String path(String pattern) {
-        if (!pattern.matches("(?:\\*/)?(?:[^*\\s?{}]|/\\*(?=/))*\\*?")) {
-            throw new IllegalArgumentException("'" + pattern + "' is not a path pattern."
-                    + " Write * for one whole segment or at the end, as in /users/*/orders or /api/*");
+    private Set<QuotaStyle> headers() {
+        Property headers = policy.property("headers").notEmpty("Write none to send no quota fields.");
+        List<Set<QuotaStyle>> choices = headers.list(text -> text.equalsIgnoreCase("none")
+                ? Set.of()
+                : Set.of(Values.constant(QuotaStyle.class, text)
+                        .orElseThrow(
+                                () -> new IllegalArgumentException("Write draft-10, x-ratelimit, both, or none."))));
+        if (choices.size() > 1 && choices.contains(Set.<QuotaStyle>of())) {
+            headers.reject("'none' cannot be combined with a style. Write it alone, or remove it.");
         }
-        return pattern;
-    }
-
-    private static Set<QuotaStyle> styles(List<String> entries) {
-        Set<QuotaStyle> styles = EnumSet.noneOf(QuotaStyle.class);
-        if (entries.size() != 1 || !entries.get(0).equalsIgnoreCase("none")) {
-            entries.forEach(entry -> styles.add(Values.choice(QuotaStyle.class, entry)));
-        }
-        return styles;
+        return choices.stream().flatMap(Set::stream).collect(Collectors.toSet());
     }
 }

@@ -1,166 +1,202 @@
 package dev.ratelimit.runtime.config;
 
+import io.quarkus.runtime.annotations.ConfigDocDefault;
 import io.quarkus.runtime.annotations.ConfigDocMapKey;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithParentName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Rate limits. Values are mapped as text, so that all mistakes are reported together, each with its cure. */
-@ConfigMapping(prefix = "quarkus.rate-limit")
+// This mapping declares the names, the defaults and the reference text. Every value is optional text, so that binding
+// never fails: Settings converts the values, and reports all problems together with their cures.
+/** Rate limits. */
+@ConfigMapping(prefix = Schema.PREFIX)
 @ConfigRoot(phase = ConfigPhase.RUN_TIME)
 public interface RateLimitConfig {
 
-    /** With `false`, everything is admitted and no cache starts. */
+    /** Whether limits apply. With {@code false}, every call is admitted and no cache starts. */
     @WithDefault("true")
-    String enabled();
+    Optional<String> enabled();
 
-    /** The policies, by name. */
-    @ConfigDocMapKey("name")
-    Map<String, PolicyConfig> policies();
+    /** The policies, by their lower-case names. */
+    @ConfigDocMapKey("policy")
+    Map<String, Policy> policies();
 
-    /** The addresses and ranges of the proxies whose forwarded header is believed. */
+    /**
+     * The addresses and CIDR ranges of your proxies. The caller is the first address from the right of the forwarded
+     * header that is not one of them. An entry that is no address counts as the proxy that wrote it.
+     */
     Optional<List<String>> trustedProxies();
 
-    /** The one header that is read from a trusted proxy: `X-Forwarded-For`, `Forwarded`, or one with a single address. */
+    /**
+     * The header in which proxies report the caller: {@code X-Forwarded-For}, {@code Forwarded}, or a header that holds
+     * one address. Only this one is read, and only from a trusted peer.
+     */
     @WithDefault("X-Forwarded-For")
-    String forwardedHeader();
+    Optional<String> forwardedHeader();
 
-    /** IPv6 callers are grouped by a prefix of this length. */
+    /** IPv6 addresses that share this many leading bits, from 1 to 128, are one caller. */
     @WithDefault("64")
-    String ipv6Prefix();
+    Optional<String> ipv6Prefix();
 
-    /** The store of the buckets. */
-    StoreConfig store();
+    /** Where buckets are kept. */
+    Store store();
 
-    /** The cluster. With neither `members` nor `dns`, buckets are local and no port opens. */
-    ClusterConfig cluster();
+    /** How nodes share buckets. */
+    Cluster cluster();
 
-    /** One policy. */
-    interface PolicyConfig {
+    interface Policy {
 
-        /** The limits for each caller, such as `10/s burst 50`. */
+        /**
+         * The limits for each caller, such as {@code 10/s burst 50, 10000/d}; or {@code unlimited}, or {@code blocked}.
+         * A policy needs this, {@code global} or both.
+         */
         Optional<List<String>> perKey();
 
         /** The limits for all callers together. */
         Optional<List<String>> global();
 
         /**
-         * What tells callers apart: any of `user-or-ip`, `user`, `ip`, `basic-user`, `header:name`, `claim:name`,
-         * `argument` and `bean:identifier`. The default is `user-or-ip`; `argument` with `keyFrom`; `ip` with `paths`.
+         * The sources that are joined into a caller's key: {@code user-or-ip}, {@code user}, {@code ip},
+         * {@code basic-user}, {@code header:<name>}, {@code claim:<name>}, {@code argument} or
+         * {@code bean:<identifier>}. A missing key falls back to the address.
          */
+        @ConfigDocDefault("user-or-ip; argument with keyFrom; ip with paths")
         Optional<List<String>> key();
 
-        /** Whether keys are trimmed, normalized (NFKC) and folded in case, as for a name typed into a login. */
+        /** Whether to trim the key, normalize it (NFKC) and fold its case, for user names typed into a login. */
         @WithDefault("false")
-        String normalizeKey();
+        Optional<String> normalizeKey();
 
-        /** What picks the plan; the first that matches wins: `claim:name`, `role:name` or `bean:identifier`. */
+        /**
+         * What picks a caller's plan: {@code claim:<name>}, {@code role:<name>} (the plan of that name) or
+         * {@code bean:<identifier>}. The first match wins.
+         */
         Optional<List<String>> planFrom();
 
-        /** The limits that replace `per-key` for a plan. */
+        /** Limits by plan. */
         @ConfigDocMapKey("plan")
-        Map<String, List<String>> plans();
+        Map<String, Plan> plans();
 
-        /** Limits for named callers. */
+        /** Limits for named callers, under labels of your choice. */
         @ConfigDocMapKey("label")
-        Map<String, OverrideConfig> overrides();
+        Map<String, NamedCallers> overrides();
 
-        /** The address ranges and `role:name` entries that skip the policy. */
+        /** The addresses, CIDR ranges and {@code role:<name>} entries that skip the policy. */
         Optional<List<String>> exempt();
 
-        /** The paths that the policy applies to with no annotation, written as in HTTP permissions. */
+        /**
+         * The paths to which the policy applies with no annotation. Patterns are as in Quarkus's HTTP permissions, but
+         * every matching policy applies.
+         */
         Optional<List<String>> paths();
 
-        /** The HTTP methods that `paths` is narrowed to. */
+        /** The HTTP methods to which {@code paths} applies. */
+        @ConfigDocDefault("every method")
         Optional<List<String>> methods();
 
-        /** What is charged: `all` calls, or only `failures`. */
+        /** Which calls count: {@code all}, or {@code failures}, which charges first and gives back on success. */
         @WithDefault("all")
-        String count();
+        Optional<String> count();
 
-        /** The statuses that `count=failures` takes for a failure, besides those from 500 up. */
+        /** The response statuses that are failures under {@code count=failures}. */
         @WithDefault("401,403")
-        List<String> failureStatuses();
+        Optional<List<String>> failureStatuses();
 
-        /** The part of the global burst that is kept for known callers. */
+        /** The share of the global burst, from 0% to 99%, that is kept for known callers. */
         @WithDefault("0%")
-        String reserve();
+        Optional<String> reserve();
 
-        /** How long after it was first seen a caller is known. */
+        /** How long after it is first seen a caller is known, and may use the reserve. */
         @WithDefault("1m")
-        String knownAfter();
+        Optional<String> knownAfter();
 
-        /** `enforce`; `shadow`, which counts but never refuses, delays or adds headers; or `disabled`. */
+        /**
+         * One of {@code enforce}, {@code shadow} and {@code disabled}. A shadow policy counts and reports, but never
+         * refuses, delays or adds headers.
+         */
         @WithDefault("enforce")
-        String mode();
+        Optional<String> mode();
 
-        /** The status of a refusal. */
+        /** The HTTP status of a refusal, from 400 to 599. */
         @WithDefault("429")
-        String status();
+        Optional<String> status();
 
-        /** The quota fields on responses: any of `draft-10` and `x-ratelimit`, or `none`. */
+        /** The quota fields on responses: any of {@code draft-10} and {@code x-ratelimit}; or {@code none}. */
         @WithDefault("draft-10")
-        List<String> headers();
+        Optional<List<String>> headers();
 
-        /** When the store fails: `local` (each node enforces its share), `allow`, or `reject` (503). */
+        /**
+         * What happens while the store fails: {@code local} (each node enforces its share of the limit), {@code allow}
+         * or {@code reject} (503).
+         */
         @WithDefault("local")
-        String onStoreFailure();
+        Optional<String> onStoreFailure();
     }
 
-    /** Limits for named callers. */
-    interface OverrideConfig {
+    interface Plan {
 
-        /** The callers: values of the key's first source, or addresses. */
-        Optional<List<String>> keys();
-
-        /** The limits that replace `per-key` and any plan for them. */
+        /** The limits that replace {@code per-key} for this plan. An unknown plan gets {@code per-key}. */
+        @WithParentName
         Optional<List<String>> limit();
     }
 
-    /** The store of the buckets. */
-    interface StoreConfig {
+    interface NamedCallers {
 
-        /** The longest wait for the store, or for a key or plan bean. */
+        /** The callers' keys. */
+        Optional<List<String>> keys();
+
+        /** The limits that replace {@code per-key} for each of these callers. */
+        Optional<List<String>> limit();
+    }
+
+    interface Store {
+
+        /** The longest wait for the store before {@code on-store-failure} applies. */
         @WithDefault("500ms")
-        String timeout();
+        Optional<String> timeout();
 
         /** The most per-key buckets that a node holds. */
         @WithDefault("1000000")
-        String maxKeys();
+        Optional<String> maxKeys();
     }
 
-    /** The cluster. */
-    interface ClusterConfig {
+    interface Cluster {
 
-        /** The `host:port` of some nodes. */
+        /**
+         * Some of the nodes, as {@code host:port}; the port defaults to {@code cluster.port}. With neither this nor
+         * {@code cluster.dns}, the cache is local and opens no port.
+         */
         Optional<List<String>> members();
 
         /** A name that resolves to the nodes, such as a Kubernetes headless service. */
         Optional<String> dns();
 
-        /** The address that this node listens on. The default is its site-local address. */
+        /** The IP address on which this node listens for the others. */
+        @ConfigDocDefault("the site-local address")
         Optional<String> bindAddress();
 
-        /** The port that this node listens on. */
+        /** The port on which this node listens for the others. */
         @WithDefault("7800")
-        String port();
+        Optional<String> port();
 
-        /** Only nodes with the same name, of the same application, join. The default is the application's name. */
+        /** The cluster's name. Only nodes with the same name join. */
+        @ConfigDocDefault("the application's name")
         Optional<String> name();
 
-        /** The copies of each bucket. */
+        /** The copies of each bucket, from 1 to 16. */
         @WithDefault("2")
-        String owners();
+        Optional<String> owners();
 
-        /** The configuration in the TLS registry for mutual TLS between nodes. */
+        /** The configuration in Quarkus's TLS registry for mutual TLS between nodes. */
         Optional<String> tlsConfigurationName();
 
-        /** Whether a node may listen off loopback without TLS. */
+        /** Whether a node may listen off loopback without TLS. Whoever reaches its port can then change buckets. */
         @WithDefault("false")
-        String insecure();
+        Optional<String> insecure();
     }
 }

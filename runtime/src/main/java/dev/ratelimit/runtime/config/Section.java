@@ -1,62 +1,47 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.bucket.Allowance;
-import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/** Reads the properties under one prefix. A bad value is noted with its property, and a stand-in lets reading go on. */
-record Section(String prefix, List<String> problems) {
+/** The properties under one path, such as a policy's. */
+record Section(Map<List<String>, List<Entry>> entries, List<String> path, Problems problems) {
 
-    Section sub(String name) {
-        return new Section(prefix + name + ".", problems);
+    Section section(String name) {
+        return new Section(entries, child(name), problems);
     }
 
-    <T> T read(String leaf, String value, Function<String, T> parse, T standIn) {
-        try {
-            return parse.apply(value.strip());
-        } catch (IllegalArgumentException e) {
-            problem(leaf, value, String.valueOf(e.getMessage()));
-            return standIn;
-        }
+    Property property(String name) {
+        return new Property(child(name), entries.getOrDefault(child(name), List.of()), problems);
     }
 
-    /** Reads a list as a whole. */
-    <T> T read(String leaf, List<String> values, Function<List<String>, T> parse, T standIn) {
-        List<String> entries = values.stream()
-                .map(String::strip)
-                .filter(entry -> !entry.isEmpty())
+    /** The names in use directly under this path, sorted. */
+    List<String> names() {
+        return pathsInUse()
+                .map(used -> used.get(path.size()))
+                .distinct()
+                .sorted()
                 .toList();
-        return read(leaf, String.join(",", values), ignored -> parse.apply(entries), standIn);
     }
 
-    <T> List<T> each(String leaf, Optional<List<String>> values, Function<String, T> parse) {
-        return read(
-                leaf,
-                values.orElse(List.of()),
-                entries -> entries.stream().map(parse).toList(),
-                List.of());
+    /** Reports a problem of the section as a whole, and shows an entry that brought it into being. */
+    void reject(String property, String causeAndCure) {
+        String example = pathsInUse()
+                .flatMap(used -> entries.getOrDefault(used, List.of()).stream())
+                .map(Entry::toString)
+                .sorted()
+                .findFirst()
+                .orElseThrow();
+        problems.add(Schema.name(child(property)), example, causeAndCure);
     }
 
-    /** The configuration splits a line at its commas, so it is joined again. */
-    Allowance limits(String leaf, List<String> parts) {
-        return read(leaf, String.join(",", parts), LimitSyntax::parse, Allowance.Fixed.BLOCKED);
+    private Stream<List<String>> pathsInUse() {
+        return entries.keySet().stream()
+                .filter(used -> used.size() > path.size()
+                        && used.subList(0, path.size()).equals(path));
     }
 
-    int number(String leaf, String value, int min, int max) {
-        return read(leaf, value, text -> (int) Values.whole(text, min, max), min);
-    }
-
-    void problem(String leaf, Object value, String cure) {
-        String shown = value instanceof Collection<?> all
-                ? all.stream().map(String::valueOf).collect(Collectors.joining(","))
-                : value.toString();
-        problems.add(prefix + leaf + "=" + shown + ": " + cure);
-    }
-
-    void missing(String leaf, String cure) {
-        problems.add(prefix + leaf + " is not set: " + cure);
+    private List<String> child(String name) {
+        return Stream.concat(path.stream(), Stream.of(name)).toList();
     }
 }

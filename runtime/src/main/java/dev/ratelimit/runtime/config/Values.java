@@ -1,59 +1,60 @@
 package dev.ratelimit.runtime.config;
 
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads the simple kinds of value. Each method throws {@link IllegalArgumentException} with the cure. */
+/** Readers of small values. Each throws {@link IllegalArgumentException} with the cure. */
 final class Values {
 
-    private static final Pattern TOKEN = Pattern.compile("[A-Za-z0-9!#$%&'*+.^_`|~-]+");
+    private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+    private static final Pattern NAME_SEPARATORS = Pattern.compile("[-_]");
 
     private Values() {}
 
-    static boolean flag(String text) {
+    /** Takes the words that SmallRye Config takes, but does not read every other word as false. */
+    static boolean bool(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
-            case "true", "yes", "on", "1" -> true;
-            case "false", "no", "off", "0" -> false;
-            default -> throw new IllegalArgumentException("write true or false");
+            case "true", "yes", "y", "on", "1" -> true;
+            case "false", "no", "n", "off", "0" -> false;
+            default -> throw new IllegalArgumentException("Write true or false.");
         };
     }
 
     static long whole(String text, long min, long max) {
         String digits = text.replace("_", "");
         if (!digits.matches("[0-9]{1,18}") || Long.parseLong(digits) < min || Long.parseLong(digits) > max) {
-            throw new IllegalArgumentException("write a whole number from " + min + " to " + max);
+            throw new IllegalArgumentException("Write a whole number from " + min + " to " + max + ".");
         }
         return Long.parseLong(digits);
     }
 
-    static int percent(String text) {
-        if (!text.equals("0") && !text.matches("[0-9]{1,2}\\s*%")) {
-            throw new IllegalArgumentException("write a whole percentage from 0% to 99%, with its sign");
-        }
-        return Integer.parseInt(text.replace("%", "").strip());
+    static int integer(String text, int min, int max) {
+        return (int) whole(text, min, max);
     }
 
-    /** The name of a header or an HTTP method. */
-    static String token(String text) {
-        if (!TOKEN.matcher(text).matches()) {
-            throw new IllegalArgumentException("'" + text + "' is not an HTTP name. Separate entries with commas");
+    static String headerName(String text) {
+        if (!HEADER_NAME.matcher(text).matches()) {
+            throw new IllegalArgumentException("This is not a header's name. Write one name, with no space or colon.");
         }
         return text;
     }
 
-    static <E extends Enum<E>> E choice(Class<E> type, String text) {
-        String wanted = text.strip().replace('_', '-');
+    /** The constant of that name, whatever its letter case, dashes and underscores. */
+    static <E extends Enum<E>> Optional<E> constant(Class<E> type, String text) {
+        String wanted = NAME_SEPARATORS.matcher(text).replaceAll("");
         return Stream.of(type.getEnumConstants())
-                .filter(constant -> written(constant).equalsIgnoreCase(wanted))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("'" + text.strip() + "' is unknown. Use one of "
-                        + Stream.of(type.getEnumConstants())
-                                .map(Values::written)
-                                .toList()));
+                .filter(constant -> constant.name().replace("_", "").equalsIgnoreCase(wanted))
+                .findFirst();
     }
 
-    static String written(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    static <E extends Enum<E>> E choice(Class<E> type, String text) {
+        return constant(type, text)
+                .orElseThrow(() -> new IllegalArgumentException(Stream.of(type.getEnumConstants())
+                        .map(constant ->
+                                constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                        .collect(Collectors.joining(", ", "Write one of: ", "."))));
     }
 }

@@ -1,31 +1,47 @@
 package dev.ratelimit.runtime.caller.address;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+/**
+ * A CIDR range, or one address. It holds one family only: {@code ::/0} contains no IPv4 address.
+ *
+ * @param network the range's first address
+ * @param bits leading bits that count, out of 128 for both families
+ */
+public record AddressRange(Address network, int bits) {
 
-/** The addresses whose first {@code bits}, of 128, are those of {@code first}. */
-public record AddressRange(Address first, int bits) {
+    private static final int IPV4_BITS = 32;
 
-    private static final Pattern CIDR = Pattern.compile("([^/]+)(?:/\\s*([0-9]{1,3}))?");
+    public AddressRange {
+        network = network.masked(bits);
+    }
 
-    /** @throws IllegalArgumentException with the cure */
+    /**
+     * Reads {@code 10.0.0.0/8}, {@code 2001:db8::/32} or one address.
+     *
+     * @throws IllegalArgumentException with the cause and the cure
+     */
     public static AddressRange parse(String text) {
-        Matcher matcher = CIDR.matcher(text.strip());
-        Address address = matcher.matches() ? Address.parse(matcher.group(1)) : null;
+        int slash = text.indexOf('/');
+        String literal = (slash < 0 ? text : text.substring(0, slash)).strip();
+        Address address = Address.literal(literal);
         if (address == null) {
-            throw new IllegalArgumentException("'" + text
-                    + "' is not an IP address or range. Write, for example, 10.0.0.0/8; names are not looked up");
+            throw new IllegalArgumentException("This is not an address or a range. Write one like 10.1.2.3, 10.0.0.0/8"
+                    + " or 2001:db8::/32, with no host name, port or wildcard.");
         }
-        int offset = address.isIpv4() && !text.contains("::") ? Address.IPV4_OFFSET : 0;
-        int bits = matcher.group(2) == null ? Address.BITS : offset + Integer.parseInt(matcher.group(2));
-        if (bits > Address.BITS) {
-            throw new IllegalArgumentException(
-                    "the prefix of '" + text + "' is too long. Use at most /" + (Address.BITS - offset));
+        int width = literal.contains(":") ? Address.BITS : IPV4_BITS;
+        String prefix =
+                slash < 0 ? String.valueOf(width) : text.substring(slash + 1).strip();
+        if (!prefix.matches("[0-9]{1,3}") || Integer.parseInt(prefix) > width) {
+            throw new IllegalArgumentException("After the slash, write a prefix length from 0 to " + width + ".");
         }
-        return new AddressRange(address.masked(bits), bits);
+        return new AddressRange(address, Address.BITS - width + Integer.parseInt(prefix));
     }
 
     public boolean contains(Address address) {
-        return address.masked(bits).equals(first);
+        return address.isIpv4() == network.isIpv4() && address.masked(bits).equals(network);
+    }
+
+    @Override
+    public String toString() {
+        return network + "/" + (network.isIpv4() ? bits - Address.BITS + IPV4_BITS : bits);
     }
 }

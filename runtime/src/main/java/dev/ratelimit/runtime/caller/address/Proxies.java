@@ -1,87 +1,89 @@
 package dev.ratelimit.runtime.caller.address;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
+import java.util.logging.Logger;
 
 /**
- * Finds the client behind trusted proxies. A header is read from the right, where our own proxies wrote, and the text
- * further left is never looked at, so nothing that a client puts there can confuse it or cost time.
+ * Finds the caller behind trusted proxies.
+ *
+ * <p>All requests share one instance. Its only mutable state is the flag that lets one thread warn, once.
  */
 public final class Proxies {
 
-    private static final Logger LOG = Logger.getLogger("dev.ratelimit.caller");
+    private static final Logger LOG = Logger.getLogger(Proxies.class.getName());
     private static final String FORWARDED = "Forwarded";
-    private static final int MAX_HOPS = 32;
+    private static final String X_FORWARDED_FOR = "X-Forwarded-For";
 
     private final List<AddressRange> trusted;
     private final String header;
-    private volatile boolean warned;
+    private final boolean rfc7239;
+    private final List<String> signsOfAProxy;
+    private final AtomicBoolean warned = new AtomicBoolean();
 
     public Proxies(List<AddressRange> trusted, String header) {
         this.trusted = List.copyOf(trusted);
         this.header = header;
+        this.rfc7239 = header.equalsIgnoreCase(FORWARDED);
+        this.signsOfAProxy = rfc7239 || header.equalsIgnoreCase(X_FORWARDED_FOR)
+                ? List.of(X_FORWARDED_FOR, FORWARDED)
+                : List.of(header, X_FORWARDED_FOR, FORWARDED);
     }
 
-    /** The first address from the right that is not a trusted proxy. An entry that is no address is the proxy itself. */
+    public boolean trustsAnyone() {
+        return !trusted.isEmpty();
+    }
+
+    /**
+     * The first address from the right that is not a trusted proxy. Where the entries run out, or one is no address,
+     * the last proxy reached is the caller.
+     *
+     * @param peer the other end of the connection
+     * @param headers gives the lines of the named header in order, whatever its letter case; empty if there are none
+     */
     public Address caller(Address peer, Function<String, List<String>> headers) {
-        if (trusted.isEmpty()) {
-            warnIfForwarded(headers);
+        if (!trustsAnyone()) {
+            if (!warned.get()) {
+                warnIfForwarded(peer, headers);
+            }
+            return peer;
         }
         if (!trusts(peer)) {
             return peer;
         }
-        Address nearest = peer;
-        List<String> lines = headers.apply(header);
-        int hops = 0;
-        for (int i = lines.size() - 1; i >= 0; i--) {
-            String line = lines.get(i);
-            for (int end = line.length(); end >= 0; ) {
-                int comma = line.lastIndexOf(',', end - 1);
-                Address entry = ++hops > MAX_HOPS ? null : parse(line.substring(comma + 1, end));
-                if (entry == null) {
-                    return nearest;
-                }
-                if (!trusts(entry)) {
-                    return entry;
-                }
-                nearest = entry;
-                end = comma;
+        Hops hops = new Hops(headers.apply(header), rfc7239);
+        Address proxy = peer;
+        for (Address hop = hops.previous(); hop != null; hop = hops.previous()) {
+            if (!trusts(hop)) {
+                return hop;
             }
+            proxy = hop;
         }
-        return nearest;
-    }
-
-    private @Nullable Address parse(String entry) {
-        if (!header.equalsIgnoreCase(FORWARDED)) {
-            return Address.parse(entry);
-        }
-        for (String pair : entry.split(";", -1)) {
-            int equals = pair.indexOf('=');
-            if (equals > 0 && pair.substring(0, equals).strip().equalsIgnoreCase("for")) {
-                return Address.parse(pair.substring(equals + 1));
-            }
-        }
-        return null;
+        return proxy;
     }
 
     private boolean trusts(Address address) {
-        for (int i = 0; i < trusted.size(); i++) {
-            if (trusted.get(i).contains(address)) {
+        for (AddressRange range : trusted) {
+            if (range.contains(address)) {
                 return true;
             }
         }
         return false;
     }
 
-    private void warnIfForwarded(Function<String, List<String>> headers) {
-        if (!warned
-                && !(headers.apply(header).isEmpty() && headers.apply(FORWARDED).isEmpty())) {
-            warned = true;
-            LOG.warn(
-                    "A request has a forwarded header, but no proxy is trusted, so all callers behind a proxy share its"
-                            + " address. Set quarkus.rate-limit.trusted-proxies");
+    private void warnIfForwarded(Address peer, Function<String, List<String>> headers) {
+        for (String name : signsOfAProxy) {
+            if (!headers.apply(name).isEmpty() && warned.compareAndSet(false, true)) {
+                LOG.warning("A request from " + peer + " has the header " + name + ", which is ignored because no proxy"
+                        + " is trusted. All callers behind a proxy count as its one address. If this is your proxy,"
+                        + " list it in quarkus.rate-limit.trusted-proxies.");
+            }
         }
+    }
+
+    @Override
+    public String toString() {
+        return header + " from " + trusted;
     }
 }

@@ -1,4 +1,4 @@
-/** IP addresses, ranges and forwarded headers. Only literals are read: nothing here asks DNS. */
+/** Network addresses as callers: literals, ranges and what proxies report. Nothing here asks DNS. */
 @NullMarked
 package dev.ratelimit.runtime.caller.address;
 

@@ -1,0 +1,307 @@
+package dev.ratelimit.runtime.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.caller.address.AddressRange;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+
+    private static final String PROPERTIES = """
+            ~policies.my-api.per-key=10/s burst 50, 10000/d
+            ~policies.my-api.global=1157/s
+            ~policies.my-api.key=User , header:X-Tenant,claim:urn:Org
+            ~policies.my-api.normalize-key=TRUE\\u0020
+            ~policies.my-api.plan-from=role:Pro-Plus,bean:billing
+            ~policies.my-api.plans.Pro-Plus=100/s,1000/m
+            ~policies.my-api.overrides.big-co.keys=Acme, Globex
+            ~policies.my-api.overrides.big-co.limit=unlimited
+            ~policies.my-api.exempt=10.0.0.0/8, role:Admin
+            ~policies.my-api.paths=/api/*,/users/*/orders
+            ~policies.my-api.methods=get, Post
+            ~policies.my-api.count=Failures
+            ~policies.my-api.failure-statuses=400, 401
+            ~policies.my-api.reserve=20 %
+            ~policies.my-api.known-after=5 minutes
+            ~policies.my-api.mode=SHADOW
+            ~policies.my-api.status=503
+            ~policies.my-api.headers=X-RateLimit, draft-10
+            ~policies.my-api.on-store-failure=reject
+            """;
+
+    private static final PolicySpec MY_API = new PolicySpec(
+            "my-api",
+            LimitSyntax.parse("10/s burst 50, 10000/d"),
+            LimitSyntax.parse("1157/s"),
+            List.of(
+                    new KeySource(KeySource.Kind.USER, ""),
+                    new KeySource(KeySource.Kind.HEADER, "x-tenant"),
+                    new KeySource(KeySource.Kind.CLAIM, "urn:Org")),
+            true,
+            new Plans(
+                    List.of(
+                            new PlanSource(PlanSource.Kind.ROLE, "Pro-Plus"),
+                            new PlanSource(PlanSource.Kind.BEAN, "billing")),
+                    Map.of("pro-plus", LimitSyntax.parse("100/s, 1000/m")),
+                    Map.of("Acme", Allowance.Fixed.UNLIMITED, "Globex", Allowance.Fixed.UNLIMITED)),
+            new Exempt(List.of(AddressRange.parse("10.0.0.0/8")), Set.of("Admin")),
+            List.of("/api/*", "/users/*/orders"),
+            Set.of("GET", "POST"),
+            true,
+            Set.of(400, 401),
+            20,
+            Duration.ofMinutes(5),
+            Mode.SHADOW,
+            503,
+            Set.of(QuotaStyle.DRAFT_10, QuotaStyle.X_RATELIMIT),
+            OnStoreFailure.REJECT);
+
+    private static String asVariables(String profile) {
+        return Pattern.compile("(?m)^~[^=]*")
+                .matcher(PROPERTIES)
+                .replaceAll(
+                        name -> profile + name.group().replaceAll("[.-]", "_").toUpperCase(Locale.ROOT));
+    }
+
+    static Stream<Sources> everyForm() {
+        return Stream.of(
+                new Sources().properties(PROPERTIES),
+                new Sources().properties(PROPERTIES.replace("~", "%prod.~") + "%dev.~policies.other.per-key=junk"),
+                new Sources().properties(PROPERTIES.replace("my-api", "\"my-api\"")),
+                new Sources()
+                        .properties(PROPERTIES.replace(
+                                "per-key=10/s burst 50, ", "per-key[2]=10/s burst 50\n~policies.my-api.per-key[10]=")),
+                new Sources().env(asVariables("")),
+                new Sources().env(asVariables("_PROD_") + "_DEV_~POLICIES_OTHER_API_PER_KEY=junk"),
+                new Sources().env(asVariables("").replace("MY_API", "_MY_API_")),
+                new Sources()
+                        .env(asVariables("")
+                                .replace(
+                                        "PER_KEY=10/s burst 50, ",
+                                        "PER_KEY_0_=10/s burst 50\n~POLICIES_MY_API_PER_KEY_1_=")),
+                new Sources().env(asVariables("").replace("=1157/s", "=\"1157/s\"")),
+                new Sources().env(PROPERTIES.replace("~", "quarkus.rate-limit.")),
+                new Sources().env(asVariables("")).properties(PROPERTIES.replace("1157", "1")),
+                new Sources().yaml("""
+                        quarkus:
+                          rate-limit:
+                            policies:
+                              my-api:
+                                per-key:
+                                  - 10/s burst 50
+                                  - 10000/d
+                                global: 1157/s
+                                key: [user, "header:X-Tenant", "claim:urn:Org"]
+                                normalize-key: true
+                                plan-from: role:Pro-Plus, bean:billing
+                                plans:
+                                  pro-plus: [100/s, 1000/m]
+                                overrides:
+                                  big-co: {keys: [Acme, Globex], limit: unlimited}
+                                exempt: [10.0.0.0/8, "role:Admin"]
+                                paths: [/api/*, /users/*/orders]
+                                methods: [GET, POST]
+                                count: failures
+                                failure-statuses: [400, 401]
+                                reserve: 20%
+                                known-after: 5m
+                                mode: shadow
+                                status: 503
+                                headers: [draft-10, x-ratelimit]
+                                on-store-failure: reject
+                        """));
+    }
+
+    @ParameterizedTest
+    @MethodSource("everyForm")
+    void everyFormGivesTheSamePolicy(Sources sources) {
+        assertThat(sources.read().policies()).isEqualTo(Map.of("my-api", MY_API));
+    }
+
+    @Test
+    void defaults() {
+        Settings settings =
+                new Sources().properties("~policies.api.global=blocked").read();
+        PolicySpec api = new PolicySpec(
+                "api",
+                null,
+                Allowance.Fixed.BLOCKED,
+                List.of(),
+                false,
+                new Plans(List.of(), Map.of(), Map.of()),
+                new Exempt(List.of(), Set.of()),
+                List.of(),
+                Set.of(),
+                false,
+                Set.of(401, 403),
+                0,
+                Duration.ofMinutes(1),
+                Mode.ENFORCE,
+                429,
+                Set.of(QuotaStyle.DRAFT_10),
+                OnStoreFailure.LOCAL);
+        assertThat(settings)
+                .isEqualTo(new Settings(
+                        true, Map.of("api", api), settings.proxies(), 64, Duration.ofMillis(500), 1_000_000, null));
+        assertThat(settings.proxies()).hasToString("X-Forwarded-For from []");
+    }
+
+    @Test
+    void readsTheOtherProperties() {
+        Settings settings = new Sources().env("""
+                QUARKUS_APPLICATION_NAME=shop
+                ~ENABLED=off
+                ~TRUSTED_PROXIES=10.0.0.0/8 , ::1
+                ~FORWARDED_HEADER=Forwarded
+                ~IPV6_PREFIX=/56
+                ~STORE_TIMEOUT=2s
+                ~STORE_MAX_KEYS=10_000
+                ~CLUSTER_MEMBERS=a, b:1, 127.0.0.1[2], [::1]:3, ::1
+                ~CLUSTER_BIND_ADDRESS=127.0.0.1
+                ~CLUSTER_PORT=7900
+                ~CLUSTER_OWNERS=3
+                ~CLUSTER_TLS_CONFIGURATION_NAME=nodes
+                ~CLUSTER_INSECURE=true
+                """).read();
+        List<InetSocketAddress> members = List.of(
+                InetSocketAddress.createUnresolved("a", 7900),
+                InetSocketAddress.createUnresolved("b", 1),
+                InetSocketAddress.createUnresolved("127.0.0.1", 2),
+                InetSocketAddress.createUnresolved("::1", 3),
+                InetSocketAddress.createUnresolved("::1", 7900));
+        Settings.Cluster cluster =
+                new Settings.Cluster(members, InetAddress.getLoopbackAddress(), 7900, "shop", "shop", 3, "nodes", true);
+        assertThat(settings)
+                .isEqualTo(
+                        new Settings(false, Map.of(), settings.proxies(), 56, Duration.ofSeconds(2), 10_000, cluster));
+        assertThat(settings.proxies()).hasToString("Forwarded from [10.0.0.0/8, ::1/128]");
+    }
+
+    @Test
+    void anEmptyValueSwitchesMembersOff() {
+        String members = "~cluster.members=a\n";
+        assertThat(new Sources()
+                        .properties(members)
+                        .env("~CLUSTER_MEMBERS=")
+                        .read()
+                        .cluster())
+                .isNull();
+        assertThat(new Sources()
+                        .properties(members + "%prod.~cluster.members=\n~cluster.dns=nodes")
+                        .read()
+                        .cluster()
+                        .members())
+                .containsExactly(InetSocketAddress.createUnresolved("nodes", 7800));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"5/s", "[5/s]"})
+    void aProfileReplacesAYamlList(String value) {
+        Sources sources = new Sources().yaml("""
+                quarkus: {rate-limit: {policies: {api: {per-key: [1/s, 2/m]}}}}
+                "%prod": {quarkus: {rate-limit: {policies: {api: {per-key: VALUE}}}}}
+                """.replace("VALUE", value));
+        assertThat(sources.read().policies().get("api").perKey()).isEqualTo(LimitSyntax.parse("5/s"));
+    }
+
+    @Test
+    void aListElementKeepsItsCommas() {
+        Sources sources = new Sources().yaml("""
+                quarkus: {rate-limit: {policies: {api: {per-key: 1/s, headers: none,
+                  overrides: {a: {keys: ["CN=a,O=b"], limit: blocked}}}}}}
+                """);
+        PolicySpec api = sources.read().policies().get("api");
+        assertThat(api.plans().overrides()).containsOnlyKeys("CN=a,O=b");
+        assertThat(api.headers()).isEmpty();
+    }
+
+    @Test
+    void aVariableTakesTheSpellingOfAFile() {
+        Map<String, PolicySpec> policies = new Sources()
+                .properties("""
+                        ~policies.my_api.per-key=1/s
+                        ~policies.my_api.plan-from=claim:plan
+                        ~policies.my_api.plans.pro_plus=2/s
+                        """)
+                .env("~POLICIES_MY_API_GLOBAL=3/s\n~POLICIES_MY_API_PLANS_PRO_PLUS=4/s")
+                .read()
+                .policies();
+        assertThat(policies).containsOnlyKeys("my_api");
+        assertThat(policies.get("my_api").global()).isEqualTo(LimitSyntax.parse("3/s"));
+        assertThat(policies.get("my_api").plans().byName()).isEqualTo(Map.of("pro_plus", LimitSyntax.parse("4/s")));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "API, api",
+        "API_V2, api-v2",
+        "API_KEY, api-key",
+        "PRICE_PLANS, price-plans",
+        "GLOBAL_MODE, global-mode",
+        "TIER_1, tier-1",
+        "TIER_1_B, tier-1-b"
+    })
+    void aVariableAloneNamesAPolicy(String written, String name) {
+        Sources sources = new Sources().env("~POLICIES_" + written + "_PER_KEY=1/s");
+        assertThat(sources.read().policies()).containsOnlyKeys(name);
+        assertThat(sources.config().getConfigMapping(RateLimitConfig.class).policies())
+                .containsOnlyKeys(name);
+    }
+
+    @Test
+    void aNumberInAPlansNameIsNoIndex() {
+        Sources sources = new Sources()
+                .env("~POLICIES_A_PER_KEY=1/s\n~POLICIES_A_PLAN_FROM=claim:a\n~POLICIES_A_PLANS_TIER_1_B=2/s");
+        assertThat(sources.read().policies().get("a").plans().byName()).containsOnlyKeys("tier-1-b");
+    }
+
+    @Test
+    void kubernetesServiceLinksAreIgnored() {
+        Settings settings = new Sources()
+                .properties("~cluster.dns=nodes\n~cluster.port=7900")
+                .env("""
+                        ~SERVICE_HOST=10.0.0.1
+                        ~SERVICE_PORT=80
+                        ~SERVICE_PORT_HTTP=80
+                        ~PORT=tcp://10.0.0.1:80
+                        ~PORT_80_TCP=tcp://10.0.0.1:80
+                        ~DEMO_PORT_80_TCP_ADDR=10.0.0.1
+                        ~DEMO_PORT_80_TCP_PORT=80
+                        ~DEMO_PORT_80_TCP_PROTO=tcp
+                        ~CLUSTER_PORT=tcp://10.0.0.1:7800
+                        QUARKUS_RATE_LIMITER_ENABLED=true
+                        """)
+                .read();
+        assertThat(settings.cluster().port()).isEqualTo(7900);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "api, true",
+        "my-api_2, true",
+        "API, false",
+        "'', false",
+        "a b, false",
+        "a.b, false",
+        "a\", false",
+        "-a, false",
+        "é, false"
+    })
+    void policyNames(String name, boolean valid) {
+        assertThat(PolicyNames.isValid(name)).isEqualTo(valid);
+    }
+}
