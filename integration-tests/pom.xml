@@ -14,6 +14,8 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>classic</module>
+    <module>no-http</module>
     <module>harness</module>
     <module>example</module>
     <module>cluster</module>
