@@ -10,8 +10,13 @@ import java.util.List;
 /** What {@code mvn -Pdemo} runs. */
 public final class Demo {
 
-    private static final List<Scene> SCENES =
-            List.of(new SharedBucket(), new BucketEach(), new RotatingAccounts(), new GlobalCeiling());
+    private static final List<Scene> SCENES = List.of(
+            new SharedBucket(),
+            new BucketEach(),
+            new RotatingAccounts(),
+            new GlobalCeiling(),
+            new SharedQueue(),
+            new QueueEach());
     private static final Duration SCENE_LENGTH = Duration.ofSeconds(6);
 
     private Demo() {}

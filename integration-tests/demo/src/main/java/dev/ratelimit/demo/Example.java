@@ -5,15 +5,17 @@ import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The example application. Bounds are read from its own configuration, so an edited limit shows in the next run. */
 record Example(Path jar, Properties configuration) {
 
-    private static final Pattern LIMIT = Pattern.compile("(\\d{1,6})/s burst (\\d{1,9})");
+    private static final Pattern LIMIT = Pattern.compile("(\\d{1,6})/s (burst|queue) (\\d{1,9})");
 
     static Example in(Path module) throws IOException {
         Properties configuration = new Properties();
@@ -31,15 +33,29 @@ record Example(Path jar, Properties configuration) {
         return bound(scene, "global");
     }
 
+    /** The scene's limits as they are configured. */
+    List<String> limits(Scene scene) {
+        return Stream.of("per-key", "global")
+                .filter(kind -> configuration.containsKey(property(scene, kind)))
+                .map(kind -> kind + "=" + configuration.getProperty(property(scene, kind)))
+                .toList();
+    }
+
+    private static String property(Scene scene, String kind) {
+        return "quarkus.rate-limit.policies." + scene.policy() + "." + kind;
+    }
+
     private Optional<Bound> bound(Scene scene, String kind) {
-        String property = "quarkus.rate-limit.policies." + scene.policy() + "." + kind;
+        String property = property(scene, kind);
         return Optional.ofNullable(configuration.getProperty(property)).map(value -> {
             Matcher limit = LIMIT.matcher(value.strip());
             if (!limit.matches()) {
-                throw new IllegalArgumentException(
-                        property + "=" + value + ": the demo can only check a limit written like 100/s burst 100");
+                throw new IllegalArgumentException(property + "=" + value
+                        + ": the demo can only check a limit written like 100/s burst 100 or 100/s queue 100");
             }
-            return new Bound(Long.parseLong(limit.group(1)), Long.parseLong(limit.group(2)));
+            // Calls leave a queue one by one, however many wait.
+            long burst = limit.group(2).equals("queue") ? 1 : Long.parseLong(limit.group(3));
+            return new Bound(Long.parseLong(limit.group(1)), burst);
         });
     }
 }

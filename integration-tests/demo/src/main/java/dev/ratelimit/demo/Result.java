@@ -9,7 +9,7 @@ import java.util.Optional;
 /** What a scene admitted, for each caller and in total, beside what the limits allow. */
 record Result(List<Row> callers, Row total) {
 
-    private static final String COLUMNS = "   %-9s %8s %9s %8s %6s %7s  %s";
+    private static final String COLUMNS = "   %-9s %8s %9s %8s %6s %8s %7s  %s";
 
     /** The bound is empty if no single bucket holds these calls. */
     record Row(String name, Calls calls, Optional<Bound> bound) {
@@ -25,6 +25,7 @@ record Result(List<Row> callers, Row total) {
                     calls.admitted(),
                     calls.refused(),
                     Math.round(100.0 * calls.refused() / calls.offered()) + "%",
+                    calls.medianWait().toMillis() + " ms",
                     bound.map(limit -> Long.toString(limit.allowedIn(calls.span())))
                             .orElse("-"),
                     bound.map(limit -> withinBound() ? "held" : "EXCEEDED: " + limit.tightestWindow(calls))
@@ -48,7 +49,8 @@ record Result(List<Row> callers, Row total) {
 
     void print(PrintStream out) {
         out.println();
-        out.println(COLUMNS.formatted("caller", "offered", "admitted", "refused", "lost", "bound", "in every window"));
+        out.println(COLUMNS.formatted(
+                "caller", "offered", "admitted", "refused", "lost", "wait", "bound", "in every window"));
         callers.forEach(row -> out.println(row.format()));
         out.println(total.format());
         out.println();

@@ -57,8 +57,7 @@ final class Stage implements AutoCloseable {
 
     Result play(Scene scene, Duration length) throws InterruptedException {
         out.printf("%n== %s: GET /%s for %d s%n", scene.title(), scene.policy(), length.toSeconds());
-        example.perKey(scene).ifPresent(bound -> out.println("   per-key=" + bound));
-        example.global(scene).ifPresent(bound -> out.println("   global=" + bound));
+        example.limits(scene).forEach(limit -> out.println("   " + limit));
         Calls calls = load.paced(
                 length,
                 senders(scene),

@@ -59,6 +59,25 @@ class ScenesIT {
         assertThat(calls.of("attacker").refused()).isPositive();
     }
 
+    @Test
+    void aSharedQueueDelaysAndDropsTheUsersToo() throws Exception {
+        Calls calls = play(new SharedQueue());
+
+        assertThat(calls.admitted()).isGreaterThan(200);
+        assertThat(calls.of("A").refused() + calls.of("B").refused()).isPositive();
+        assertThat(calls.of("A").medianWait()).isGreaterThan(Duration.ofMillis(300));
+    }
+
+    @Test
+    void aQueueEachDelaysAndDropsOnlyTheAttacker() throws Exception {
+        Calls calls = play(new QueueEach());
+
+        assertThat(calls.of("attacker").refused()).isPositive().isEqualTo(calls.refused());
+        assertThat(calls.of("attacker").medianWait())
+                .isGreaterThan(Duration.ofMillis(800))
+                .isGreaterThan(calls.of("A").medianWait().multipliedBy(2));
+    }
+
     private static Calls play(Scene scene) throws InterruptedException {
         Result result = stage.play(scene, LENGTH);
         assertThat(result.withinBounds()).as("within the bounds").isTrue();

@@ -40,6 +40,20 @@ public class ShopResource {
     }
 
     @GET
+    @Path("stock")
+    @RateLimited("stock")
+    public String stock() {
+        return lines(PRODUCTS.stream().map(product -> product + ": in stock"));
+    }
+
+    @GET
+    @Path("delivery")
+    @RateLimited("delivery")
+    public String delivery() {
+        return "Orders placed today arrive tomorrow\n";
+    }
+
+    @GET
     @Path("report")
     @RateLimited("report")
     public String report() {

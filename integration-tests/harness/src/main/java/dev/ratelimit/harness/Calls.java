@@ -29,6 +29,17 @@ public record Calls(List<Call> all) {
         return all.stream().filter(call -> !call.admitted() && !call.refused()).toList();
     }
 
+    /** The median time that admitted calls took, queue and round trip together; zero if there are none. */
+    public Duration medianWait() {
+        return Duration.ofNanos(all.stream()
+                .filter(Call::admitted)
+                .mapToLong(call -> call.answeredNanos() - call.sentNanos())
+                .sorted()
+                .skip(admitted() / 2)
+                .findFirst()
+                .orElse(0));
+    }
+
     /** From the first request to the last answer. */
     public Duration span() {
         long first = all.stream().mapToLong(Call::sentNanos).min().orElse(0);
