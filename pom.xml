@@ -188,5 +188,15 @@
         <defaultGoal>package</defaultGoal>
       </build>
     </profile>
+    <!-- `mvn -Pbench` builds without tests, and the benchmarks module's profile of the same name measures. -->
+    <profile>
+      <id>bench</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -20,6 +20,7 @@
     <module>example</module>
     <module>cluster</module>
     <module>demo</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -84,7 +84,8 @@ public final class Storage implements AutoCloseable {
         return storage;
     }
 
-    private static Storage shared(SharedStore store, Settings settings, Clock clock) {
+    /** Puts the near side in front of a store that has started, and closes that store with itself. */
+    public static Storage shared(SharedStore store, Settings settings, Clock clock) {
         RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
         NearStore near =
                 new NearStore(store, clock, new NearStore.Options(settings.storeTimeout(), settings.maxKeys(), random));

@@ -1,0 +1,137 @@
+package dev.ratelimit.bench;
+
+import dev.ratelimit.bench.Series.Role;
+import dev.ratelimit.harness.Cluster;
+import dev.ratelimit.harness.Node;
+import dev.ratelimit.harness.NodeSpec;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** The limited twins of an endpoint against the one with no limit, in the same JVMs. */
+final class HttpRows {
+    private static final int CALLERS = 10_000;
+    private static final int TOO_MANY_REQUESTS = 429;
+    private static final Duration START_WITHIN = Duration.ofMinutes(2);
+    private static final HttpClient CLIENT = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+
+    private HttpRows() {}
+
+    /** Started here, because the harness makes a cluster even of one node. */
+    static void oneNode(Options options) throws Exception {
+        Path directory = Files.createDirectories(options.out().resolve("http"));
+        Path log = directory.resolve("node.log");
+        int port = Jvms.freePorts(1).get(0);
+        Process node = Jvms.java(
+                        options.jvmFlags(),
+                        List.of(
+                                "-Dquarkus.http.host=127.0.0.1",
+                                "-Dquarkus.http.port=" + port,
+                                "-jar",
+                                application().toString()))
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            long deadline = System.nanoTime() + START_WITHIN.toNanos();
+            while (!Files.readString(log).contains("Listening on: ")) {
+                Sample.check(
+                        node.isAlive() && System.nanoTime() - deadline < 0,
+                        "the application did not start. See " + log);
+                Thread.sleep(100);
+            }
+            Wrk wrk = Wrk.of(List.of(URI.create("http://127.0.0.1:" + port)), directory);
+            List<Row> rows = options.rowsOf(Suite.HTTP);
+            save(rows, measure(rows, wrk, options), options);
+        } finally {
+            node.destroy();
+            node.waitFor();
+        }
+    }
+
+    static void threeNodes(Options options) throws Exception {
+        Path directory = options.out().resolve("http-cluster");
+        NodeSpec spec = new NodeSpec(Jvms.HOME, options.jvmFlags(), Map.of());
+        try (Cluster cluster = Cluster.start(application(), directory, Collections.nCopies(3, spec))) {
+            Wrk wrk = Wrk.of(cluster.nodes().stream().map(node -> node.uri("/")).toList(), directory);
+            List<Series> series = measure(List.of(Row.HTTP_CLUSTER), wrk, options);
+            for (Node node : cluster.nodes()) {
+                Sample.check(!node.log().contains("store has failed"), "the store failed on " + node);
+            }
+            save(List.of(Row.HTTP_CLUSTER), series, options);
+        }
+    }
+
+    /** A series for each row, and last the baseline that they share. */
+    private static List<Series> measure(List<Row> rows, Wrk wrk, Options options) throws Exception {
+        checkTwins(wrk.servers().get(0));
+        List<Contender> sides = new ArrayList<>();
+        for (Row row : rows) {
+            Contender.Run run =
+                    switch (row) {
+                        case HTTP_REFUSED -> load(wrk, "/refused", 1, 0);
+                        case HTTP_QUOTA -> load(wrk, "/quota", CALLERS, 1);
+                        default -> load(wrk, "/limited", CALLERS, 1);
+                    };
+            sides.add(new Contender(Role.OURS, Contender.US, run));
+        }
+        sides.add(new Contender(Role.BASELINE, "No limit", load(wrk, "/plain", CALLERS, 1)));
+        Contender.warm(sides, options.warmUp());
+        return Contender.alternate("", sides, options);
+    }
+
+    private static void save(List<Row> rows, List<Series> series, Options options) throws IOException {
+        for (int i = 0; i < rows.size(); i++) {
+            Result.save(rows.get(i), List.of(series.get(i), series.get(rows.size())), options);
+        }
+    }
+
+    private static Contender.Run load(Wrk wrk, String path, int callers, int shareDue) {
+        return length -> {
+            Sample sample = wrk.run(path, callers, length);
+            Sample.check(
+                    sample.admitted() == shareDue,
+                    path + " admitted a share of " + sample.admitted() + ", not " + shareDue);
+            return sample;
+        };
+    }
+
+    /** Shows that each twin is what its name says, and spends the only token of the caller who is to be refused. */
+    private static void checkTwins(URI server) throws IOException, InterruptedException {
+        for (String path : List.of("/plain", "/limited", "/quota")) {
+            boolean fields =
+                    get(server, path, "probe").headers().firstValue("RateLimit").isPresent();
+            boolean limited = get(server, path, "blocked").statusCode() / 100 == 4;
+            Sample.check(fields == path.equals("/quota"), path + " is wrong about quota fields");
+            Sample.check(limited != path.equals("/plain"), path + " is wrong about a blocked caller");
+        }
+        get(server, "/refused", "caller-1");
+        Sample.check(get(server, "/refused", "caller-1").statusCode() == TOO_MANY_REQUESTS, "/refused does not refuse");
+    }
+
+    private static HttpResponse<Void> get(URI server, String path, String caller)
+            throws IOException, InterruptedException {
+        return CLIENT.send(
+                HttpRequest.newBuilder(server.resolve(path))
+                        .header("X-API-Key", caller)
+                        .timeout(START_WITHIN)
+                        .build(),
+                HttpResponse.BodyHandlers.discarding());
+    }
+
+    private static Path application() {
+        return Jvms.target().resolve("quarkus-app/quarkus-run.jar");
+    }
+}

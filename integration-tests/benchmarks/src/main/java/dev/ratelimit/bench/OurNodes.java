@@ -1,0 +1,132 @@
+package dev.ratelimit.bench;
+
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.caller.Given;
+import dev.ratelimit.runtime.caller.Resolvers;
+import dev.ratelimit.runtime.config.RateLimitConfig;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.gate.Demand;
+import dev.ratelimit.runtime.gate.Denial;
+import dev.ratelimit.runtime.gate.Gate;
+import dev.ratelimit.runtime.gate.Guard;
+import dev.ratelimit.runtime.gate.Guards;
+import dev.ratelimit.runtime.gate.Verdict;
+import dev.ratelimit.runtime.gate.Visit;
+import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.store.NearStore;
+import dev.ratelimit.runtime.store.SteadyClock;
+import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
+import dev.ratelimit.runtime.store.infinispan.ClusterStore;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiFunction;
+
+/** This limiter, entered through the gate as an endpoint enters it, so that each key is digested. */
+final class OurNodes implements Nodes {
+    private final List<Engine> engines = new ArrayList<>();
+    private final LongAdder writes = new LongAdder();
+
+    private OurNodes() {}
+
+    static OurNodes local() {
+        OurNodes nodes = new OurNodes();
+        nodes.engines.add(localEngine());
+        return nodes;
+    }
+
+    static Engine localEngine() {
+        return engine(Storage::local);
+    }
+
+    static OurNodes clustered(int count) throws IOException {
+        OurNodes nodes = new OurNodes();
+        for (ClusterSettings node : Loopback.cluster("ours", count)) {
+            nodes.engines.add(engine((settings, clock) ->
+                    Storage.shared(new CountingStore(ClusterStore.start(node, clock), nodes.writes), settings, clock)));
+        }
+        return nodes;
+    }
+
+    @Override
+    public List<Decider> deciders(Work work) {
+        return engines.stream()
+                .map(engine -> decider(engine.gate(), engine.guards().named(work.policy())))
+                .toList();
+    }
+
+    @Override
+    public long writes() {
+        return writes.sum();
+    }
+
+    @Override
+    public void checkHealthy() {
+        for (Engine engine : engines) {
+            Sample.check(engine.storage().nodes() == engines.size(), "our nodes do not all see each other");
+            if (engine.storage().buckets() instanceof NearStore near) {
+                Sample.check(near.failures() == 0 && !near.isFailing(), "our store has failed");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        engines.forEach(Engine::close);
+    }
+
+    private static Decider decider(Gate gate, Guard guard) {
+        return caller -> {
+            Given given = new Given(guard.keyFromCode(), null, List.of(caller), null, null);
+            return gate.enter(List.of(new Demand(guard, given, 1, Limit.FOREVER)), Visit.NOWHERE)
+                    .thenApply(OurNodes::admitted);
+        };
+    }
+
+    private static boolean admitted(Verdict verdict) {
+        if (verdict instanceof Denial denial) {
+            Sample.check(
+                    denial.reason() == Refusal.Reason.EXHAUSTED,
+                    "a call was refused by something other than its limit");
+            return false;
+        }
+        return true;
+    }
+
+    private static Engine engine(BiFunction<Settings, SteadyClock, Storage> storage) {
+        Settings settings = settings();
+        Guards guards = new Guards(settings, List.of(), new Resolvers(Map.of(), Map.of(), settings.storeTimeout()));
+        return new Engine(
+                settings, guards, clock -> storage.apply(settings, clock), new Engine.Host(Watcher.NONE, 200));
+    }
+
+    /** On cores that the load saturates, a stall must show as latency, and not as calls decided without the store. */
+    private static Settings settings() {
+        Map<String, String> properties = new HashMap<>();
+        properties.put("quarkus.rate-limit.store.timeout", "10s");
+        properties.put("quarkus.rate-limit.store.max-keys", String.valueOf(Loopback.MAX_KEYS));
+        for (Work work : Work.values()) {
+            String policy = "quarkus.rate-limit.policies." + work.policy();
+            properties.put(policy + ".on-store-failure", "reject");
+            if (work.perKey != null) {
+                properties.put(policy + ".key", "header:X-API-Key");
+                properties.put(policy + ".per-key", work.perKey.toString());
+            }
+            if (work.global != null) {
+                properties.put(policy + ".global", work.global.toString());
+            }
+        }
+        return Settings.read(new SmallRyeConfigBuilder()
+                .withSources(new PropertiesConfigSource(properties, "benchmarks", 100))
+                .withMapping(RateLimitConfig.class)
+                .build());
+    }
+}

@@ -1,0 +1,36 @@
+package dev.ratelimit.bench;
+
+import java.util.Arrays;
+
+/** Rows that share a JVM and what it has started. */
+public enum Suite {
+    CLUSTER,
+    SCALING,
+    LOCAL,
+    HTTP,
+    HTTP_CLUSTER,
+    HEAP;
+
+    /** Takes a suite's name, and then the options. */
+    public static void main(String[] arguments) {
+        Jvms.endChildrenOnExit();
+        try {
+            valueOf(arguments[0]).run(Options.parse(Arrays.copyOfRange(arguments, 1, arguments.length)));
+        } catch (Exception | Error e) {
+            e.printStackTrace();
+            System.exit(1);
+        }
+        System.exit(0);
+    }
+
+    private void run(Options options) throws Exception {
+        switch (this) {
+            case CLUSTER -> ClusterRows.compare(options);
+            case SCALING -> ClusterRows.scale(options);
+            case LOCAL -> LocalRows.run(options);
+            case HTTP -> HttpRows.oneNode(options);
+            case HTTP_CLUSTER -> HttpRows.threeNodes(options);
+            case HEAP -> HeapRows.run(options);
+        }
+    }
+}
