@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import java.util.logging.Level;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -49,6 +50,7 @@ class EndpointTest {
             .requests.per-key=3/h
             .instances.per-key=10/h
             .closed.per-key=blocked
+            .quick.per-key=2/s burst 1
             quarkus.http.cors.enabled=true
             quarkus.http.cors.origins=http://site.test
             quarkus.http.cors.exposed-headers=X-Mine
@@ -150,6 +152,11 @@ class EndpointTest {
         @Path("heavy")
         @RateLimited(value = "instances", cost = 4)
         public void heavy() {}
+
+        @GET
+        @Path("quick")
+        @RateLimited("quick")
+        public void quick() {}
 
         @Path("sub")
         public Sub sub() {
@@ -274,6 +281,16 @@ class EndpointTest {
 
         limits.advance(Duration.ofSeconds(Long.parseLong(refused.header("Retry-After"))));
         assertThat(statuses(1, "/one")).containsExactly(204);
+    }
+
+    @Test
+    void retryAfterIsNeverZero() {
+        Response refused = Stream.generate(() -> given().get("/quick"))
+                .limit(50)
+                .filter(response -> response.statusCode() == 429)
+                .findFirst()
+                .orElseThrow();
+        assertThat(refused.header("Retry-After")).isEqualTo("1");
     }
 
     @Test

@@ -146,6 +146,7 @@ class KeysTest {
         @Override
         public jakarta.ws.rs.core.Response toResponse(RateLimitExceededException refused) {
             return jakarta.ws.rs.core.Response.status(429)
+                    .header("Retry-After", refused.refusal().policy().equals("ip") ? "7" : null)
                     .entity("slow down, " + refused.refusal().caller())
                     .build();
         }
@@ -189,6 +190,9 @@ class KeysTest {
         assertThat(refused.asString()).isEqualTo("slow down, ann");
         assertThat(refused.header("Retry-After")).isNotNull();
         assertThat(refused.header("RateLimit")).startsWith("\"user\";r=0");
+
+        statuses(3, "/ip");
+        assertThat(given().get("/ip").headers().getValues("Retry-After")).containsExactly("7");
     }
 
     @Test

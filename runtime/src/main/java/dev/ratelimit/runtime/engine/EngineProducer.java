@@ -5,7 +5,6 @@ import dev.ratelimit.PlanResolver;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.gate.Guards;
 import dev.ratelimit.runtime.gate.SiteSpec;
-import dev.ratelimit.runtime.gate.Watcher;
 import dev.ratelimit.runtime.store.SteadyClock;
 import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.ThreadPoolConfig;
@@ -17,6 +16,7 @@ import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
+import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -36,14 +36,15 @@ public class EngineProducer {
             @Any Instance<KeyResolver> keyBeans,
             @Any Instance<PlanResolver> planBeans,
             TlsConfigurationRegistry tlsRegistry,
-            ThreadPoolConfig threadPool) {
+            ThreadPoolConfig threadPool,
+            BeanManager beans) {
         Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
         Guards guards = new Guards(settings, sites.specs(), ResolverBeans.find(settings, keyBeans, planBeans));
         return new Engine(
                 settings,
                 guards,
                 clock -> storage(settings, tlsRegistry, clock),
-                new Engine.Host(Watcher.NONE, ExecutorRecorder.getMaxSize(threadPool)));
+                new Engine.Host(new RefusalEvents(beans), ExecutorRecorder.getMaxSize(threadPool)));
     }
 
     void stop(@Disposes Engine engine) {

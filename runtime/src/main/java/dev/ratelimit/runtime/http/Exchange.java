@@ -15,6 +15,7 @@ import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.ext.web.RoutingContext;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,9 @@ public final class Exchange implements Visit {
     private boolean failed;
     /** The verdict that a suspended handler is waiting for. */
     volatile @Nullable CompletableFuture<Verdict> awaited;
+
+    /** Asks Quarkus REST about a refusal's response, which it writes only after our handler has run. */
+    volatile @Nullable BooleanSupplier lacksRetryAfter;
 
     private Exchange(RoutingContext routing, HttpVisits visits) {
         this.routing = routing;
@@ -118,6 +123,7 @@ public final class Exchange implements Visit {
             denial = null;
         } else {
             denial = (Denial) verdict;
+            lacksRetryAfter = lacksRetryAfter != null ? lacksRetryAfter : visits.lacksRetryAfter();
             if (endpoint) {
                 release();
             }
@@ -165,10 +171,18 @@ public final class Exchange implements Visit {
         });
     }
 
-    /** The status is not final here: Quarkus REST sets it in a handler that runs after this one. */
     private synchronized void responding() {
+        HttpServerResponse response = routing.response();
+        if (denial != null && denial.refused().retryAfterNanos() > 0) {
+            BooleanSupplier lacks = lacksRetryAfter;
+            if (!response.headers().contains(QuotaFields.RETRY_AFTER)
+                    && (lacks != null ? lacks.getAsBoolean() : response.getStatusCode() >= 400)) {
+                long seconds = QuotaFields.seconds(denial.refused().retryAfterNanos());
+                response.headers().set(QuotaFields.RETRY_AFTER, Long.toString(seconds));
+            }
+        }
         List<Holding> shown = paid.size() <= 1 && others.isEmpty() ? paid : withLatest(paid, others);
-        QuotaFields.write(routing.response(), shown, denial, visits.clock());
+        QuotaFields.write(response.headers(), shown, denial, visits.clock());
     }
 
     private synchronized void ended() {

@@ -18,17 +18,23 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the exchange of the current HTTP request. */
 @Singleton
 public class HttpVisits implements Visit.Finder {
 
-    /** The user that an application's own request filter has set, in the way of its REST implementation. */
+    /** What only the REST implementation knows, above all the user that an application's own filter has set. */
     public interface FilterUsers {
         /** Null if none was set. The request scope is active. */
         @Nullable
         User current();
+
+        /** For an implementation that sets status and headers only as they go out: whether it needs ours added. */
+        default @Nullable BooleanSupplier lacksRetryAfter() {
+            return null;
+        }
     }
 
     private final ManagedContext requestScope = Arc.container().requestContext();
@@ -73,6 +79,11 @@ public class HttpVisits implements Visit.Finder {
             return completedFuture(ofFilter);
         }
         return association == null ? null : User.of(association.getDeferredIdentity());
+    }
+
+    @Nullable
+    BooleanSupplier lacksRetryAfter() {
+        return filterUsers != null && requestScope.isActive() ? filterUsers.lacksRetryAfter() : null;
     }
 
     /** True for wrong credentials, whatever the status: a form login answers them with a redirect. */

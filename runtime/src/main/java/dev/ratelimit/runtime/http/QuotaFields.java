@@ -15,14 +15,13 @@ import dev.ratelimit.runtime.store.Answer;
 import dev.ratelimit.runtime.store.Clock;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerResponse;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes {@code Retry-After} and the quota fields. They describe the caller's own buckets, never the global one. */
+/** Writes the quota fields. They describe the caller's own buckets, never the global one. */
 final class QuotaFields {
 
     static final CharSequence RETRY_AFTER = HttpHeaders.createOptimized("Retry-After");
@@ -31,7 +30,7 @@ final class QuotaFields {
     private static final CharSequence X_LIMIT = HttpHeaders.createOptimized("X-RateLimit-Limit");
     private static final CharSequence X_REMAINING = HttpHeaders.createOptimized("X-RateLimit-Remaining");
     private static final CharSequence X_RESET = HttpHeaders.createOptimized("X-RateLimit-Reset");
-    private static final List<CharSequence> ALL = List.of(RETRY_AFTER, POLICY, QUOTA, X_LIMIT, X_REMAINING, X_RESET);
+    private static final List<CharSequence> ALL = List.of(POLICY, QUOTA, X_LIMIT, X_REMAINING, X_RESET);
     /** The largest integer of a structured field. */
     private static final long MAX_INTEGER = 999_999_999_999_999L;
 
@@ -44,14 +43,9 @@ final class QuotaFields {
         this.nowNanos = nowNanos;
     }
 
-    static void write(HttpServerResponse response, List<Holding> held, @Nullable Denial denial, Clock clock) {
-        MultiMap headers = response.headers();
+    static void write(MultiMap headers, List<Holding> held, @Nullable Denial denial, Clock clock) {
         QuotaFields fields = null;
         if (denial != null) {
-            long retryAfter = denial.refused().retryAfterNanos();
-            if (retryAfter > 0 && !headers.contains(RETRY_AFTER)) {
-                headers.set(RETRY_AFTER, Long.toString(seconds(retryAfter)));
-            }
             fields = new QuotaFields(clock.nanos());
             fields.add(
                     denial.guard(), denial.refused().claim(), denial.refused().own());
@@ -68,7 +62,7 @@ final class QuotaFields {
         }
         if (fields != null) {
             fields.writeTo(headers);
-            exposeUnderCors(headers);
+            exposeUnderCors(headers, denial != null);
         }
     }
 
@@ -122,11 +116,11 @@ final class QuotaFields {
         }
     }
 
-    private static void exposeUnderCors(MultiMap headers) {
+    private static void exposeUnderCors(MultiMap headers, boolean refused) {
         if (headers.contains(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN)) {
             String exposed = Stream.concat(
                             headers.getAll(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS).stream(),
-                            ALL.stream().filter(headers::contains))
+                            Stream.concat(refused ? Stream.of(RETRY_AFTER) : Stream.empty(), ALL.stream().filter(headers::contains)))
                     .collect(Collectors.joining(","));
             if (!exposed.isEmpty()) {
                 headers.set(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, exposed);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.gate.Demand;
+import dev.ratelimit.runtime.gate.Denial;
 import dev.ratelimit.runtime.gate.Gate;
 import dev.ratelimit.runtime.gate.InvalidCostException;
 import dev.ratelimit.runtime.gate.Site;
@@ -64,6 +65,9 @@ final class RestCheck implements ServerRestHandler {
         } else if (verdict.isCancelled() || exchange.request().response().closed()) {
             abandon(request, exchange, verdict);
         } else {
+            if (verdict.join() instanceof Denial) {
+                exchange.lacksRetryAfter = RestFilterUsers.lacksRetryAfter(request);
+            }
             Waits.passOrThrow(verdict.join(), exchange, true);
         }
     }

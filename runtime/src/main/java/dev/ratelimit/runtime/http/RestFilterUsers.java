@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.http;
 import dev.ratelimit.runtime.caller.User;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.SecurityContext;
+import java.util.function.BooleanSupplier;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,18 @@ public class RestFilterUsers implements HttpVisits.FilterUsers {
     public @Nullable User current() {
         ResteasyReactiveRequestContext request = CurrentRequestManager.get();
         return request == null || !request.isSecurityContextSet() ? null : userOf(request.getSecurityContext());
+    }
+
+    @Override
+    public @Nullable BooleanSupplier lacksRetryAfter() {
+        ResteasyReactiveRequestContext request = CurrentRequestManager.get();
+        return request == null ? null : lacksRetryAfter(request);
+    }
+
+    static BooleanSupplier lacksRetryAfter(ResteasyReactiveRequestContext request) {
+        return () -> request.getResponse() != null
+                && request.getResponse().get().getStatus() >= 400
+                && !request.getResponse().get().getHeaders().containsKey("Retry-After");
     }
 
     /** Null for the framework's own context, which may block to authenticate. */

@@ -1,0 +1,38 @@
+package dev.ratelimit.runtime.engine;
+
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.gate.Denial;
+import dev.ratelimit.runtime.gate.Watcher;
+import jakarta.enterprise.event.Event;
+import jakarta.enterprise.inject.spi.BeanManager;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fires each refusal as an asynchronous CDI event, if anything observes them. Only so many are on their way at once, or
+ * a flood would fill the worker pool with them; the rest are dropped.
+ */
+final class RefusalEvents implements Watcher {
+
+    private static final int MAX_PENDING = 1000;
+
+    private final Semaphore pending = new Semaphore(MAX_PENDING);
+    private final Event<Refusal> event;
+    private final BeanManager beans;
+    private volatile @Nullable Boolean observed;
+
+    RefusalEvents(BeanManager beans) {
+        this.event = beans.getEvent().select(Refusal.class);
+        this.beans = beans;
+    }
+
+    @Override
+    public void refused(Denial denial) {
+        if (observed == null) {
+            observed = !beans.resolveObserverMethods(denial).isEmpty();
+        }
+        if (observed && pending.tryAcquire()) {
+            event.fireAsync(denial).whenComplete((fired, failure) -> pending.release());
+        }
+    }
+}
