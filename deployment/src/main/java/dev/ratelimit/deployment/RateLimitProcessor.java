@@ -26,7 +26,6 @@ import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
 import jakarta.inject.Singleton;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Adds the limiter's beans, and starts it with the application. */
 class RateLimitProcessor {
@@ -50,12 +49,14 @@ class RateLimitProcessor {
                 .build();
     }
 
-    /** The libraries report every rebalance. The limiter has its own line for what an operator needs. */
+    /** The libraries report every rebalance, and every failed write. The limiter logs an outage once. */
     @BuildStep
     List<LogCategoryBuildItem> quietLibraries() {
-        return Stream.of("org.infinispan", "org.jgroups")
-                .map(category -> new LogCategoryBuildItem(category, java.util.logging.Level.WARNING))
-                .toList();
+        return List.of(
+                new LogCategoryBuildItem("org.infinispan", java.util.logging.Level.WARNING),
+                new LogCategoryBuildItem("org.jgroups", java.util.logging.Level.WARNING),
+                new LogCategoryBuildItem(
+                        "org.infinispan.interceptors.impl.InvocationContextInterceptor", java.util.logging.Level.OFF));
     }
 
     @BuildStep(onlyIf = IsTest.class)

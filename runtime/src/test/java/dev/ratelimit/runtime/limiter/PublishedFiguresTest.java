@@ -44,8 +44,12 @@ class PublishedFiguresTest {
             long sent = from + n * SECOND / total;
             int drawn = random.nextInt(total);
             int actor = drawn < rates[A] ? A : drawn < rates[A] + rates[B] ? B : ATTACKER;
-            node.time.at(sent, () -> node.limiter.acquire(rules.call(rotating && actor == ATTACKER ? accounts++ : actor))
-                    .thenAccept(outcome -> calls.add(new Call(actor, sent, outcome instanceof Outcome.Admitted ? node.time.nanos() : -1))));
+            node.time.at(
+                    sent,
+                    () -> node.limiter
+                            .acquire(rules.call(rotating && actor == ATTACKER ? accounts++ : actor))
+                            .thenAccept(outcome -> calls.add(new Call(
+                                    actor, sent, outcome instanceof Outcome.Admitted ? node.time.nanos() : -1))));
         }
         node.time.runUntil(until
                 + (rules.policy().global() instanceof Allowance.Limited global
