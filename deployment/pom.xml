@@ -55,7 +55,7 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-rest-deployment</artifactId>
-      <scope>test</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.rest-assured</groupId>
@@ -92,6 +92,11 @@
     <dependency>
       <groupId>jakarta.transaction</groupId>
       <artifactId>jakarta.transaction-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.smallrye</groupId>
+      <artifactId>smallrye-jwt-build</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

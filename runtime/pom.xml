@@ -66,8 +66,8 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>io.quarkus.resteasy.reactive</groupId>
-      <artifactId>resteasy-reactive</artifactId>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-rest</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

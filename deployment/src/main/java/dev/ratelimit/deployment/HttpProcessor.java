@@ -36,7 +36,7 @@ class HttpProcessor {
         AdditionalBeanBuildItem.Builder beans =
                 AdditionalBeanBuildItem.builder().setUnremovable();
         if (capabilities.isPresent(Capability.VERTX_HTTP)) {
-            beans.addBeanClasses(List.of(HTTP + "HttpVisits", HTTP + "ProblemRoutes"));
+            beans.addBeanClasses(List.of(HTTP + "HttpVisits", HTTP + "ProblemRoutes", HTTP + "PathFilters"));
         }
         if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
             beans.addBeanClass(HTTP + "RestFilterUsers");

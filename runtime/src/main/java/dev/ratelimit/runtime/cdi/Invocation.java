@@ -21,6 +21,9 @@ import java.util.concurrent.CompletionStage;
 record Invocation(InvocationContext context, Site site, Visit visit, Waits waits) {
 
     Object run() throws Exception {
+        if (site.spec().endpoint() && visit.hasPaidFor(site)) {
+            return context.proceed();
+        }
         Class<?> type = context.getMethod().getReturnType();
         boolean endpoint = site.spec().endpoint();
         boolean stage = type == CompletionStage.class || type == CompletableFuture.class;

@@ -32,6 +32,10 @@ public final class Site {
             return key != null || cost != null;
         }
 
+        public boolean isPaidBy(Holding holding) {
+            return cost == null && holding.cost() >= spec.cost() && holding.guard().name().equals(guard.name());
+        }
+
         public boolean needsUser() {
             return guard.identifier().needsUser(withoutArguments.given().sources());
         }

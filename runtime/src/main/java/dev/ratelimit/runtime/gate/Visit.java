@@ -36,6 +36,11 @@ public interface Visit extends Origin {
         return demands;
     }
 
+    /** Whether the request has paid for this endpoint, and does not care how it ends. A quick form of {@link #unpaid}. */
+    default boolean hasPaidFor(Site endpoint) {
+        return false;
+    }
+
     /** Notes a verdict for the response. An endpoint's pass is the request's own, and ends with it. */
     default void note(Verdict verdict, boolean endpoint) {}
 

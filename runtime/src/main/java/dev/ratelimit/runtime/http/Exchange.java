@@ -114,6 +114,19 @@ public final class Exchange implements Visit {
     }
 
     @Override
+    public synchronized boolean hasPaidFor(Site endpoint) {
+        if (paid.size() != endpoint.uses().size() || endpoint.countsFailures()) {
+            return false;
+        }
+        for (int i = 0; i < paid.size(); i++) {
+            if (!endpoint.uses().get(i).isPaidBy(paid.get(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
     public synchronized void note(Verdict verdict, boolean endpoint) {
         if (verdict instanceof Pass pass && endpoint) {
             paid.addAll(pass.holdings());

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.User;
 import dev.ratelimit.runtime.caller.address.Proxies;
 import dev.ratelimit.runtime.cdi.ScopeVisits;
@@ -30,6 +31,11 @@ public class HttpVisits implements Visit.Finder {
         /** Null if none was set. The request scope is active. */
         @Nullable
         User current();
+
+        /** Has the exception mappers answer a request that has not reached them; false if that cannot be done. */
+        default boolean map(Exchange exchange, RateLimitExceededException refused) {
+            return false;
+        }
 
         /** For an implementation that sets status and headers only as they go out: whether it needs ours added. */
         default @Nullable BooleanSupplier lacksRetryAfter() {
@@ -84,6 +90,12 @@ public class HttpVisits implements Visit.Finder {
     @Nullable
     BooleanSupplier lacksRetryAfter() {
         return filterUsers != null && requestScope.isActive() ? filterUsers.lacksRetryAfter() : null;
+    }
+
+    void refuse(RoutingContext routing, RateLimitExceededException refused) {
+        if (filterUsers == null || !filterUsers.map(of(routing), refused)) {
+            Problem.of(refused.refusal()).send(routing);
+        }
     }
 
     /** True for wrong credentials, whatever the status: a form login answers them with a redirect. */

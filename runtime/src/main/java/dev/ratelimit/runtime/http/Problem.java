@@ -48,7 +48,9 @@ public record Problem(int status, String detail, String policy, long retryAfterS
             response.headers().set(QuotaFields.RETRY_AFTER, Long.toString(retryAfterSeconds));
         }
         // An unread body would hold up the next request on the connection.
-        routing.request().resume();
+        if (!routing.request().isEnded()) {
+ routing.request().resume();
+ }
         response.setStatusCode(status)
                 .putHeader(io.vertx.core.http.HttpHeaders.CONTENT_TYPE, MEDIA_TYPE)
                 .end(io.vertx.core.buffer.Buffer.buffer(json()));

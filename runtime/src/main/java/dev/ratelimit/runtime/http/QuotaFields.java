@@ -120,7 +120,9 @@ final class QuotaFields {
         if (headers.contains(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN)) {
             String exposed = Stream.concat(
                             headers.getAll(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS).stream(),
-                            Stream.concat(refused ? Stream.of(RETRY_AFTER) : Stream.empty(), ALL.stream().filter(headers::contains)))
+                            Stream.concat(
+                                    refused ? Stream.of(RETRY_AFTER) : Stream.empty(),
+                                    ALL.stream().filter(headers::contains)))
                     .collect(Collectors.joining(","));
             if (!exposed.isEmpty()) {
                 headers.set(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, exposed);

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.gate.Demand;
 import dev.ratelimit.runtime.gate.Denial;
@@ -14,7 +15,9 @@ import io.quarkus.arc.Arc;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jboss.resteasy.reactive.server.handlers.ResourceResponseFilterHandler;
 import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,7 @@ final class RestCheck implements ServerRestHandler {
     private final boolean early;
     private final boolean filtersSetUser;
     private volatile @Nullable Plan plan;
+    private volatile @Nullable Boolean answersItself;
 
     /** @param early whether this is the check right after matching, not the one before the method is invoked */
     RestCheck(String siteId, boolean early, boolean filtersSetUser) {
@@ -64,12 +68,34 @@ final class RestCheck implements ServerRestHandler {
             suspend(request, exchange, verdict);
         } else if (verdict.isCancelled() || exchange.request().response().closed()) {
             abandon(request, exchange, verdict);
+        } else if (verdict.join() instanceof Denial denial) {
+            refuse(request, exchange, denial);
         } else {
-            if (verdict.join() instanceof Denial) {
-                exchange.lacksRetryAfter = RestFilterUsers.lacksRetryAfter(request);
-            }
-            Waits.passOrThrow(verdict.join(), exchange, true);
+            exchange.note(verdict.join(), true);
         }
+    }
+
+    /** A flood is when the limiter must be cheapest, so the mappers are skipped if the application has no say there. */
+    private void refuse(ResteasyReactiveRequestContext request, Exchange exchange, Denial denial) {
+        exchange.note(denial, true);
+        if (answersItself == null) {
+            answersItself = early && hasOnlyOurMapper(request);
+        }
+        if (answersItself) {
+            Problem.of(denial).send(exchange.request());
+            request.setPosition(request.getHandlers().length);
+        } else {
+            exchange.lacksRetryAfter = RestFilterUsers.lacksRetryAfter(request);
+            throw new RateLimitExceededException(denial);
+        }
+    }
+
+    private static boolean hasOnlyOurMapper(ResteasyReactiveRequestContext request) {
+        request.requireCDIRequestScope();
+        var mapper = request.getDeployment().getExceptionMapper().getExceptionMapper(RateLimitExceededException.class, request, null);
+        return mapper != null
+                && mapper.getValue() instanceof ProblemMappers.Refused
+                && Stream.of(request.getAbortHandlerChain()).noneMatch(ResourceResponseFilterHandler.class::isInstance);
     }
 
     private List<Demand> demands(Plan checks, ResteasyReactiveRequestContext request, Exchange exchange) {

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.http;
 
 import io.quarkus.runtime.annotations.RecordableConstructor;
+import java.util.ArrayList;
 import java.util.List;
 import org.jboss.resteasy.reactive.common.model.ResourceClass;
 import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
@@ -17,10 +18,26 @@ public record RestChecks(String siteId, boolean filtersSetUser) implements Handl
     @RecordableConstructor
     public RestChecks {}
 
+    /**
+     * The checks must follow security's, or callers who may not use an endpoint could drain its global bucket. Quarkus
+     * REST gives customizers no order, so this one adds another to the end of the list that is being read.
+     */
     @Override
     public List<ServerRestHandler> handlers(Phase phase, ResourceClass resource, ServerResourceMethod method) {
-        return phase == Phase.AFTER_MATCH || phase == Phase.BEFORE_METHOD_INVOKE
-                ? List.of(new RestCheck(siteId, phase == Phase.AFTER_MATCH, filtersSetUser))
-                : List.of();
+        List<HandlerChainCustomizer> customizers = new ArrayList<>(method.getHandlerChainCustomizers());
+        if (!customizers.contains(new Last(this))) {
+            customizers.add(new Last(this));
+            method.setHandlerChainCustomizers(customizers);
+        }
+        return List.of();
+    }
+
+    private record Last(RestChecks checks) implements HandlerChainCustomizer {
+        @Override
+        public List<ServerRestHandler> handlers(Phase phase, ResourceClass resource, ServerResourceMethod method) {
+            return phase == Phase.AFTER_MATCH || phase == Phase.BEFORE_METHOD_INVOKE
+                    ? List.of(new RestCheck(checks.siteId, phase == Phase.AFTER_MATCH, checks.filtersSetUser))
+                    : List.of();
+        }
     }
 }

@@ -1,10 +1,13 @@
 package dev.ratelimit.runtime.http;
 
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.User;
+import io.quarkus.resteasy.reactive.server.runtime.ResteasyReactiveRecorder;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.SecurityContext;
 import java.util.function.BooleanSupplier;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
+import org.jboss.resteasy.reactive.server.core.Deployment;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,26 @@ public class RestFilterUsers implements HttpVisits.FilterUsers {
     public @Nullable BooleanSupplier lacksRetryAfter() {
         ResteasyReactiveRequestContext request = CurrentRequestManager.get();
         return request == null ? null : lacksRetryAfter(request);
+    }
+
+    @Override
+    public boolean map(Exchange exchange, RateLimitExceededException refused) {
+        Deployment deployment = ResteasyReactiveRecorder.getCurrentDeployment();
+        if (deployment == null) {
+            return false;
+        }
+        ResteasyReactiveRequestContext request = deployment
+                .getRequestContextFactory()
+                .createContext(
+                        deployment,
+                        exchange.request(),
+                        deployment.getThreadSetupAction(),
+                        deployment.getAbortHandlerChain(),
+                        deployment.getAbortHandlerChain());
+        exchange.lacksRetryAfter = lacksRetryAfter(request);
+        request.handleException(refused);
+        request.run();
+        return true;
     }
 
     static BooleanSupplier lacksRetryAfter(ResteasyReactiveRequestContext request) {

@@ -1,0 +1,10 @@
+package dev.ratelimit.deployment;
+
+import io.quarkus.test.QuarkusUnitTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class EagerLoginTest extends LoginCases {
+
+    @RegisterExtension
+    static final QuarkusUnitTest APP = app(true);
+}

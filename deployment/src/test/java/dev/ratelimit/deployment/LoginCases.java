@@ -1,0 +1,346 @@
+package dev.ratelimit.deployment;
+
+import static dev.ratelimit.deployment.Apps.statuses;
+import static io.restassured.RestAssured.given;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.test.TestRateLimits;
+import io.quarkus.security.AuthenticationFailedException;
+import io.quarkus.security.identity.AuthenticationRequestContext;
+import io.quarkus.security.identity.IdentityProvider;
+import io.quarkus.security.identity.SecurityIdentity;
+import io.quarkus.security.identity.request.TrustedAuthenticationRequest;
+import io.quarkus.security.identity.request.UsernamePasswordAuthenticationRequest;
+import io.quarkus.test.QuarkusUnitTest;
+import io.restassured.response.Response;
+import io.restassured.specification.RequestSpecification;
+import io.smallrye.mutiny.Uni;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
+import java.io.IOException;
+import java.security.Principal;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Logins under a root path, which must hold whether authentication is eager or lazy. */
+public abstract class LoginCases {
+
+    static QuarkusUnitTest app(boolean proactive) {
+        return Apps.app("""
+                .basic.paths=/basic, /users/*/secret
+                .basic.methods=GET, OPTIONS
+                .basic.per-key=3/m
+                .form.paths=/j_security_check
+                .form.per-key=3/m
+                .form.count=failures
+                .guesses.paths=guess/*
+                .guesses.per-key=5/15m
+                .guesses.key=basic-user, ip
+                .guesses.normalize-key=true
+                .guesses.count=failures
+                .both.paths=/both
+                .both.per-key=4/h
+                .tight.per-key=1/h
+                .members.paths=/members
+                .members.key=user
+                .members.per-key=1/h
+                .staff.global=1/h
+                .ops.paths=/q/*
+                .ops.per-key=1/h
+                quarkus.http.root-path=/app
+                quarkus.http.auth.basic=true
+                quarkus.http.auth.form.enabled=true
+                quarkus.http.auth.session.encryption-key=0123456789abcdef0123456789abcdef
+                quarkus.http.cors.enabled=true
+                quarkus.http.cors.origins=http://site.test
+                quarkus.http.auth.proactive=""" + proactive, "quarkus-security", "quarkus-smallrye-health");
+    }
+
+    static final AtomicInteger CHECKS = new AtomicInteger();
+
+    public record Person(String name) implements SecurityIdentity {
+        @Override
+        public Principal getPrincipal() {
+            return () -> name;
+        }
+
+        @Override
+        public boolean isAnonymous() {
+            return false;
+        }
+
+        @Override
+        public Set<String> getRoles() {
+            return Set.of("user", name);
+        }
+
+        @Override
+        public boolean hasRole(String role) {
+            return getRoles().contains(role);
+        }
+
+        @Override
+        public Set<java.security.Permission> getPermissions() {
+            return Set.of();
+        }
+
+        @Override
+        public <T extends io.quarkus.security.credential.Credential> T getCredential(Class<T> type) {
+            return null;
+        }
+
+        @Override
+        public Set<io.quarkus.security.credential.Credential> getCredentials() {
+            return Set.of();
+        }
+
+        @SuppressWarnings("TypeParameterUnusedInFormals")
+        @Override
+        public <T> T getAttribute(String key) {
+            return null;
+        }
+
+        @Override
+        public Map<String, Object> getAttributes() {
+            return Map.of();
+        }
+
+        @Override
+        public Uni<Boolean> checkPermission(java.security.Permission permission) {
+            return Uni.createFrom().item(false);
+        }
+    }
+
+    @Singleton
+    public static class Passwords implements IdentityProvider<UsernamePasswordAuthenticationRequest> {
+        @Override
+        public Class<UsernamePasswordAuthenticationRequest> getRequestType() {
+            return UsernamePasswordAuthenticationRequest.class;
+        }
+
+        @Override
+        public Uni<SecurityIdentity> authenticate(
+                UsernamePasswordAuthenticationRequest request, AuthenticationRequestContext context) {
+            return context.runBlocking(() -> {
+                CHECKS.incrementAndGet();
+                if (!new String(request.getPassword().getPassword()).equals("right")) {
+                    throw new AuthenticationFailedException();
+                }
+                return new Person(request.getUsername());
+            });
+        }
+    }
+
+    @Singleton
+    public static class Sessions implements IdentityProvider<TrustedAuthenticationRequest> {
+        @Override
+        public Class<TrustedAuthenticationRequest> getRequestType() {
+            return TrustedAuthenticationRequest.class;
+        }
+
+        @Override
+        public Uni<SecurityIdentity> authenticate(
+                TrustedAuthenticationRequest request, AuthenticationRequestContext context) {
+            return Uni.createFrom().item(new Person(request.getPrincipal()));
+        }
+    }
+
+    @Path("/")
+    public static class Resource {
+        @GET
+        @Path("basic")
+        @RolesAllowed("user")
+        public void basic() {}
+
+        @GET
+        @Path("users/{id}/secret")
+        @RolesAllowed("user")
+        public void secret() {}
+
+        @GET
+        @Path("guess")
+        @RolesAllowed("user")
+        public void guess() {}
+
+        @GET
+        @Path("members")
+        @RolesAllowed("user")
+        public void members() {}
+
+        @GET
+        @Path("both")
+        @RateLimited(value = "both", costFrom = "cost")
+        @RateLimited("tight")
+        public void both(@QueryParam("cost") int cost) {}
+
+        @GET
+        @Path("staff")
+        @RolesAllowed("boss")
+        @RateLimited("staff")
+        public void staff() {}
+    }
+
+    public static class Mappers {
+        @ServerExceptionMapper
+        public jakarta.ws.rs.core.Response refused(RateLimitExceededException refused) {
+            return jakarta.ws.rs.core.Response.status(429)
+                    .entity("mine: " + refused.refusal().policy())
+                    .build();
+        }
+    }
+
+    @Inject
+    TestRateLimits limits;
+
+    @Inject
+    RateLimiter limiter;
+
+    @BeforeEach
+    void reset() {
+        limits.resetAll();
+        CHECKS.set(0);
+    }
+
+    private static RequestSpecification as(String user, String password) {
+        return given().redirects().follow(false).auth().preemptive().basic(user, password);
+    }
+
+    private static int formLogin(String path, String password) {
+        return given().redirects()
+                .follow(false)
+                .formParams("j_username", "ann", "j_password", password)
+                .post(path)
+                .statusCode();
+    }
+
+    private long used(String policy) {
+        return limiter.policy(policy).address("127.0.0.1").peekAndAwait().used();
+    }
+
+    @Test
+    void onlyThreeOfTenWrongPasswordsAreChecked() {
+        assertThat(statuses(10, i -> as("ann", "wrong"), "/basic"))
+                .filteredOn(status -> status == 429)
+                .hasSize(7);
+        assertThat(CHECKS).hasValue(3);
+    }
+
+    @Test
+    void aFailedFormLoginCountsOnAnyPathThatEndsLikeOne() {
+        assertThat(IntStream.range(0, 5).map(i -> formLogin("/j_security_check", "right")))
+                .containsOnly(302);
+        await().until(() -> used("form") == 0);
+        // Lazy authentication checks a password on another path only if that path is protected.
+        boolean lazy = !org.eclipse.microprofile.config.ConfigProvider.getConfig().getValue("quarkus.http.auth.proactive", Boolean.class);
+        CHECKS.set(0);
+        assertThat(IntStream.range(0, 10)
+                        .map(i -> formLogin((lazy && i < 3 ? "" : i % 2 == 0 ? "/x" + i : "/q/health") + "/j_security_check", "wrong")))
+                .containsExactly(302, 302, 302, 429, 429, 429, 429, 429, 429, 429);
+        assertThat(CHECKS).hasValue(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "GET /app//basic",
+                "GET //app/basic",
+                "GET /app/x/../basic",
+                "GET /app/./basic",
+                "GET /app/%62asic",
+                "GET /app/basic;a=b",
+                "GET /app/basic/",
+                "GET /app/basic/;a",
+                "GET /app/x/%2e%2e/basic",
+                "GET /app/q/health/../../basic",
+                "GET /app/basic?a=b",
+                "GET http://localhost/app/basic",
+                "HEAD /app/basic",
+                "GET /app/users/a%2Fb/secret",
+                "GET /app/users;a/7/secret;b"
+            })
+    void noSpellingEscapesTheRule(String request) throws IOException {
+        statuses(3, i -> as("ann", "right"), "/basic");
+        assertThat(Apps.status(Apps.send(request + " HTTP/1.1"))).isEqualTo(429);
+    }
+
+    @Test
+    void parallelGuessesAreCheckedFiveTimesAndAGoodLoginClearsNothing() {
+        assertThat(statuses(2, i -> as("ann", "wrong"), "/guess")).doesNotContain(429);
+        assertThat(as("ann", "right").get("/guess").statusCode()).isEqualTo(204);
+        await().until(() ->
+                limiter.policy("guesses").key("ann", "127.0.0.1").peekAndAwait().used() == 2);
+
+        ExecutorService clients = Executors.newFixedThreadPool(50);
+        IntStream.range(0, 50)
+                .mapToObj(i -> CompletableFuture.runAsync(
+                        () -> as(i % 2 == 0 ? "ANN " : "ann", "wrong" + i).get("/guess"), clients))
+                .toList()
+                .forEach(CompletableFuture::join);
+        clients.shutdown();
+        assertThat(CHECKS).hasValue(5 + 1);
+        assertThat(as("bob", "right").get("/guess").statusCode()).isEqualTo(204);
+    }
+
+    @Test
+    void preflightsAreFreeAndARefusalHasCorsHeadersAndTheApplicationsBody() {
+        for (int i = 0; i < 5; i++) {
+            given().header("Origin", "http://site.test")
+                    .header("Access-Control-Request-Method", "GET")
+                    .options("/basic")
+                    .then()
+                    .statusCode(200);
+        }
+        assertThat(statuses(3, i -> as("ann", "right"), "/basic")).containsOnly(204);
+        Response refused =
+                as("ann", "right").header("Origin", "http://site.test").get("/basic");
+        assertThat(refused.asString()).isEqualTo("mine: basic");
+        assertThat(refused.headers().getValues("Retry-After")).hasSize(1);
+        assertThat(refused.header("Access-Control-Allow-Origin")).isEqualTo("http://site.test");
+        assertThat(refused.header("Access-Control-Expose-Headers")).contains("Retry-After");
+    }
+
+    @Test
+    void aPathAndAnAnnotationChargeOnceAndAllOrNothing() {
+        assertThat(statuses(3, "/both?cost=1")).containsExactly(204, 429, 429);
+        assertThat(used("both")).isEqualTo(1);
+        assertThat(as("ann", "right").get("/both?cost=3").statusCode()).isEqualTo(204);
+        assertThat(used("both")).isEqualTo(4);
+    }
+
+    @Test
+    void aPathPolicyByUserComesAfterAuthentication() {
+        List<String> users = List.of("ann", "bob", "ann");
+        assertThat(statuses(3, i -> as(users.get(i), "right"), "/members")).containsExactly(204, 204, 429);
+    }
+
+    @Test
+    void thoseWhoMayNotCallAnEndpointCannotDrainIt() {
+        assertThat(statuses(3, i -> as("ann", "right"), "/staff")).containsOnly(403);
+        assertThat(statuses(2, i -> as("boss", "right"), "/staff")).containsExactly(204, 429);
+    }
+
+    @Test
+    void healthIsNeverLimited() {
+        assertThat(statuses(3, "/q/health/live")).containsOnly(200);
+        assertThat(statuses(2, "/q/other")).endsWith(429);
+    }
+}
