@@ -33,7 +33,9 @@ public final class Site {
         }
 
         public boolean isPaidBy(Holding holding) {
-            return cost == null && holding.cost() >= spec.cost() && holding.guard().name().equals(guard.name());
+            return cost == null
+                    && holding.cost() >= spec.cost()
+                    && holding.guard().name().equals(guard.name());
         }
 
         public boolean needsUser() {

@@ -49,8 +49,8 @@ public record Problem(int status, String detail, String policy, long retryAfterS
         }
         // An unread body would hold up the next request on the connection.
         if (!routing.request().isEnded()) {
- routing.request().resume();
- }
+            routing.request().resume();
+        }
         response.setStatusCode(status)
                 .putHeader(io.vertx.core.http.HttpHeaders.CONTENT_TYPE, MEDIA_TYPE)
                 .end(io.vertx.core.buffer.Buffer.buffer(json()));

@@ -10,7 +10,6 @@ import dev.ratelimit.runtime.gate.Gate;
 import dev.ratelimit.runtime.gate.InvalidCostException;
 import dev.ratelimit.runtime.gate.Site;
 import dev.ratelimit.runtime.gate.Verdict;
-import dev.ratelimit.runtime.gate.Waits;
 import io.quarkus.arc.Arc;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
@@ -92,7 +91,9 @@ final class RestCheck implements ServerRestHandler {
 
     private static boolean hasOnlyOurMapper(ResteasyReactiveRequestContext request) {
         request.requireCDIRequestScope();
-        var mapper = request.getDeployment().getExceptionMapper().getExceptionMapper(RateLimitExceededException.class, request, null);
+        var mapper = request.getDeployment()
+                .getExceptionMapper()
+                .getExceptionMapper(RateLimitExceededException.class, request, null);
         return mapper != null
                 && mapper.getValue() instanceof ProblemMappers.Refused
                 && Stream.of(request.getAbortHandlerChain()).noneMatch(ResourceResponseFilterHandler.class::isInstance);
