@@ -34,6 +34,7 @@ class PerKeyIT {
                     .contentType("application/problem+json")
                     .header("RateLimit", startsWith("\"three\";r=0;"))
                     .body("policy", equalTo("three"));
+            assertThat(refusal.headers().getValues("Retry-After")).hasSize(1);
             assertThat(Integer.parseInt(refusal.header("Retry-After"))).isBetween(1140, 1200);
             nodes.at(node, other).get("/three").then().statusCode(200);
         }
