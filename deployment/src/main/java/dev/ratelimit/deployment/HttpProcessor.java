@@ -4,6 +4,7 @@ import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.gate.InvalidCostException;
 import dev.ratelimit.runtime.http.ProblemMappers;
 import dev.ratelimit.runtime.http.RestChecks;
+import dev.ratelimit.runtime.http.RestFailures;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
@@ -12,6 +13,7 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.resteasy.common.spi.ResteasyJaxrsProviderBuildItem;
 import io.quarkus.resteasy.reactive.server.spi.MethodScannerBuildItem;
+import io.quarkus.resteasy.reactive.server.spi.PreExceptionMapperHandlerBuildItem;
 import io.quarkus.resteasy.reactive.spi.ExceptionMapperBuildItem;
 import java.util.List;
 import java.util.Map;
@@ -39,10 +41,10 @@ class HttpProcessor {
             beans.addBeanClasses(List.of(HTTP + "HttpVisits", HTTP + "ProblemRoutes", HTTP + "PathFilters"));
         }
         if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
-            beans.addBeanClass(HTTP + "RestFilterUsers");
+            beans.addBeanClass(HTTP + "QuarkusRestLayer");
         }
         if (capabilities.isPresent(Capability.RESTEASY)) {
-            beans.addBeanClass(HTTP + "ClassicFilterUsers");
+            beans.addBeanClass(HTTP + "ClassicLayer");
         }
         return beans.build();
     }
@@ -53,12 +55,14 @@ class HttpProcessor {
             SitesBuildItem found,
             CombinedIndexBuildItem index,
             BuildProducer<MethodScannerBuildItem> scanners,
-            BuildProducer<ExceptionMapperBuildItem> mappers) {
+            BuildProducer<ExceptionMapperBuildItem> mappers,
+            BuildProducer<PreExceptionMapperHandlerBuildItem> beforeMappers) {
         if (!capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
             return;
         }
         mappers.produce(mapper(REFUSED_MAPPER, RateLimitExceededException.class));
         mappers.produce(mapper(INVALID_COST_MAPPER, InvalidCostException.class));
+        beforeMappers.produce(new PreExceptionMapperHandlerBuildItem(new RestFailures()));
         boolean filtersSetUser = UserSettingFilters.existIn(index.getIndex());
         scanners.produce(new MethodScannerBuildItem(new MethodScanner() {
             @Override

@@ -65,6 +65,9 @@ public abstract class LoginCases {
                 .members.per-key=1/h
                 .staff.global=1/h
                 .ops.paths=/q/*
+                .anywhere.paths=/q/*, /open, /throws
+                .anywhere.per-key=2/h
+                .anywhere.count=failures
                 .ops.per-key=1/h
                 quarkus.http.root-path=/app
                 quarkus.http.auth.basic=true
@@ -193,6 +196,17 @@ public abstract class LoginCases {
         public void both(@QueryParam("cost") int cost) {}
 
         @GET
+        @Path("open")
+        @RateLimited("tight")
+        public void open() {}
+
+        @GET
+        @Path("throws")
+        public void throwsUp() {
+            throw new jakarta.ws.rs.BadRequestException();
+        }
+
+        @GET
         @Path("staff")
         @RolesAllowed("boss")
         @RateLimited("staff")
@@ -250,10 +264,13 @@ public abstract class LoginCases {
                 .containsOnly(302);
         await().until(() -> used("form") == 0);
         // Lazy authentication checks a password on another path only if that path is protected.
-        boolean lazy = !org.eclipse.microprofile.config.ConfigProvider.getConfig().getValue("quarkus.http.auth.proactive", Boolean.class);
+        boolean lazy = !org.eclipse.microprofile.config.ConfigProvider.getConfig()
+                .getValue("quarkus.http.auth.proactive", Boolean.class);
         CHECKS.set(0);
         assertThat(IntStream.range(0, 10)
-                        .map(i -> formLogin((lazy && i < 3 ? "" : i % 2 == 0 ? "/x" + i : "/q/health") + "/j_security_check", "wrong")))
+                        .map(i -> formLogin(
+                                (lazy && i < 3 ? "" : i % 2 == 0 ? "/x" + i : "/q/health") + "/j_security_check",
+                                "wrong")))
                 .containsExactly(302, 302, 302, 429, 429, 429, 429, 429, 429, 429);
         assertThat(CHECKS).hasValue(3);
     }
@@ -336,6 +353,31 @@ public abstract class LoginCases {
     void thoseWhoMayNotCallAnEndpointCannotDrainIt() {
         assertThat(statuses(3, i -> as("ann", "right"), "/staff")).containsOnly(403);
         assertThat(statuses(2, i -> as("boss", "right"), "/staff")).containsExactly(204, 429);
+    }
+
+    @Test
+    void aGuessStaysChargedWhenAnotherPolicyRefusesIt() {
+        assertThat(statuses(1, "/open")).containsExactly(204);
+        await().until(() -> used("anywhere") == 0);
+        statuses(6, i -> as("ann", "wrong"), "/open");
+        assertThat(CHECKS).hasValue(2);
+    }
+
+    @Test
+    void healthIsNoWayToGuess() {
+        statuses(6, i -> as("ann", "wrong"), "/q/health/live");
+        assertThat(CHECKS.get()).isLessThanOrEqualTo(2);
+    }
+
+    @Test
+    void anExceptionIsAFailureWhateverItsStatus() {
+        assertThat(statuses(3, "/throws")).containsExactly(400, 400, 429);
+    }
+
+    @Test
+    void aCostThatCanNeverFitIsNotHiddenByWhatThePathPaid() {
+        assertThat(given().get("/both?cost=5").then().statusCode(429).extract().header("Retry-After"))
+                .isNull();
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.ratelimit.Caller;
 import dev.ratelimit.Plan;
 import dev.ratelimit.PlanResolver;
 import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
 import io.quarkus.test.QuarkusUnitTest;
 import io.restassured.specification.RequestSpecification;
@@ -18,6 +19,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -89,6 +91,16 @@ class PlansTest {
         @RateLimited("tenant")
         @RateLimited("member")
         public void tenant() {}
+
+        @Inject
+        RateLimiter limiter;
+
+        @GET
+        @Path("reset")
+        public long reset(@QueryParam("user") String user) {
+            limiter.policy("api").key(user).resetAndAwait();
+            return limiter.policy("api").key(user).peekAndAwait().burst();
+        }
 
         @GET
         @Path("bearer")
@@ -189,6 +201,22 @@ class PlansTest {
                 .isEqualTo(1);
         assertThat(passing(4, with(Jwt.upn("ann").claim("tenant", "other")), "/tenant"))
                 .isEqualTo(2);
+    }
+
+    @Test
+    void theRequestsPlanAppliesToItsOwnBucketOnly() {
+        assertThat(passing(3, with(Jwt.upn("ann")), "/api")).isEqualTo(2);
+        assertThat(with(Jwt.upn("boss").groups("Staff"))
+                        .get()
+                        .get("/reset?user=ann")
+                        .asString())
+                .isEqualTo("2");
+        assertThat(passing(3, with(Jwt.upn("ann")), "/api")).isEqualTo(2);
+        assertThat(with(Jwt.upn("bob").claim("plan", "gold"))
+                        .get()
+                        .get("/reset?user=bob")
+                        .asString())
+                .isEqualTo("5");
     }
 
     @Test

@@ -23,10 +23,14 @@ class SwitchedOffTest {
 
     @Path("/")
     public static class Resource {
-        @Inject RateLimiter limiter;
+        @Inject
+        RateLimiter limiter;
 
-        @GET @RateLimited
-        public void get() { limiter.currentPermit().settle(5); }
+        @GET
+        @RateLimited
+        public void get() {
+            limiter.currentPermit().settle(5);
+        }
     }
 
     @Test

@@ -127,6 +127,12 @@ class WaitingTest {
         }
 
         @GET
+        @Path("awaits")
+        public String awaits() {
+            return bean("awaits").await().indefinitely();
+        }
+
+        @GET
         @Path("free")
         public String free() {
             return "free";
@@ -221,6 +227,15 @@ class WaitingTest {
         awaitWaiting(1);
         limits.advance(Duration.ofHours(1));
         assertThat(Apps.status(parked.get(1))).isEqualTo(200);
+    }
+
+    @Test
+    void workersThatAllAwaitAUniDoNotDeadlock() throws IOException {
+        List<Socket> all = List.of(join("/awaits"), join("/awaits"), join("/awaits"), join("/awaits"));
+        limits.advance(Duration.ofHours(4));
+        for (Socket waiter : all) {
+            assertThat(Apps.status(waiter)).isEqualTo(200);
+        }
     }
 
     @Test

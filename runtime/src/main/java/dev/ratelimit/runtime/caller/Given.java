@@ -26,7 +26,7 @@ public record Given(
     }
 
     /** Whether the caller is named from code, so that the request has no say in the key. */
-    boolean namesCaller() {
+    public boolean namesCaller() {
         return values != null || address != null;
     }
 }

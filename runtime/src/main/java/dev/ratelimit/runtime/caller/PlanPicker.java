@@ -10,6 +10,7 @@ import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.PlanSource;
 import dev.ratelimit.runtime.config.PolicySpec;
+import dev.ratelimit.runtime.store.BucketKey;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -73,7 +74,11 @@ final class PlanPicker {
                 return new Identified(key, limits, Identified.Standing.LIMITED);
             }
             boolean unlimited = perKey == Allowance.Fixed.UNLIMITED;
-            return new Identified(key, perKey, unlimited ? Identified.Standing.UNDECIDED : Identified.Standing.LIMITED);
+            // Under other limits the caller's bucket would forget what only the plan counts, such as a daily total.
+            BucketKey own = key.bucket();
+            CallerKey apart = new CallerKey(BucketKey.perKey(own.high(), ~own.low()), key.first(), key.address());
+            return new Identified(
+                    apart, perKey, unlimited ? Identified.Standing.UNDECIDED : Identified.Standing.LIMITED);
         });
     }
 

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public record User(
         @Nullable Principal principal, Predicate<String> roles, Function<String, @Nullable Object> attributes) {
 
+    /** Anonymous too, because the credentials were wrong. */
+    public static final User REJECTED = new User(null, role -> false, name -> null);
+
     public static final User ANONYMOUS = new User(null, role -> false, name -> null);
 
     public static User of(@Nullable SecurityIdentity identity) {
@@ -29,7 +32,7 @@ public record User(
     /** The user of an identity that may still have to be authenticated. */
     public static CompletableFuture<User> of(Uni<SecurityIdentity> deferred) {
         CompletableFuture<User> user = new CompletableFuture<>();
-        deferred.subscribe().with(identity -> user.complete(of(identity)), failure -> user.complete(ANONYMOUS));
+        deferred.subscribe().with(identity -> user.complete(of(identity)), failure -> user.complete(REJECTED));
         return user;
     }
 

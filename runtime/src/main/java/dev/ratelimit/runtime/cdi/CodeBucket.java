@@ -43,7 +43,7 @@ abstract class CodeBucket implements RateLimiter.Bucket {
 
     @Override
     public Usage peekAndAwait() {
-        return peek().await().indefinitely();
+        return applyAndAwait(new Op.Read());
     }
 
     @Override
@@ -53,7 +53,7 @@ abstract class CodeBucket implements RateLimiter.Bucket {
 
     @Override
     public void resetAndAwait() {
-        reset().await().indefinitely();
+        applyAndAwait(new Op.Reset());
     }
 
     @Override
@@ -64,7 +64,7 @@ abstract class CodeBucket implements RateLimiter.Bucket {
 
     @Override
     public void pauseAndAwait(Duration duration) {
-        pause(duration).await().indefinitely();
+        applyAndAwait(new Op.Pause(limiter.clock().nanos() + nanos(duration)));
     }
 
     static long nanos(Duration duration) {
@@ -77,12 +77,22 @@ abstract class CodeBucket implements RateLimiter.Bucket {
     private Uni<Usage> apply(Supplier<Op> op) {
         Visit visit = limiter.visits().current();
         return Uni.createFrom().completionStage(() -> {
-            if (!guard().active()) {
-                return completedFuture(Reading.UNLIMITED);
-            }
-            CompletableFuture<Usage> usage = find(visit).thenCompose(found -> apply(found, op.get()));
+            CompletableFuture<Usage> usage = apply(visit, op.get());
             return usage.isDone() ? usage : usage.whenCompleteAsync((done, failure) -> {}, new Resumer());
         });
+    }
+
+    /** The answer wakes this thread directly, since there may be no other worker free to carry it. */
+    private Usage applyAndAwait(Op op) {
+        Uni<Usage> usage =
+                Uni.createFrom().completionStage(() -> apply(limiter.visits().current(), op));
+        return usage.await().indefinitely();
+    }
+
+    private CompletableFuture<Usage> apply(Visit visit, Op op) {
+        return guard().active()
+                ? find(visit).thenCompose(found -> apply(found, op))
+                : completedFuture(Reading.UNLIMITED);
     }
 
     private CompletableFuture<Usage> apply(Found found, Op op) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.caller.Given;
+import dev.ratelimit.runtime.caller.Identifier;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.config.KeySource;
 import dev.ratelimit.runtime.gate.Demand;
@@ -129,8 +130,16 @@ final class CodeCall extends CodeBucket implements RateLimiter.Call {
                 && guard().spec().plans().overrides().isEmpty()) {
             return findGlobal();
         }
-        return guard().identifier()
-                .identify(demand.given(), visit)
+        // The request's user, and so its plan, says nothing about another caller, such as one whom an operator resets.
+        Identifier identifier = guard().identifier();
+        Given given = demand.given();
+        Visit unknown = given.namesCaller() ? Visit.NOWHERE : visit;
+        return identifier
+                .identify(given, unknown)
+                .thenCombine(
+                        identifier.identify(new Given(given.sources(), null, null, null, given.plan()), visit),
+                        (named, current) ->
+                                named.key().bucket().equals(current.key().bucket()) ? current : named)
                 .thenApply(caller -> new Found(caller.key().bucket(), caller.limits()));
     }
 

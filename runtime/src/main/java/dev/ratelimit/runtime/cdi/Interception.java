@@ -40,6 +40,10 @@ public class Interception {
     @SuppressWarnings("ReferenceEquality")
     private static boolean isCallToSelf(Site site, @Nullable Object target) {
         Frame outer = site.spec().fromClass() ? Frame.innermost() : null;
-        return outer != null && outer.fromClass() && outer.target() == target;
+        return outer != null
+                && outer.fromClass()
+                && outer.target() == target
+                && site.uses().stream()
+                        .allMatch(use -> outer.pass().holdings().stream().anyMatch(use::isPaidBy));
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.gate;
 
 import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.caller.Identifier;
 import dev.ratelimit.runtime.caller.KeyDigest;
 import dev.ratelimit.runtime.caller.Resolvers;
@@ -82,9 +83,11 @@ public final class Guards {
         }
         String key = PolicyNames.property(use.policy(), "key");
         boolean hasKeyFrom = use.keyFrom() != null;
-        if (hasKeyFrom && !guard.spec().paths().isEmpty()) {
-            return "keyFrom cannot work with " + PolicyNames.property(use.policy(), "paths")
-                    + ", which applies before there are arguments. Use two policies";
+        if ((hasKeyFrom || use.maxWaitNanos() != Limit.FOREVER)
+                && !guard.spec().paths().isEmpty()) {
+            return (hasKeyFrom ? "keyFrom" : "maxWait") + " cannot work with "
+                    + PolicyNames.property(use.policy(), "paths")
+                    + ", which applies before the method is known. Use two policies";
         }
         if (hasKeyFrom != sources(guard.spec(), hasKeyFrom).containsAll(BY_ARGUMENT)) {
             return hasKeyFrom

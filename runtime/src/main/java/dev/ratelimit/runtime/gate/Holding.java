@@ -1,7 +1,9 @@
 package dev.ratelimit.runtime.gate;
 
+import dev.ratelimit.runtime.bucket.Allowance;
 import dev.ratelimit.runtime.limiter.Ticket;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What an admitted call holds of one policy. */
@@ -26,6 +28,16 @@ public final class Holding {
     /** Null unless the policy was enforced on this call. */
     public @Nullable Ticket ticket() {
         return ticket;
+    }
+
+    /** False too if the demand can never fit, so that it is refused as that and not as a remainder that has to wait. */
+    public boolean countsTowards(Demand larger) {
+        return guard().name().equals(larger.guard().name())
+                && (ticket == null
+                        || larger.cost() <= cost()
+                        || Stream.of(ticket.claim().perKey(), guard().policy().global())
+                                .allMatch(limits -> !(limits instanceof Allowance.Limited limited)
+                                        || limited.limits().canEverFit(larger.cost(), larger.maxWaitNanos())));
     }
 
     public void settle(long actualCost) {

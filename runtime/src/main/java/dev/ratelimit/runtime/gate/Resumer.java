@@ -7,8 +7,11 @@ import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.virtual.threads.VirtualThreadsRecorder;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.vertx.core.impl.ContextInternal;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * the same kind of thread, and in the same request scope. Make it on the calling thread.
  */
 public final class Resumer implements Executor {
+
+    private static final long RESCUE_AFTER_MILLIS = 500;
 
     private final @Nullable Context context = Vertx.currentContext();
     private final boolean onEventLoop = Context.isOnEventLoopThread();
@@ -27,15 +32,41 @@ public final class Resumer implements Executor {
     @Override
     public void execute(Runnable task) {
         Runnable scoped = () -> runInScope(task);
-        if (context == null) {
-            (onVirtualThread ? VirtualThreadsRecorder.getCurrent() : ExecutorRecorder.getCurrent()).execute(scoped);
-        } else if (onEventLoop) {
+        if (context != null && onEventLoop) {
             context.runOnContext(ignored -> scoped.run());
-        } else if (onVirtualThread) {
+        } else if (context != null && onVirtualThread) {
             context.runOnContext(ignored -> VirtualThreadsRecorder.getCurrent().execute(scoped));
+        } else if (onVirtualThread) {
+            VirtualThreadsRecorder.getCurrent().execute(scoped);
         } else {
-            context.executeBlocking(Executors.callable(scoped), false);
+            executeOnWorker(scoped);
         }
+    }
+
+    /**
+     * Every worker may be blocked, each waiting for a call like this one to resume. So if none has taken the task after a
+     * while, a thread of another pool does.
+     */
+    private void executeOnWorker(Runnable task) {
+        CompletableFuture<Boolean> taken = new CompletableFuture<>();
+        Runnable once = () -> {
+            if (taken.complete(true)) {
+                task.run();
+            }
+        };
+        if (context == null) {
+            ExecutorRecorder.getCurrent().execute(once);
+        } else {
+            context.executeBlocking(Executors.callable(once), false);
+        }
+        taken.copy().orTimeout(RESCUE_AFTER_MILLIS, TimeUnit.MILLISECONDS).exceptionally(late -> {
+            if (context instanceof ContextInternal internal) {
+                internal.executeBlockingInternal(Executors.callable(once), false);
+            } else {
+                CompletableFuture.runAsync(once);
+            }
+            return false;
+        });
     }
 
     private void runInScope(Runnable task) {

@@ -9,6 +9,7 @@ import dev.ratelimit.runtime.gate.Demand;
 import dev.ratelimit.runtime.gate.Denial;
 import dev.ratelimit.runtime.gate.Holding;
 import dev.ratelimit.runtime.gate.Pass;
+import dev.ratelimit.runtime.gate.Site;
 import dev.ratelimit.runtime.gate.Verdict;
 import dev.ratelimit.runtime.gate.Visit;
 import io.quarkus.security.identity.SecurityIdentity;
@@ -43,6 +44,7 @@ public final class Exchange implements Visit {
     private @Nullable Denial denial;
     private @Nullable Address address;
     private boolean failed;
+    private volatile boolean wrongCredentials;
     /** The verdict that a suspended handler is waiting for. */
     volatile @Nullable CompletableFuture<Verdict> awaited;
 
@@ -54,8 +56,12 @@ public final class Exchange implements Visit {
         this.visits = visits;
     }
 
+    static @Nullable Exchange ifAny(RoutingContext routing) {
+        return routing.get(KEY);
+    }
+
     static Exchange of(RoutingContext routing, HttpVisits visits) {
-        Exchange known = routing.get(KEY);
+        Exchange known = ifAny(routing);
         if (known != null) {
             return known;
         }
@@ -84,6 +90,15 @@ public final class Exchange implements Visit {
 
     @Override
     public CompletableFuture<User> user() {
+        return findUser().thenApply(user -> {
+            if (user.equals(User.REJECTED)) {
+                wrongCredentials = true;
+            }
+            return user;
+        });
+    }
+
+    private CompletableFuture<User> findUser() {
         CompletableFuture<User> ofApplication = visits.userSetByApplication();
         if (ofApplication != null) {
             return ofApplication;
@@ -104,7 +119,7 @@ public final class Exchange implements Visit {
         for (Demand demand : demands) {
             long owed = demand.cost();
             for (Holding holding : paid) {
-                owed -= holding.guard().name().equals(demand.guard().name()) ? holding.cost() : 0;
+                owed -= holding.countsTowards(demand) ? holding.cost() : 0;
             }
             if (owed > 0) {
                 unpaid.add(demand.withCost(owed));
@@ -153,10 +168,19 @@ public final class Exchange implements Visit {
         }
     }
 
-    /** The request is refused before its endpoint ran, so what it paid at earlier checks goes back. */
+    /**
+     * The request is refused before its endpoint ran, so what it paid at earlier checks goes back; unless a password has
+     * been tried meanwhile, which is what those checks are there to count.
+     */
     synchronized void release() {
-        new Pass(paid).release();
+        if (!loginFailed()) {
+            new Pass(paid).release();
+        }
         paid.clear();
+    }
+
+    private boolean loginFailed() {
+        return wrongCredentials || visits.authenticationFailed(routing);
     }
 
     @Override
@@ -209,10 +233,7 @@ public final class Exchange implements Visit {
     }
 
     private boolean isFailure(int status, PolicySpec policy) {
-        return failed
-                || status >= 500
-                || policy.failureStatuses().contains(status)
-                || visits.authenticationFailed(routing);
+        return failed || status >= 500 || policy.failureStatuses().contains(status) || loginFailed();
     }
 
     /** One holding for each policy, so that calls in a loop neither grow the list nor repeat a field. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The paths of the application that rules have to know about. None ends with a slash.
  *
  * @param formLogin the ending that makes a POST a form login; null without form authentication
- * @param operational health and metrics, which are never limited
+ * @param operational health and metrics
  */
 record HttpLayout(String root, @Nullable String formLogin, List<String> operational) {
 
@@ -30,7 +30,7 @@ record HttpLayout(String root, @Nullable String formLogin, List<String> operatio
                         under(own, text(config, "quarkus.micrometer.export.prometheus.path", "metrics"))));
     }
 
-    /** The paths that rules are matched against; none for a request that is never limited. */
+    /** The paths that rules are matched against; none for a preflight. */
     Set<String> pathsOf(RoutingContext routing) {
         HttpServerRequest request = routing.request();
         String normalized = routing.normalizedPath();
@@ -41,7 +41,11 @@ record HttpLayout(String root, @Nullable String formLogin, List<String> operatio
             all.add(root + formLogin);
             return all;
         }
-        return isPreflight(request) || spellings.stream().allMatch(this::isOperational) ? Set.of() : spellings;
+        return isPreflight(request) ? Set.of() : spellings;
+    }
+
+    boolean areOperational(Set<String> paths) {
+        return paths.stream().allMatch(this::isOperational);
     }
 
     /** A browser sends no credentials with a preflight. One that has them is a guess in disguise. */

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public class HttpVisits implements Visit.Finder {
 
     /** What only the REST implementation knows, above all the user that an application's own filter has set. */
-    public interface FilterUsers {
+    public interface RestLayer {
         /** Null if none was set. The request scope is active. */
         @Nullable
         User current();
@@ -47,19 +47,19 @@ public class HttpVisits implements Visit.Finder {
     private final CurrentVertxRequest currentRequest;
     private final ScopeVisits elsewhere;
     private final @Nullable CurrentIdentityAssociation association;
-    private final @Nullable FilterUsers filterUsers;
+    private final @Nullable RestLayer restLayer;
     private final Proxies proxies;
     private final Clock clock;
 
     HttpVisits(
             CurrentVertxRequest currentRequest,
             Instance<CurrentIdentityAssociation> association,
-            Instance<FilterUsers> filterUsers,
+            Instance<RestLayer> restLayer,
             Engine engine) {
         this.currentRequest = currentRequest;
         this.elsewhere = new ScopeVisits(association);
         this.association = association.isResolvable() ? association.get() : null;
-        this.filterUsers = filterUsers.isResolvable() ? filterUsers.get() : null;
+        this.restLayer = restLayer.isResolvable() ? restLayer.get() : null;
         this.proxies = engine.settings().proxies();
         this.clock = engine.clock();
     }
@@ -80,7 +80,7 @@ public class HttpVisits implements Visit.Finder {
         if (!requestScope.isActive() || currentRequest.getCurrent() == null) {
             return null;
         }
-        User ofFilter = filterUsers == null ? null : filterUsers.current();
+        User ofFilter = restLayer == null ? null : restLayer.current();
         if (ofFilter != null) {
             return completedFuture(ofFilter);
         }
@@ -89,11 +89,11 @@ public class HttpVisits implements Visit.Finder {
 
     @Nullable
     BooleanSupplier lacksRetryAfter() {
-        return filterUsers != null && requestScope.isActive() ? filterUsers.lacksRetryAfter() : null;
+        return restLayer != null && requestScope.isActive() ? restLayer.lacksRetryAfter() : null;
     }
 
     void refuse(RoutingContext routing, RateLimitExceededException refused) {
-        if (filterUsers == null || !filterUsers.map(of(routing), refused)) {
+        if (restLayer == null || !restLayer.map(of(routing), refused)) {
             Problem.of(refused.refusal()).send(routing);
         }
     }

@@ -50,7 +50,12 @@ public class PathFilters {
     private void check(List<PathRule> rules, RoutingContext routing) {
         Set<String> paths = layout.pathsOf(routing);
         String method = routing.request().method().name();
+        // Quarkus checks credentials on health and metrics too, so wrong ones count even there.
+        boolean operational = layout.areOperational(paths);
+        boolean guess = operational && routing.request().headers().contains("Authorization");
         List<Demand> demands = rules.stream()
+                .filter(rule ->
+                        !operational || (guess && rule.demand().guard().spec().countFailures()))
                 .filter(rule -> rule.matches(method, paths))
                 .map(PathRule::demand)
                 .toList();
@@ -70,6 +75,10 @@ public class PathFilters {
 
     private void carryOn(Exchange exchange, CompletableFuture<Verdict> verdict) {
         RoutingContext routing = exchange.request();
+        if (routing.response().ended() || visits.authenticationFailed(routing)) {
+            // Asking for the user has made lazy authentication answer the request.
+            return;
+        }
         try {
             Waits.passOrThrow(verdict.join(), exchange, true);
         } catch (RateLimitExceededException refused) {

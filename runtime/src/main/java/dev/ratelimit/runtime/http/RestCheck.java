@@ -84,7 +84,7 @@ final class RestCheck implements ServerRestHandler {
             Problem.of(denial).send(exchange.request());
             request.setPosition(request.getHandlers().length);
         } else {
-            exchange.lacksRetryAfter = RestFilterUsers.lacksRetryAfter(request);
+            exchange.lacksRetryAfter = QuarkusRestLayer.lacksRetryAfter(request);
             throw new RateLimitExceededException(denial);
         }
     }

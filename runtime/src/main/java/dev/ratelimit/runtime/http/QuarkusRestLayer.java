@@ -11,9 +11,9 @@ import org.jboss.resteasy.reactive.server.core.Deployment;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the security context that a Quarkus REST filter has set. */
+/** What Quarkus REST knows of a request: the user that a filter has set, its exception mappers, its response. */
 @Singleton
-public class RestFilterUsers implements HttpVisits.FilterUsers {
+public class QuarkusRestLayer implements HttpVisits.RestLayer {
 
     @Override
     public @Nullable User current() {

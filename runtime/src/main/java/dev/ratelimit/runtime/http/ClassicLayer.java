@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the security context that a RESTEasy Classic filter has set. */
 @Singleton
-public class ClassicFilterUsers implements HttpVisits.FilterUsers {
+public class ClassicLayer implements HttpVisits.RestLayer {
 
     @Override
     public @Nullable User current() {
-        return RestFilterUsers.userOf(ResteasyContext.getContextData(SecurityContext.class));
+        return QuarkusRestLayer.userOf(ResteasyContext.getContextData(SecurityContext.class));
     }
 }
