@@ -19,6 +19,7 @@
     <module>harness</module>
     <module>example</module>
     <module>cluster</module>
+    <module>faults</module>
     <module>demo</module>
     <module>benchmarks</module>
   </modules>

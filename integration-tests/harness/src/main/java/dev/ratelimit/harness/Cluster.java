@@ -25,7 +25,21 @@ public final class Cluster implements AutoCloseable {
     private final List<Node> nodes = new CopyOnWriteArrayList<>();
     private final Thread onExit = new Thread(this::killAll, "kill-nodes");
 
-    private Cluster() {}
+    private final List<Node> outsiders = new CopyOnWriteArrayList<>();
+    private final Path application;
+    private final Path directory;
+    private final String tether;
+    private final List<Integer> httpPorts;
+    private final List<Integer> clusterPorts;
+
+    private Cluster(Path application, Path directory, int size) throws IOException {
+        this.application = application;
+        this.directory = directory;
+        this.tether = Tether.install(directory);
+        List<Integer> ports = freePorts(2 * size);
+        this.httpPorts = ports.subList(0, size);
+        this.clusterPorts = ports.subList(size, ports.size());
+    }
 
     /**
      * Starts a node for each spec, and returns when all of them take requests and see each other.
@@ -38,10 +52,12 @@ public final class Cluster implements AutoCloseable {
         if (!Files.isRegularFile(application)) {
             throw new IllegalArgumentException(application + " does not exist. Build it with: mvn package -DskipTests");
         }
-        Cluster cluster = new Cluster();
+        Cluster cluster = new Cluster(application, Files.createDirectories(directory), specs.size());
         Runtime.getRuntime().addShutdownHook(cluster.onExit);
         try {
-            cluster.launch(application, Files.createDirectories(directory), specs);
+            for (int i = 0; i < specs.size(); i++) {
+                cluster.nodes.add(cluster.launch(i, specs.get(i)));
+            }
             cluster.awaitFormed();
             return cluster;
         } catch (IOException | InterruptedException | RuntimeException e) {
@@ -69,22 +85,33 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    private void launch(Path application, Path directory, List<NodeSpec> specs) throws IOException {
-        String tether = Tether.install(directory);
-        List<Integer> ports = freePorts(2 * specs.size());
-        List<Integer> clusterPorts = ports.subList(specs.size(), ports.size());
+    /** Starts a node that has ended again, on the same ports, and returns when the cluster is whole. */
+    public void restart(int index, NodeSpec spec) throws IOException, InterruptedException {
+        nodes.get(index).kill();
+        nodes.set(index, launch(index, spec));
+        awaitFormed();
+    }
+
+    /** Starts one more JVM that is told where the nodes are, and does not wait for it to join. */
+    public Node startOutsider(NodeSpec spec) throws IOException {
+        List<Integer> ports = freePorts(2);
+        Node outsider = launch("outsider-" + (outsiders.size() + 1), spec, ports.get(0), ports.get(1));
+        outsiders.add(outsider);
+        return outsider;
+    }
+
+    private Node launch(int index, NodeSpec spec) throws IOException {
+        return launch("node-" + (index + 1), spec, httpPorts.get(index), clusterPorts.get(index));
+    }
+
+    private Node launch(String name, NodeSpec spec, int httpPort, int clusterPort) throws IOException {
         String members =
                 clusterPorts.stream().map(port -> LOOPBACK + ":" + port).collect(Collectors.joining(","));
-        for (int i = 0; i < specs.size(); i++) {
-            NodeSpec spec = specs.get(i)
-                    .withFlag(tether)
-                    .withProperty("quarkus.rate-limit.cluster.members", members)
-                    .withProperty("quarkus.rate-limit.cluster.bind-address", LOOPBACK)
-                    .withProperty(
-                            "quarkus.rate-limit.cluster.port",
-                            clusterPorts.get(i).toString());
-            nodes.add(Node.start("node-" + (i + 1), application, spec, ports.get(i), directory));
-        }
+        NodeSpec clustered = spec.withFlag(tether)
+                .withProperty("quarkus.rate-limit.cluster.members", members)
+                .withProperty("quarkus.rate-limit.cluster.bind-address", LOOPBACK)
+                .withProperty("quarkus.rate-limit.cluster.port", Integer.toString(clusterPort));
+        return Node.start(name, application, clustered, httpPort, directory);
     }
 
     private void awaitFormed() throws InterruptedException {
@@ -107,6 +134,7 @@ public final class Cluster implements AutoCloseable {
 
     private void killAll() {
         nodes.forEach(Node::kill);
+        outsiders.forEach(Node::kill);
     }
 
     /** Holds each port until all are chosen, so that they differ. */

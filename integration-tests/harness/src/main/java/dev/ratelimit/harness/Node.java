@@ -85,6 +85,16 @@ public final class Node {
         }
     }
 
+    /** Sends a signal by name, such as {@code STOP} to freeze the node and {@code CONT} to resume it. */
+    public void signal(String signal) throws IOException, InterruptedException {
+        if (new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid())
+                        .start()
+                        .waitFor()
+                != 0) {
+            throw new IOException("Cannot send " + signal + " to " + name);
+        }
+    }
+
     /** Ends the node at once, like {@code kill -9}. */
     public void kill() {
         process.destroyForcibly().onExit().join();

@@ -1,0 +1,111 @@
+package dev.ratelimit.faults;
+
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.store.SharedStore;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.Field;
+import org.infinispan.factories.GlobalComponentRegistry;
+import org.infinispan.manager.EmbeddedCacheManager;
+import org.infinispan.remoting.transport.Transport;
+import org.infinispan.remoting.transport.jgroups.JGroupsTransport;
+import org.jgroups.JChannel;
+import org.jgroups.protocols.DISCARD;
+import org.jgroups.protocols.TP;
+import org.jgroups.stack.ProtocolStack;
+
+/** Lets a test look into a node, and cut it off from the others. */
+@Path("/control")
+public class ControlResource {
+
+    private final RateLimiter limiter;
+    private final Engine engine;
+
+    ControlResource(RateLimiter limiter, Engine engine) {
+        this.limiter = limiter;
+        this.engine = engine;
+    }
+
+    /** The tokens used, or -1 if the store does not answer. */
+    @GET
+    @Path("used/{policy}")
+    public long used(@PathParam("policy") String policy) {
+        try {
+            return limiter.policy(policy).peekAndAwait().used();
+        } catch (IllegalStateException storeFailed) {
+            return -1;
+        }
+    }
+
+    @GET
+    @Path("reset")
+    public long reset() {
+        limiter.policy("drained").resetAndAwait();
+        return used("drained");
+    }
+
+    @GET
+    @Path("nodes")
+    public long nodes() {
+        return engine.storage().nodes();
+    }
+
+    @GET
+    @Path("keys")
+    public long keys() throws ReflectiveOperationException {
+        return store().keys();
+    }
+
+    @GET
+    @Path("coordinator")
+    public long coordinator() throws ReflectiveOperationException {
+        return manager().isCoordinator() ? 1 : 0;
+    }
+
+    @GET
+    @Path("wall-clock")
+    public long wallClock() {
+        return System.currentTimeMillis();
+    }
+
+    @GET
+    @Path("heap")
+    public long heap() {
+        ManagementFactory.getMemoryMXBean().gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    }
+
+    /** While cut, the node's sockets stay open but every message to or from another node is lost. */
+    @GET
+    @Path("cut/{on}")
+    public long cut(@PathParam("on") boolean on) throws ReflectiveOperationException {
+        JChannel channel =
+                ((JGroupsTransport) GlobalComponentRegistry.componentOf(manager(), Transport.class)).getChannel();
+        ProtocolStack stack = channel.getProtocolStack();
+        DISCARD filter = stack.findProtocol(DISCARD.class);
+        if (filter == null) {
+            filter = new DISCARD().setAddress(channel.getAddress());
+            TP transport = stack.getTransport();
+            stack.insertProtocolInStack(filter, transport, ProtocolStack.Position.ABOVE);
+        }
+        filter.discardAll(on);
+        return nodes();
+    }
+
+    private SharedStore store() throws ReflectiveOperationException {
+        return (SharedStore) field(engine.storage(), "shared");
+    }
+
+    private EmbeddedCacheManager manager() throws ReflectiveOperationException {
+        return (EmbeddedCacheManager) field(store(), "manager");
+    }
+
+    private static Object field(Object owner, String name) throws ReflectiveOperationException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(owner);
+    }
+}

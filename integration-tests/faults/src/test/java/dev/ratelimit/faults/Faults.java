@@ -1,0 +1,105 @@
+package dev.ratelimit.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.ratelimit.harness.Bound;
+import dev.ratelimit.harness.NodeSpec;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/** Each fault, with what must hold through it. */
+record Faults(Rig rig, NodeSpec spec) {
+
+    private static final Duration TIMEOUT = Duration.ofSeconds(1);
+    private static final Bound SPLIT = new Bound(2 * Rig.BUSY.perSecond(), 3 * Rig.BUSY.burst());
+
+    void killAndRejoin(int node) throws Exception {
+        staysExact(rig.during("kill -9 and join", Rig.ALL, () -> {
+            rig.cluster.node(node).kill();
+            await().until(() -> rig.serve(Rig.allBut(node)));
+            rig.cluster.restart(node, spec);
+        }));
+    }
+
+    /** The new limit is lower, so the old one is the bound throughout. */
+    void rollingRestart() throws Exception {
+        staysExact(rig.during("rolling restart", Rig.ALL, () -> {
+            for (int node : Rig.ALL) {
+                rig.cluster.node(node).stop();
+                rig.cluster.restart(node, spec.withProperty("quarkus.rate-limit.policies.drained.per-key", "3/d"));
+            }
+        }));
+        String key = UUID.randomUUID().toString();
+        assertThat(rig.load.inTurn(9, turn -> rig.request(turn, "drained", key)).admitted())
+                .isEqualTo(3);
+    }
+
+    void freeze(int node, Duration length) throws Exception {
+        List<Integer> others = Rig.allBut(node);
+        List<Integer> logged = others.stream()
+                .map(other -> rig.cluster.node(other).log().length())
+                .toList();
+        Rig.Run run = rig.during("freeze of " + length.toSeconds() + " s", others, () -> {
+            long start = System.nanoTime();
+            rig.cluster.node(node).signal("STOP");
+            try {
+                await().atMost(Duration.ofSeconds(10)).until(() -> rig.serve(others));
+                System.out.println("full service " + (System.nanoTime() - start) / 1_000_000 + " ms after the freeze");
+                TimeUnit.NANOSECONDS.sleep(start + length.toNanos() - System.nanoTime());
+            } finally {
+                rig.cluster.node(node).signal("CONT");
+            }
+        });
+        assertThat(run.calls().failures()).isEmpty();
+        assertThat(run.slowest()).isLessThan(TIMEOUT.plusMillis(250));
+        assertThat(run.of("drained").admitted()).isZero();
+        assertThat(SPLIT.tightestWindow(run.of("busy"))).matches(Bound.Window::withinBound);
+        for (int i = 0; i < others.size(); i++) {
+            String log = rig.cluster.node(others.get(i)).log().substring(logged.get(i));
+            assertThat(log).doesNotContain("has been blocked");
+            assertThat(log.lines().filter(line -> line.contains("store has failed")))
+                    .hasSizeLessThanOrEqualTo(2);
+        }
+    }
+
+    void split(int node, Duration length) throws Exception {
+        int other = Rig.allBut(node).get(0);
+        String onSmallSide = UUID.randomUUID().toString();
+        String onLargeSide = UUID.randomUUID().toString();
+        Rig.Run run = rig.during("split of " + length.toSeconds() + " s", Rig.ALL, () -> {
+            long start = System.nanoTime();
+            rig.ask(node, "cut/true");
+            try {
+                await().atMost(Duration.ofSeconds(30))
+                        .until(() -> rig.ask(node, "nodes") == 1 && rig.serve(Rig.allBut(node)));
+                assertThat(rig.load
+                                .inTurn(4, turn -> rig.request(node, "drained", onSmallSide))
+                                .admitted())
+                        .isEqualTo(2);
+                assertThat(rig.load
+                                .inTurn(4, turn -> rig.request(other, "drained", onLargeSide))
+                                .admitted())
+                        .isEqualTo(4);
+                TimeUnit.NANOSECONDS.sleep(start + length.toNanos() - System.nanoTime());
+            } finally {
+                rig.ask(node, "cut/false");
+            }
+        });
+        assertThat(run.calls().failures()).isEmpty();
+        assertThat(SPLIT.tightestWindow(run.of("busy"))).matches(Bound.Window::withinBound);
+        assertThat(run.of("drained").admitted()).isZero();
+        assertThat(rig.ask(other, "used/drained", onSmallSide)).isGreaterThanOrEqualTo(2);
+        assertThat(rig.ask(node, "used/drained", onLargeSide)).isEqualTo(4);
+    }
+
+    /** A call that lost its connection with the node may have been charged, and rightly. */
+    private static void staysExact(Rig.Run run) {
+        assertThat(run.tightest()).matches(Bound.Window::withinBound);
+        assertThat(run.of("drained").admitted()).isZero();
+        long admitted = run.of("counted").admitted();
+        assertThat(run.charged()).isBetween(admitted * 98 / 100, admitted * 102 / 100);
+    }
+}

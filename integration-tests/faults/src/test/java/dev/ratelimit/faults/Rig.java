@@ -1,0 +1,155 @@
+package dev.ratelimit.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.ratelimit.harness.Bound;
+import dev.ratelimit.harness.Call;
+import dev.ratelimit.harness.Calls;
+import dev.ratelimit.harness.Cluster;
+import dev.ratelimit.harness.Load;
+import dev.ratelimit.harness.NodeSpec;
+import dev.ratelimit.harness.Request;
+import dev.ratelimit.harness.Sender;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Three JVMs under three kinds of traffic: a global bucket at twice its rate, a drained caller who keeps trying, and a
+ * caller far below its limit, whose bucket shows what was charged.
+ */
+final class Rig implements AutoCloseable {
+
+    static final List<Integer> ALL = List.of(0, 1, 2);
+    static final Bound BUSY = new Bound(30, 60);
+
+    interface Fault {
+        void happen() throws Exception;
+    }
+
+    /** What happened during a fault. */
+    record Run(Calls calls, long charged) {
+        Calls of(String policy) {
+            return calls.of(policy);
+        }
+
+        Stream<Call> answered() {
+            return calls.all().stream().filter(call -> call.status() != 0);
+        }
+
+        Duration slowest() {
+            return Duration.ofNanos(answered()
+                    .mapToLong(call -> call.answeredNanos() - call.sentNanos())
+                    .max()
+                    .orElseThrow());
+        }
+
+        Bound.Window tightest() {
+            return BUSY.tightestWindow(of("busy"));
+        }
+
+        @Override
+        public String toString() {
+            return "%d calls, slowest answer %d ms, tightest %s, drained caller admitted %d, %d charged for %d admitted"
+                    .formatted(
+                            calls.offered(),
+                            slowest().toMillis(),
+                            tightest(),
+                            of("drained").admitted(),
+                            charged,
+                            of("counted").admitted());
+        }
+    }
+
+    final Cluster cluster;
+    final Load load = new Load();
+
+    Rig(String name, List<NodeSpec> specs) throws IOException, InterruptedException {
+        cluster = Cluster.start(Path.of("target/quarkus-app/quarkus-run.jar"), Path.of("target", name), specs);
+        load.inTurn(300, turn -> request(turn, turn % 2 == 0 ? "busy" : "drained", "warm-up-" + turn / 20));
+    }
+
+    static List<Integer> allBut(int node) {
+        return ALL.stream().filter(other -> other != node).toList();
+    }
+
+    Request request(int node, String path, String key) {
+        return new Request(path, cluster.node(node).uri("/" + path), Map.of("X-Key", key));
+    }
+
+    long ask(int node, String what, String key) {
+        Call call = load.inTurn(1, turn -> request(node, "control/" + what, key))
+                .all()
+                .get(0);
+        return call.admitted() ? Long.parseLong(call.body()) : -1;
+    }
+
+    long ask(int node, String what) {
+        return ask(node, what, "anyone");
+    }
+
+    String drainedKey() {
+        String key = UUID.randomUUID().toString();
+        assertThat(load.inTurn(9, turn -> request(turn, "drained", key)).admitted())
+                .isEqualTo(6);
+        return key;
+    }
+
+    /** Whether these nodes see just each other, and get answers for the global bucket and a spread of keys. */
+    boolean serve(List<Integer> nodes) {
+        return nodes.stream()
+                .allMatch(node -> ask(node, "nodes") == nodes.size()
+                        && ask(node, "used/busy") >= 0
+                        && IntStream.range(0, 12).allMatch(key -> ask(node, "used/counted", "spread-" + key) >= 0));
+    }
+
+    void awaitWhole() {
+        await().atMost(Duration.ofMinutes(1)).until(() -> serve(ALL));
+    }
+
+    /** Keeps the traffic going to these nodes from before the fault until after the cluster is whole again. */
+    Run during(String title, List<Integer> nodes, Fault fault) throws Exception {
+        awaitWhole();
+        // From a drained bucket, one that came back full would still be within the bound.
+        await().until(() -> ask(0, "used/busy") == 0);
+        String drained = drainedKey();
+        String counted = UUID.randomUUID().toString();
+        IntFunction<Integer> node = turn -> nodes.get(turn % nodes.size());
+        List<Sender> senders = List.of(
+                new Sender(60, turn -> request(node.apply(turn), "busy", "anyone")),
+                new Sender(6, turn -> request(node.apply(turn), "drained", drained)),
+                new Sender(24, turn -> request(node.apply(turn), "counted", counted)));
+        java.util.concurrent.FutureTask<Void> script = new java.util.concurrent.FutureTask<>(() -> {
+            Thread.sleep(2500);
+            fault.happen();
+            awaitWhole();
+            return null;
+        });
+        new Thread(script).start();
+        List<Call> calls = new ArrayList<>();
+        for (int round = 0; round < 200 && !script.isDone(); round++) {
+            calls.addAll(load.paced(Duration.ofSeconds(3), senders).all());
+        }
+        script.get(1, TimeUnit.SECONDS);
+        calls.addAll(load.paced(Duration.ofSeconds(1), senders).all());
+        Run run = new Run(new Calls(calls), ask(0, "used/counted", counted));
+        System.out.println(title + ": " + run);
+        assertThat(run.answered().map(Call::status).distinct()).isSubsetOf(200, 429);
+        return run;
+    }
+
+    @Override
+    public void close() {
+        load.close();
+        cluster.close();
+    }
+}
