@@ -33,11 +33,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Plans from real signed tokens. The key pair is made by each run, and kept where both class loaders find it. */
+/** Plans from real signed tokens. The key pair is seeded, because two class loaders each make it. */
 class PlansTest {
 
-    private static final KeyPair KEYS =
-            (KeyPair) System.getProperties().computeIfAbsent(PlansTest.class.getName(), name -> newKeys());
+    private static final KeyPair KEYS = newKeys();
 
     @RegisterExtension
     static final QuarkusUnitTest APP =
@@ -134,7 +133,11 @@ class PlansTest {
 
     private static KeyPair newKeys() {
         try {
-            return KeyPairGenerator.getInstance("RSA").generateKeyPair();
+            java.security.SecureRandom seeded = java.security.SecureRandom.getInstance("SHA1PRNG");
+            seeded.setSeed(1);
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+            generator.initialize(2048, seeded);
+            return generator.generateKeyPair();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
