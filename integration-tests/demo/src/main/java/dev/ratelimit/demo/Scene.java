@@ -12,6 +12,11 @@ interface Scene {
 
     List<Actor> actors();
 
+    /** The actors who have been calling for a while when the scene begins. */
+    default List<Actor> regulars() {
+        return List.of();
+    }
+
     /** What to look for in the figures. */
     String lesson();
 }

@@ -58,9 +58,12 @@ final class Stage implements AutoCloseable {
     Result play(Scene scene, Duration length) throws InterruptedException {
         out.printf("%n== %s: GET /%s for %d s%n", scene.title(), scene.policy(), length.toSeconds());
         example.limits(scene).forEach(limit -> out.println("   " + limit));
-        Calls calls = load.paced(
-                length,
-                senders(scene),
+        List<Sender> senders = senders(scene);
+        if (!scene.regulars().isEmpty()) {
+            out.println("   ... the users are there first");
+            load.paced(WARM_UP, scene.regulars().stream().map(actor -> senders.get(scene.actors().indexOf(actor))).toList());
+        }
+        Calls calls = load.paced(length, senders,
                 soFar -> out.printf(
                         "   ... %2.0f s %5d admitted %5d refused%n",
                         soFar.span().toMillis() / 1e3, soFar.admitted(), soFar.refused()));

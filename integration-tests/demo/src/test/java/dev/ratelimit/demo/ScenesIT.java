@@ -60,6 +60,18 @@ class ScenesIT {
     }
 
     @Test
+    void aReserveKeepsTheUsersOutOfTheFlood() throws Exception {
+        Result result = stage.play(new Reserved(), Duration.ofSeconds(6));
+        Calls calls = result.total().calls();
+
+        assertThat(result.withinBounds()).as("within the bounds").isTrue();
+        assertThat(calls.of("A").refused() + calls.of("B").refused()).isLessThan(3);
+        assertThat(calls.of("attacker").refused()).isGreaterThan(400);
+        // The rate for six seconds, and the burst less the reserve.
+        assertThat(calls.admitted()).isGreaterThan((600 + 80) * 98 / 100);
+    }
+
+    @Test
     void aSharedQueueDelaysAndDropsTheUsersToo() throws Exception {
         Calls calls = play(new SharedQueue());
 

@@ -54,6 +54,13 @@ public class ShopResource {
     }
 
     @GET
+    @Path("offers")
+    @RateLimited("offers")
+    public String offers() {
+        return "Two buckets for the price of one\n";
+    }
+
+    @GET
     @Path("report")
     @RateLimited("report")
     public String report() {
