@@ -26,7 +26,7 @@ class ArchitectureTest {
                 "bucket  | ",
                 "store   | .bucket org.jboss.logging com.github.benmanes.caffeine..",
                 "limiter | .bucket .store org.jboss.logging",
-                "config  | .bucket .caller.address io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."
+                "config  | .bucket .caller.address io.netty.util io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."
             })
     void theCoreDependsOnlyDownwards(String name, String allowed) {
         Stream<String> others = allowed == null

@@ -44,7 +44,10 @@ public final class Resumer implements Executor {
     }
 
     /**
-     * Every worker may be blocked, each waiting for a call like this one to resume. So if none has taken the task after a
+     * The first worker may still be leaving, and its last act is to take the request scope off the Vert.x context.
+     * Quarkus's executor is safe from that: it gives the task a copy of any context that still has a scope on it.
+     *
+     * <p>Every worker may be blocked, each waiting for a call like this one to resume. So if none has taken the task after a
      * while, a thread of another pool does.
      */
     private void executeOnWorker(Runnable task) {
@@ -57,7 +60,7 @@ public final class Resumer implements Executor {
         if (context == null) {
             ExecutorRecorder.getCurrent().execute(once);
         } else {
-            context.executeBlocking(Executors.callable(once), false);
+            context.runOnContext(ignored -> ExecutorRecorder.getCurrent().execute(once));
         }
         taken.copy().orTimeout(RESCUE_AFTER_MILLIS, TimeUnit.MILLISECONDS).exceptionally(late -> {
             if (context instanceof ContextInternal internal) {
