@@ -18,10 +18,16 @@ public class PlanResource {
     static class Asked implements PlanResolver {
         @Override
         public Uni<Plan> plan(Caller caller) {
-            return Uni.createFrom().optional(caller.request().map(routing -> routing.request().getParam("plan")).map(Plan::named));
+            return Uni.createFrom()
+                    .optional(caller.request()
+                            .map(routing -> routing.request().getParam("plan"))
+                            .map(Plan::named));
         }
     }
 
-    @GET @RateLimited("planned")
-    public String planned() { return "ok"; }
+    @GET
+    @RateLimited("planned")
+    public String planned() {
+        return "ok";
+    }
 }

@@ -16,7 +16,8 @@ public final class Demo {
             new RotatingAccounts(),
             new GlobalCeiling(),
             new SharedQueue(),
-            new QueueEach(), new Reserved());
+            new QueueEach(),
+            new Reserved());
     private static final Duration SCENE_LENGTH = Duration.ofSeconds(6);
 
     private Demo() {}

@@ -61,9 +61,15 @@ final class Stage implements AutoCloseable {
         List<Sender> senders = senders(scene);
         if (!scene.regulars().isEmpty()) {
             out.println("   ... the users are there first");
-            load.paced(WARM_UP, scene.regulars().stream().map(actor -> senders.get(scene.actors().indexOf(actor))).toList());
+            load.paced(
+                    WARM_UP,
+                    scene.regulars().stream()
+                            .map(actor -> senders.get(scene.actors().indexOf(actor)))
+                            .toList());
         }
-        Calls calls = load.paced(length, senders,
+        Calls calls = load.paced(
+                length,
+                senders,
                 soFar -> out.printf(
                         "   ... %2.0f s %5d admitted %5d refused%n",
                         soFar.span().toMillis() / 1e3, soFar.admitted(), soFar.refused()));

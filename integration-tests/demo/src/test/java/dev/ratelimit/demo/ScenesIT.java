@@ -3,8 +3,11 @@ package dev.ratelimit.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.harness.Calls;
+import dev.ratelimit.harness.Load;
+import dev.ratelimit.harness.Request;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -69,6 +72,21 @@ class ScenesIT {
         assertThat(calls.of("attacker").refused()).isGreaterThan(400);
         // The rate for six seconds, and the burst less the reserve.
         assertThat(calls.admitted()).isGreaterThan((600 + 80) * 98 / 100);
+    }
+
+    @Test
+    void theMeterShowsHowFullItIs() {
+        try (Load load = new Load()) {
+            Calls calls = load.inTurn(
+                    3,
+                    turn -> new Request(
+                            "shop",
+                            stage.nodes().get(turn).uri("/inventory?pages=10"),
+                            Map.of(Stage.KEY_HEADER, "meter")));
+
+            // Two tokens leak each second, between the calls too.
+            assertThat(calls.all().get(2).body()).matches("Meter: (2[0-9]|30)/40\n");
+        }
     }
 
     @Test

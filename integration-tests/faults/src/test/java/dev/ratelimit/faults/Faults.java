@@ -60,6 +60,7 @@ record Faults(Rig rig, NodeSpec spec) {
         for (int i = 0; i < others.size(); i++) {
             String log = rig.cluster.node(others.get(i)).log().substring(logged.get(i));
             assertThat(log).doesNotContain("has been blocked");
+            // The freeze is one outage, and the merge may be another.
             assertThat(log.lines().filter(line -> line.contains("store has failed")))
                     .hasSizeLessThanOrEqualTo(2);
         }
@@ -95,7 +96,7 @@ record Faults(Rig rig, NodeSpec spec) {
         assertThat(rig.ask(node, "used/drained", onLargeSide)).isEqualTo(4);
     }
 
-    /** A call that lost its connection with the node may have been charged, and rightly. */
+    /** What was charged beyond the admissions is repeated writes, and calls that lost their connection. */
     private static void staysExact(Rig.Run run) {
         assertThat(run.tightest()).matches(Bound.Window::withinBound);
         assertThat(run.of("drained").admitted()).isZero();

@@ -141,6 +141,9 @@ final class Rig implements AutoCloseable {
         }
         script.get(1, TimeUnit.SECONDS);
         calls.addAll(load.paced(Duration.ofSeconds(1), senders).all());
+        // The share of repeated writes is a percentage, which a few hundred calls are too few to show.
+        calls.addAll(load.inTurn(400, turn -> request(node.apply(turn), "counted", counted))
+                .all());
         Run run = new Run(new Calls(calls), ask(0, "used/counted", counted));
         System.out.println(title + ": " + run);
         assertThat(run.answered().map(Call::status).distinct()).isSubsetOf(200, 429);
