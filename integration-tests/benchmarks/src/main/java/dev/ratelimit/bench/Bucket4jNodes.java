@@ -3,9 +3,7 @@ package dev.ratelimit.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.ratelimit.runtime.store.SteadyClock;
 import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
-import dev.ratelimit.runtime.store.infinispan.ClusterStore;
 import dev.ratelimit.runtime.store.infinispan.PeerCaches;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.TimeMeter;
@@ -32,16 +30,15 @@ import org.jspecify.annotations.Nullable;
 final class Bucket4jNodes implements Nodes {
     static final String FLOODER = "flooder";
 
-    private record Member(ClusterStore store, AsyncProxyManager<String> perKey, AsyncProxyManager<String> global) {}
+    private record Member(PeerCaches caches, AsyncProxyManager<String> perKey, AsyncProxyManager<String> global) {}
 
     private final List<Member> members = new ArrayList<>();
     private final LongAdder writes = new LongAdder();
 
     Bucket4jNodes(int count) throws IOException {
         for (ClusterSettings node : Loopback.cluster("bucket4j", count)) {
-            ClusterStore store = ClusterStore.start(node, new SteadyClock());
-            PeerCaches caches = PeerCaches.of(store, new Bucket4jProtobufContextInitializer());
-            members.add(new Member(store, counting(caches.perKey()), counting(caches.global())));
+            PeerCaches caches = new PeerCaches(node, new Bucket4jProtobufContextInitializer());
+            members.add(new Member(caches, counting(caches.perKey()), counting(caches.global())));
         }
     }
 
@@ -78,13 +75,13 @@ final class Bucket4jNodes implements Nodes {
     @Override
     public void checkHealthy() {
         Sample.check(
-                members.stream().allMatch(member -> member.store.nodes() == members.size()),
+                members.stream().allMatch(member -> member.caches.nodes() == members.size()),
                 "Bucket4j's nodes do not all see each other");
     }
 
     @Override
     public void close() {
-        members.forEach(member -> member.store.close());
+        members.forEach(member -> member.caches.close());
     }
 
     /** The caller's bucket and then the global one, giving the first token back if the second is refused. */

@@ -68,8 +68,9 @@ final class ClusterRows {
         List<Contender> sides = List.of(
                 new Contender(Role.OURS, Contender.US, admitting(oursAndPeer.get(0), work, callers)),
                 new Contender(Role.BASELINE, "Bucket4j, batching", admitting(oursAndPeer.get(1), work, callers)));
-        Contender.warm(sides, options.warmUp());
-        Result.save(row, Contender.alternate(variant, sides, options), options);
+        // With many callers both sides run most of Infinispan, which takes a minute to compile on two busy cores.
+Contender.warm(sides, options.warmUp().multipliedBy(work == Work.KEYS ? 2 : 1));
+Result.save(row, Contender.alternate(variant, sides, options), options);
     }
 
     private static void flood(Nodes ours, Nodes peer, Options options) throws Exception {

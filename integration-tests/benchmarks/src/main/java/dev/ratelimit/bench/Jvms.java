@@ -23,6 +23,9 @@ final class Jvms {
                 Stream.concat(
                                 Stream.of(
                                         "-Dorg.jboss.logging.provider=jdk",
+                                        // Outside Quarkus, JGroups would pick a logger that formats every trace
+                                        // message.
+                                        "-Djgroups.use.jdk_logger=true",
                                         "-cp",
                                         System.getProperty("java.class.path"),
                                         main.getName()),

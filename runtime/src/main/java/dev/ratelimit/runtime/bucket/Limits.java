@@ -24,7 +24,11 @@ public final class Limits {
             throw new IllegalArgumentException("A bucket has 1 to " + MAX + " limits");
         }
         this.limits = limits;
-        this.queues = Stream.of(limits).anyMatch(Limit::queues);
+        boolean any = false;
+        for (Limit limit : limits) {
+            any |= limit.queues();
+        }
+        this.queues = any;
     }
 
     public static Limits of(Limit... limits) {
@@ -32,7 +36,9 @@ public final class Limits {
     }
 
     public static Limits of(List<Limit> limits) {
-        return new Limits(limits.stream().sorted(ORDER).toArray(Limit[]::new));
+        Limit[] sorted = limits.toArray(new Limit[0]);
+        Arrays.sort(sorted, ORDER);
+        return new Limits(sorted);
     }
 
     public int size() {

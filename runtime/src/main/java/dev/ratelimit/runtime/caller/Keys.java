@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.caller;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.config.KeySource;
 import dev.ratelimit.runtime.config.PolicySpec;
+import dev.ratelimit.runtime.store.BucketKey;
 import io.vertx.ext.web.RoutingContext;
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
@@ -17,6 +18,15 @@ final class Keys {
 
     /** Normalizing is slow on long text, and a name is not this long. Longer keys count by their beginning. */
     private static final int MAX_NORMALIZED = 1024;
+
+    private static final int RECENT_KEYS = 64;
+    private static final int MAX_RECENT_LENGTH = 256;
+
+    /** The digest of a key with one part. */
+    private record Recent(KeySource source, Object part, BucketKey bucket) {}
+
+    /** Spares a flood its hashing. Threads race for the slots, which does no harm since what they hold never changes. */
+    private final @Nullable Recent[] recent = new Recent[RECENT_KEYS];
 
     private final PolicySpec policy;
     private final int ipv6Prefix;
@@ -47,6 +57,24 @@ final class Keys {
         if (needsAddress && address == null) {
             address = origin.address();
         }
+        return new CallerKey(bucket(sources, values, address), values[0], address);
+    }
+
+    private BucketKey bucket(List<KeySource> sources, @Nullable String[] values, @Nullable Address address) {
+        Object part = values[0] != null ? values[0] : address;
+        if (values.length > 1 || part == null || (part instanceof String text && text.length() > MAX_RECENT_LENGTH)) {
+            return digest(sources, values, address);
+        }
+        int slot = part.hashCode() & (RECENT_KEYS - 1);
+        Recent known = recent[slot];
+        if (known == null || !known.part.equals(part) || !known.source.equals(sources.get(0))) {
+            known = new Recent(sources.get(0), part, digest(sources, values, address));
+            recent[slot] = known;
+        }
+        return known.bucket;
+    }
+
+    private BucketKey digest(List<KeySource> sources, @Nullable String[] values, @Nullable Address address) {
         KeyDigest digest = KeyDigest.start(policy.name());
         for (int i = 0; i < values.length; i++) {
             String value = values[i];
@@ -58,7 +86,7 @@ final class Keys {
                 digest.text('n', "");
             }
         }
-        return new CallerKey(digest.perKey(), values[0], address);
+        return digest.perKey();
     }
 
     /** The value as it is compared, or null if there is nothing to it. */

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Storage implements AutoCloseable {
 
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
-    private static final long SWEEP_EVERY_SECONDS = 10;
+    private static final long SWEEP_EVERY_SECONDS = 30;
 
     private final BucketStore buckets;
     private final @Nullable SharedStore shared;

@@ -93,8 +93,7 @@ final class Acquisition extends CompletableFuture<Outcome> {
             position++;
             return true;
         }
-        long retryAfter = ((Decision.Refused) answer.decision()).retryAfterNanos();
-        Outcome.Refused refusal = step.refusal(Outcome.Cause.EXHAUSTED, retryAfter, answer);
+        Outcome.Refused refusal = step.refusal(Outcome.Cause.EXHAUSTED, answer.retryAfterNanos(), answer);
         if (fromAfar && position + 1 < count) {
             // Retry-After must hold for the buckets not yet met. Their answers are remembered with this refusal.
             CompletableFuture<?>[] asked = Arrays.stream(steps, position + 1, count)
@@ -123,7 +122,7 @@ final class Acquisition extends CompletableFuture<Outcome> {
         Outcome.Refused refusal = first;
         for (int i = first == null ? position : position + 1; i < count; i++) {
             Answer known = limiter.store().knownRefusal(steps[i].bucket, steps[i].charge(), nowNanos);
-            long wait = known == null ? 0 : ((Decision.Refused) known.decision()).retryAfterNanos();
+            long wait = known == null ? 0 : known.retryAfterNanos();
             if (refusal == null && known != null) {
                 refusal = steps[i].refusal(Outcome.Cause.EXHAUSTED, wait, known);
             } else if (refusal != null && wait > refusal.retryAfterNanos()) {

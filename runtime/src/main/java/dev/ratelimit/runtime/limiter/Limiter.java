@@ -3,6 +3,8 @@ package dev.ratelimit.runtime.limiter;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Charge;
+import dev.ratelimit.runtime.store.Answer;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.Clock;
 import java.util.List;
@@ -34,8 +36,7 @@ public final class Limiter {
         for (int i = 0; i < tickets.length; i++) {
             Claim claim = claims.get(i);
             Policy policy = claim.policy();
-            Outcome.Refused hopeless = hopeless(claim, claim.perKey(), false);
-            hopeless = hopeless != null ? hopeless : hopeless(claim, policy.global(), true);
+            Outcome.Refused hopeless = hopeless(claim);
             if (hopeless != null) {
                 return completedFuture(hopeless);
             }
@@ -52,6 +53,30 @@ public final class Limiter {
         return new Acquisition(this, all, steps, count, now).start();
     }
 
+    /**
+     * The refusal that {@link #acquire} would give a call with this one claim, if this node remembers that the caller's own
+     * bucket is empty. It is a shorter way to the same answer, for floods.
+     */
+    public Outcome.@Nullable Refused rememberedRefusal(Claim claim) {
+        Policy policy = claim.policy();
+        if (!store.remembersRefusals()
+                || policy.reserve() != null
+                || !(claim.perKey() instanceof Allowance.Limited own)) {
+            return null;
+        }
+        long now = clock.nanos();
+        Charge charge = new Charge(claim.cost(), claim.maxWaitNanos(), 0);
+        Answer known = store.knownRefusal(policy.bucket(claim.caller(), own.limits()), charge, now);
+        if (known == null || hopeless(claim) != null) {
+            return null;
+        }
+        Answer later = policy.global() instanceof Allowance.Limited global
+                ? store.knownRefusal(policy.bucket(policy.globalKey(), global.limits()), charge, now)
+                : null;
+        long wait = Math.max(known.retryAfterNanos(), later == null ? 0 : later.retryAfterNanos());
+        return new Outcome.Refused(claim, false, Outcome.Cause.EXHAUSTED, wait, known);
+    }
+
     /** The calls of this policy that wait in a queue on this node. */
     public int waiting(String policy) {
         return waitingRoom.waiting(policy);
@@ -60,6 +85,11 @@ public final class Limiter {
     /** Refuses every call that waits in a queue, now or from now on. */
     public void shutDown() {
         waitingRoom.close();
+    }
+
+    private static Outcome.@Nullable Refused hopeless(Claim claim) {
+        Outcome.Refused own = hopeless(claim, claim.perKey(), false);
+        return own != null ? own : hopeless(claim, claim.policy().global(), true);
     }
 
     private static Outcome.@Nullable Refused hopeless(Claim claim, Allowance allowance, boolean global) {

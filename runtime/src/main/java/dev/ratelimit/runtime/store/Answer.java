@@ -10,6 +10,11 @@ import dev.ratelimit.runtime.bucket.Limits;
  */
 public record Answer(Decision decision, Limits limits, Source source) {
 
+    /** How long until the charge fits; 0 if it was granted. */
+    public long retryAfterNanos() {
+        return decision instanceof Decision.Refused refused ? refused.retryAfterNanos() : 0;
+    }
+
     public enum Source {
         /** The bucket itself, or what this node remembers of it. */
         BUCKET,

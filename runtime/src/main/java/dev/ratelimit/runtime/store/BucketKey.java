@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * a global bucket, which is never evicted.
  */
 public record BucketKey(long high, long low) implements Comparable<BucketKey> {
+    public static final int BYTES = 16;
 
     public static BucketKey perKey(long high, long low) {
         return new BucketKey(high, low & ~1L);
@@ -24,7 +25,7 @@ public record BucketKey(long high, long low) implements Comparable<BucketKey> {
     }
 
     public byte[] toBytes() {
-        return ByteBuffer.allocate(16).putLong(high).putLong(low).array();
+        return ByteBuffer.allocate(BYTES).putLong(high).putLong(low).array();
     }
 
     public boolean isGlobal() {

@@ -23,6 +23,9 @@ public interface BucketStore {
     @Nullable
     Answer knownRefusal(BucketRef bucket, Charge charge, long nowNanos);
 
+    /** Whether {@link #knownRefusal} is so much cheaper than {@link #take} that it pays to try it on every call. */
+    boolean remembersRefusals();
+
     /** Asks the bucket without taking, so that {@link #knownRefusal} can tell about this charge. Never fails. */
     CompletableFuture<?> lookAhead(BucketRef bucket, Charge charge, long nowNanos, long sinceNanos);
 

@@ -9,7 +9,11 @@ import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The stored and wire format, which docs/format.md describes. A reader ignores bytes after those that it knows, so a
@@ -38,6 +42,12 @@ public final class Codec {
         return state(open(bytes));
     }
 
+    /** Reads no more of a state than its {@link BucketState#emptyAtNanos}. */
+    public static long decodeEmptyAt(byte[] state) {
+        Varints.In in = open(state);
+        return in.next() + in.next();
+    }
+
     public static byte[] encode(Write write) {
         Varints.Out out = new Varints.Out().put(VERSION);
         out.put(write.nowNanos())
@@ -61,6 +71,32 @@ public final class Codec {
         boolean touch = in.next() == 1;
         List<Limit> limits = in.list(() -> new Limit(in.next(), in.next(), in.next(), in.next(), longestWait(in)));
         return new Write(Limits.of(limits), now, stamp, touch, in.list(() -> op(in)));
+    }
+
+    /** Each key, then its write's length and bytes. */
+    public static byte[] encode(Map<BucketKey, Write> writes) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream(64 * writes.size());
+        writes.forEach((key, write) -> {
+            byte[] bytes = encode(write);
+            out.writeBytes(ByteBuffer.allocate(BucketKey.BYTES + Integer.BYTES)
+                    .put(key.toBytes())
+                    .putInt(bytes.length)
+                    .array());
+            out.writeBytes(bytes);
+        });
+        return out.toByteArray();
+    }
+
+    public static Map<BucketKey, Write> decodeWrites(byte[] bytes) {
+        Map<BucketKey, Write> writes = new LinkedHashMap<>();
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        while (in.hasRemaining()) {
+            BucketKey key = new BucketKey(in.getLong(), in.getLong());
+            byte[] write = new byte[in.getInt()];
+            in.get(write);
+            writes.put(key, decodeWrite(write));
+        }
+        return writes;
     }
 
     private static Varints.In open(byte[] bytes) {

@@ -2,7 +2,6 @@ package dev.ratelimit.runtime.store;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Charge;
 import dev.ratelimit.runtime.bucket.Decision;
@@ -13,11 +12,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one node knows and does about one shared bucket. At most one write is in flight; steps that arrive meanwhile
+ * The writes of one node to one shared bucket. At most one write is in flight; steps that arrive meanwhile
  * wait, and go together in the next unless a remembered refusal or a lease has answered them by then.
  *
  * <p>The lane's monitor guards its fields. Writes are sent and futures completed outside it, because both run other
@@ -28,16 +28,16 @@ final class Lane {
     private static final int MAX_BATCH = 1024;
     private static final int MAX_WAITING = 16 * MAX_BATCH;
 
+    /** Threads that only read a lane note its use this seldom, so that they do not fight over the field. */
+    private static final long USE_GRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
     private final BucketKey key;
     private final NearStore near;
     private final ArrayDeque<Pending> waiting = new ArrayDeque<>(1);
 
     private @Nullable Flight flight;
-    private @Nullable RememberedRefusal refusal;
-    private @Nullable Leases leases;
-    private @Nullable BucketState lastSeen;
-    private boolean drained;
-    private long usedNanos;
+    private final Knowledge known = new Knowledge();
+    private volatile long usedNanos;
     private boolean retired;
 
     Lane(BucketKey key, NearStore near) {
@@ -56,12 +56,11 @@ final class Lane {
             }
             answer = knownRefusal(bucket.limits(), charge, nowNanos);
             if (answer == null) {
-                if (leases == null || !leases.areFor(bucket.limits())) {
-                    leases = new Leases(bucket.limits());
-                }
-                leases.countDemand(charge.cost(), nowNanos);
-                answer = leases.spend(charge.cost(), nowNanos);
-                if (answer != null && flight == null && leases.wanted(nowNanos) != null && near.mayWrite(key)) {
+                answer = known.demand(bucket.limits(), charge.cost(), nowNanos);
+                if (answer != null
+                        && flight == null
+                        && known.leaseWanted(bucket.limits(), nowNanos) != null
+                        && near.mayWrite(key)) {
                     renewal = depart(bucket.limits());
                 }
             }
@@ -73,19 +72,20 @@ final class Lane {
         return completedFuture(answer);
     }
 
-    synchronized @Nullable Answer knownRefusal(Limits limits, Charge charge, long nowNanos) {
-        usedNanos = nowNanos;
-        return refusal == null ? null : refusal.refuse(limits, charge, nowNanos);
+    @Nullable
+    Answer knownRefusal(Limits limits, Charge charge, long nowNanos) {
+        if (nowNanos - usedNanos > USE_GRAIN_NANOS) {
+            usedNanos = nowNanos;
+        }
+        return known.refusal(limits, charge, nowNanos);
     }
 
     synchronized boolean leaseCovers(Charge charge, long nowNanos) {
-        return leases != null && leases.cover(charge.cost(), nowNanos);
+        return known.leaseCovers(charge.cost(), nowNanos);
     }
 
     synchronized void giveBackToLease(Decision.Granted receipt, long tokens) {
-        if (leases != null) {
-            leases.giveBack(receipt, tokens);
-        }
+        known.giveBackToLease(receipt, tokens);
     }
 
     /** Null if the lane has retired. */
@@ -102,8 +102,7 @@ final class Lane {
             if (accepted) {
                 waiting.add(step);
                 if (step.outdatesMemory()) {
-                    refusal = null;
-                    leases = step.op instanceof Op.GiveBack ? leases : null;
+                    known.outdate(step.op);
                 }
                 departing = flight == null ? depart(step.bucket.limits()) : null;
             }
@@ -137,15 +136,15 @@ final class Lane {
 
     /** A drained bucket is remembered for longer, so that an outage does not hand its caller a fresh share. */
     synchronized void retireIfIdle(long idleSinceNanos, long drainedIdleSinceNanos) {
-        if (flight == null && !key.isGlobal() && usedNanos < (drained ? drainedIdleSinceNanos : idleSinceNanos)) {
+        if (flight == null
+                && !key.isGlobal()
+                && usedNanos < (known.isDrained() ? drainedIdleSinceNanos : idleSinceNanos)) {
             retire();
         }
     }
 
     synchronized void forget() {
-        refusal = null;
-        leases = null;
-        lastSeen = null;
+        known.forget();
     }
 
     /** Makes a write of the waiting steps that share these limits. */
@@ -156,7 +155,7 @@ final class Lane {
         if (owed != null) {
             ops.add(owed);
         }
-        Op.Lease lease = leases != null && leases.areFor(limits) ? leases.wanted(now) : null;
+        Op.Lease lease = known.leaseWanted(limits, now);
         if (lease != null) {
             ops.add(lease);
         }
@@ -169,7 +168,11 @@ final class Lane {
             ops.add(step.op);
         }
         Write write = new Write(limits, now, near.stamp(now), !key.isGlobal(), ops);
-        flight = new Flight(write, steps, lease == null ? null : leases);
+        // A global refusal's hold has to be drawn anew for each token, or one node would keep a short one.
+        if (!key.isGlobal()) {
+            known.sending(write);
+        }
+        flight = new Flight(write, steps, lease == null ? null : known.leasesFor(limits));
         near.flying().add(this);
         return flight;
     }
@@ -204,8 +207,7 @@ final class Lane {
                 next = depart(waiting.element().bucket.limits());
             } else {
                 near.flying().remove(this);
-                boolean worthKeeping = drained || (leases != null && leases.arePossible());
-                if (!key.isGlobal() && (!worthKeeping || near.isCrowded())) {
+                if (!key.isGlobal() && (!known.isWorthKeeping() || near.isCrowded())) {
                     retire();
                 }
             }
@@ -221,33 +223,24 @@ final class Lane {
     /** Notes what the answer tells, and returns how long a refusal in it is held. */
     private long learn(Flight sent, Write.Result result) {
         Write write = sent.write();
-        lastSeen = result.state();
+        known.saw(sent, result);
         if (!write.ops().isEmpty() && write.ops().get(0) instanceof Op.Raise) {
             near.shares().settled(key);
         }
-        if (sent.leases() != null) {
-            sent.leases().received(result.leased(), result.state(), write.nowNanos());
-        }
-        drained = new Bucket(lastSeen, write.limits(), write.nowNanos()).nanosUntilFits(Charge.of(1)) > 0;
         Charge refused = sent.refused(result);
         if (refused == null || waiting.stream().anyMatch(Pending::outdatesMemory)) {
             return 0;
         }
-        drained = true;
-        refusal = RememberedRefusal.of(key, write, refused, result.state(), near.random());
+        RememberedRefusal refusal = RememberedRefusal.of(key, write, refused, result.state(), near.random());
+        known.remember(refusal);
         return refusal.holdNanos();
     }
 
     private void answerWaiting(List<Runnable> completions) {
         long now = near.nanos();
         waiting.removeIf(step -> {
-            if (!(step.op instanceof Op.Take take)) {
-                return false;
-            }
-            Answer refused = knownRefusal(step.bucket.limits(), take.charge(), now);
-            Answer answer = refused == null && leases != null && leases.areFor(step.bucket.limits())
-                    ? leases.spend(take.charge().cost(), now)
-                    : refused;
+            Answer answer =
+                    step.op instanceof Op.Take take ? known.answer(step.bucket.limits(), take.charge(), now) : null;
             return answer != null && completions.add(() -> step.complete(answer));
         });
     }
@@ -271,7 +264,7 @@ final class Lane {
     private void giveUp(List<Pending> steps) {
         BucketState seen;
         synchronized (this) {
-            seen = lastSeen;
+            seen = known.lastSeen();
         }
         for (Pending step : steps) {
             if (step.isDone()) {

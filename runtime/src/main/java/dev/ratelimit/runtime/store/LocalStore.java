@@ -74,6 +74,11 @@ public final class LocalStore implements BucketStore {
     }
 
     @Override
+    public boolean remembersRefusals() {
+        return false;
+    }
+
+    @Override
     public CompletableFuture<?> lookAhead(BucketRef bucket, Charge charge, long nowNanos, long sinceNanos) {
         return completedFuture(null);
     }

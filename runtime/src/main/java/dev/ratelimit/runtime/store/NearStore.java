@@ -76,6 +76,11 @@ public final class NearStore implements BucketStore {
     }
 
     @Override
+    public boolean remembersRefusals() {
+        return true;
+    }
+
+    @Override
     public CompletableFuture<?> lookAhead(BucketRef bucket, Charge charge, long nowNanos, long sinceNanos) {
         if (lane(bucket.key()).leaseCovers(charge, nowNanos)) {
             return completedFuture(null);

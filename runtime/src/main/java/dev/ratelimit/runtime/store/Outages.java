@@ -86,7 +86,7 @@ final class Outages {
         }
         outage.nextProbeNanos = nowNanos + Math.max(timeoutNanos, PROBE_EVERY_NANOS);
         Write write = new Write(outage.limits, nowNanos, 0, false, List.of(new Op.Pause(0)));
-        store.apply(outage.key, write).whenComplete((met, failure) -> {
+        store.applyAlone(outage.key, write).whenComplete((met, failure) -> {
             if (failure == null && clock.nanos() - nowNanos < timeoutNanos) {
                 byOwners.remove(owners, outage);
             } else {

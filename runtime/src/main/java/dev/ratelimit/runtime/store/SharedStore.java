@@ -14,6 +14,11 @@ public interface SharedStore extends AutoCloseable {
      */
     CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write);
 
+    /** The same for a write that is likely to hang, and so must not travel with others. */
+    default CompletionStage<@Nullable BucketState> applyAlone(BucketKey key, Write write) {
+        return apply(key, write);
+    }
+
     /** Names the nodes that a write to this key needs. Keys with equal owners fail and recover together. */
     Object ownersOf(BucketKey key);
 

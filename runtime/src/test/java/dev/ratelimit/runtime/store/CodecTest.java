@@ -15,6 +15,7 @@ import dev.ratelimit.runtime.bucket.Write;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -66,6 +67,15 @@ class CodecTest {
     void goldenWrite() {
         assertThat(HEX.formatHex(Codec.encode(WRITE))).isEqualTo(WRITE_BYTES);
         assertThat(Codec.decodeWrite(HEX.parseHex(WRITE_BYTES))).isEqualTo(WRITE);
+    }
+
+    @Test
+    void goldenConvoy() {
+        Map<BucketKey, Write> writes = Map.of(new BucketKey(1, 2), WRITE);
+        String bytes =
+                "0000000000000001" + "0000000000000002" + HEX.toHexDigits(WRITE_BYTES.length() / 2) + WRITE_BYTES;
+        assertThat(HEX.formatHex(Codec.encode(writes))).isEqualTo(bytes);
+        assertThat(Codec.decodeWrites(HEX.parseHex(bytes))).isEqualTo(writes);
     }
 
     @Test

@@ -1,44 +1,78 @@
 package dev.ratelimit.runtime.store.infinispan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.infinispan.AdvancedCache;
 import org.infinispan.Cache;
+import org.infinispan.cache.impl.InvocationHelper;
+import org.infinispan.commands.CommandsFactory;
 import org.infinispan.container.entries.InternalCacheEntry;
 import org.infinispan.container.impl.InternalDataContainer;
 import org.infinispan.distribution.DistributionManager;
 import org.infinispan.distribution.LocalizedCacheTopology;
 import org.infinispan.factories.ComponentRegistry;
-import org.infinispan.functional.FunctionalMap.ReadWriteMap;
-import org.infinispan.functional.impl.FunctionalMapImpl;
-import org.infinispan.functional.impl.ReadWriteMapImpl;
+import org.infinispan.functional.Param;
+import org.infinispan.functional.impl.Params;
 import org.infinispan.remoting.transport.Address;
 import org.infinispan.topology.CacheTopology;
 import org.jspecify.annotations.Nullable;
 
 /** One distributed cache of encoded bucket states. */
 final class BucketCache {
+    private static final Params NO_STATISTICS = Params.create().addAll(Param.StatisticsMode.SKIP);
 
     private final AdvancedCache<BucketKey, Stored> cache;
-    private final ReadWriteMap<BucketKey, Stored> functions;
+    private final CommandsFactory commands;
+    private final InvocationHelper invocations;
     private final DistributionManager distribution;
     private final InternalDataContainer<BucketKey, Stored> copies;
 
     @SuppressWarnings("unchecked")
     BucketCache(Cache<BucketKey, Stored> cache) {
         this.cache = cache.getAdvancedCache();
-        this.functions = ReadWriteMapImpl.create(FunctionalMapImpl.create(this.cache));
+        this.commands = ComponentRegistry.componentOf(cache, CommandsFactory.class);
+        this.invocations = ComponentRegistry.componentOf(cache, InvocationHelper.class);
         this.distribution = this.cache.getDistributionManager();
         this.copies = ComponentRegistry.componentOf(cache, InternalDataContainer.class);
     }
 
-    CompletableFuture<@Nullable BucketState> apply(BucketKey key, Write write) {
-        return functions.eval(key, new Apply(write)).thenApply(met -> met == null ? null : met.state());
+    /**
+     * Answers with the state that each write met, in order, and never throws. The keys must share their primary owner,
+     * which locks them all at once; commands that lock on several nodes deadlock with each other. This builds the command
+     * of {@code evalMany}, because that method blocks.
+     */
+    CompletableFuture<List<@Nullable BucketState>> apply(Convoy convoy) {
+        Set<BucketKey> keys = convoy.writes().keySet();
+        try {
+            var command = commands.buildReadWriteManyCommand(
+                    keys, convoy, NO_STATISTICS, cache.getKeyDataConversion(), cache.getValueDataConversion());
+            return invocations
+                    .<List<Convoy.Met>>invokeAsync(command, keys.size())
+                    .thenApply(answers -> inOrder(keys, answers));
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private static List<@Nullable BucketState> inOrder(Set<BucketKey> keys, List<Convoy.Met> answers) {
+        Map<BucketKey, Convoy.Met> byKey = new HashMap<>();
+        answers.forEach(met -> byKey.put(met.key(), met));
+        List<@Nullable BucketState> states = new ArrayList<>(keys.size());
+        for (BucketKey key : keys) {
+            Stored stored = requireNonNull(byKey.get(key)).stored();
+            states.add(stored == null ? null : stored.state());
+        }
+        return states;
     }
 
     /** The primary owner comes first. */

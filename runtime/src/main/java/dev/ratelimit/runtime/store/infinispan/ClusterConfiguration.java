@@ -6,6 +6,8 @@ import org.infinispan.configuration.cache.Configuration;
 import org.infinispan.configuration.cache.ConfigurationBuilder;
 import org.infinispan.configuration.global.GlobalConfiguration;
 import org.infinispan.configuration.global.GlobalConfigurationBuilder;
+import org.infinispan.configuration.internal.PrivateCacheConfigurationBuilder;
+import org.infinispan.configuration.internal.PrivateGlobalConfigurationBuilder;
 import org.infinispan.factories.threads.NonBlockingThreadPoolExecutorFactory;
 import org.infinispan.manager.DefaultCacheManager;
 import org.infinispan.partitionhandling.PartitionHandling;
@@ -22,12 +24,18 @@ final class ClusterConfiguration {
 
     private ClusterConfiguration() {}
 
+    /** In "server mode", a primary owner sends each backup one message for a convoy, not one for each segment in it. */
+    static GlobalConfigurationBuilder forConvoys() {
+        GlobalConfigurationBuilder global = Managers.global();
+        global.addModule(PrivateGlobalConfigurationBuilder.class).serverMode(true);
+        return global;
+    }
+
     /**
      * A manager that is not yet started. Given no stack that it can use, Infinispan would quietly take one that
      * multicasts. So we check that ours has arrived, and name a file that does not exist as the next choice, which fails.
      */
-    static DefaultCacheManager manager(ClusterSettings settings, Network network) {
-        GlobalConfigurationBuilder global = Managers.global();
+    static DefaultCacheManager manager(GlobalConfigurationBuilder global, ClusterSettings settings, Network network) {
         global.transport()
                 .defaultTransport()
                 .clusterName(settings.channelName())
@@ -60,6 +68,7 @@ final class ClusterConfiguration {
         ConfigurationBuilder cache = Managers.cache();
         cache.clustering().cacheMode(CacheMode.DIST_SYNC).remoteTimeout(WRITE_TIMEOUT.toMillis());
         cache.clustering().hash().numOwners(settings.owners()).numSegments(SEGMENTS);
+        cache.addModule(PrivateCacheConfigurationBuilder.class).consistentHashFactory(new NextInRing());
         // Membership decides about splits. Infinispan's own rule would stop the survivor of two nodes.
         cache.clustering()
                 .partitionHandling()

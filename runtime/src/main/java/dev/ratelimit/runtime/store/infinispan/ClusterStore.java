@@ -9,12 +9,17 @@ import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.SteadyClock;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -27,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Buckets in two distributed caches: the global ones, which are never evicted, and the per-key ones.
  *
- * <p>A write runs under the key's lock at its primary owner, then again on each backup. The calling thread only queues a
+ * <p>A write runs under the key's lock at its primary owner, then again on each backup. Per-key writes go in {@link Convoys}. The calling thread only queues a
  * message, or does the arithmetic if this node is the owner. Answers complete on Infinispan's and JGroups' threads, where
  * what follows must not block.
  */
@@ -48,19 +53,26 @@ public final class ClusterStore implements SharedStore {
     private final BucketCache global;
     private final BucketCache perKey;
     private final Evictions evictions;
+    private final Convoys convoys;
+    private final ScheduledExecutorService convoyThread = new ScheduledThreadPoolExecutor(
+            1, new DefaultThreadFactory("rate-limit-convoys", true), new ThreadPoolExecutor.DiscardPolicy());
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
         this.clock = clock;
         membership = new Membership(clock);
         network = new Network(settings, address, clock, membership);
-        manager = ClusterConfiguration.manager(settings, network);
+        manager = ClusterConfiguration.manager(ClusterConfiguration.forConvoys(), settings, network);
         try {
             manager.start();
             global = new BucketCache(manager.createCache("global", ClusterConfiguration.global(settings)));
             Cache<BucketKey, Stored> bounded = manager.createCache("per-key", ClusterConfiguration.perKey(settings));
             perKey = new BucketCache(bounded);
             evictions = Evictions.of(bounded);
+            convoys = new Convoys(
+                    perKey::apply,
+                    System::nanoTime,
+                    (nanos, task) -> convoyThread.schedule(task, nanos, TimeUnit.NANOSECONDS));
         } catch (RuntimeException e) {
             leave();
             throw e;
@@ -85,11 +97,14 @@ public final class ClusterStore implements SharedStore {
 
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
-        try {
-            return cacheOf(key).apply(key, write);
-        } catch (RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
-        }
+        return key.isGlobal() || closed.get()
+                ? applyAlone(key, write)
+                : convoys.apply(perKey.ownersOf(key).get(0), key, write);
+    }
+
+    @Override
+    public CompletionStage<@Nullable BucketState> applyAlone(BucketKey key, Write write) {
+        return cacheOf(key).apply(new Convoy(Map.of(key, write))).thenApply(met -> met.get(0));
     }
 
     @Override
@@ -149,6 +164,7 @@ public final class ClusterStore implements SharedStore {
                     && !Thread.currentThread().isInterrupted()) {
                 LockSupport.parkNanos(HANDOVER_POLL.toNanos());
             }
+
             leave();
         }
     }
@@ -170,6 +186,7 @@ public final class ClusterStore implements SharedStore {
             network.sayGoodbye();
             manager.stop();
         } finally {
+            convoyThread.shutdownNow();
             network.channel().close();
         }
     }

@@ -9,7 +9,7 @@ import org.infinispan.protostream.ProtobufTagMarshaller;
 import org.infinispan.protostream.SerializationContext;
 import org.infinispan.protostream.SerializationContextInitializer;
 
-/** Teaches Infinispan our three types. Each is one field of bytes in our own format. */
+/** Teaches Infinispan our types. Each is one field of bytes in our own format. */
 final class Schema implements SerializationContextInitializer {
 
     private static final String PROTO = """
@@ -20,7 +20,11 @@ final class Schema implements SerializationContextInitializer {
             /** @TypeId(296102) */
             message State { optional bytes bytes = 1; }
             /** @TypeId(296103) */
-            message Write { optional bytes bytes = 1; }
+            message Writes { optional bytes bytes = 1; }
+            /** @TypeId(296104) */
+            message Met { optional bytes bytes = 1; }
+            /** @TypeId(296105) */
+            message NextInRing { optional bytes bytes = 1; }
             """;
 
     @Override
@@ -33,10 +37,13 @@ final class Schema implements SerializationContextInitializer {
         context.registerMarshaller(new Bytes<>("Key", BucketKey.class, BucketKey::toBytes, BucketKey::of));
         context.registerMarshaller(new Bytes<>("State", Stored.class, Stored::bytes, Stored::new));
         context.registerMarshaller(new Bytes<>(
-                "Write",
-                Apply.class,
-                apply -> Codec.encode(apply.write()),
-                bytes -> new Apply(Codec.decodeWrite(bytes))));
+                "Writes",
+                Convoy.class,
+                convoy -> Codec.encode(convoy.writes()),
+                bytes -> new Convoy(Codec.decodeWrites(bytes))));
+        context.registerMarshaller(new Bytes<>("Met", Convoy.Met.class, Convoy.Met::toBytes, Convoy.Met::of));
+        context.registerMarshaller(
+                new Bytes<>("NextInRing", NextInRing.class, ring -> new byte[0], bytes -> new NextInRing()));
     }
 
     private record Bytes<T>(String message, Class<T> type, Function<T, byte[]> encode, Function<byte[], T> decode)

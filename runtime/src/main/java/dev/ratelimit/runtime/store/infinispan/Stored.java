@@ -16,7 +16,7 @@ record Stored(byte[] bytes) {
     /** Never, for a newer release's format: this node cannot judge it, so it neither sweeps it nor lets it lose a merge. */
     long emptyAtNanos() {
         try {
-            return state().emptyAtNanos();
+            return Codec.decodeEmptyAt(bytes);
         } catch (IllegalArgumentException unreadable) {
             return Long.MAX_VALUE;
         }

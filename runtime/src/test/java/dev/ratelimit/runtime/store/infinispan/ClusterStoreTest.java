@@ -10,9 +10,13 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -53,6 +57,33 @@ class ClusterStoreTest {
 
             assertThat(calls.stream().filter(CompletableFuture::join)).hasSize(50);
         }
+    }
+
+    @Test
+    void convoysThatShareKeysInAnyOrderStayExactAndNeverDeadlock() {
+        List<BucketKey> keys = Stream.generate(cluster::newKey).limit(40).toList();
+        List<BucketKey> order = new ArrayList<>();
+        IntStream.range(0, 60).forEach(i -> order.addAll(keys));
+        Collections.shuffle(order, new Random(1));
+        List<CompletableFuture<Boolean>> calls = IntStream.range(0, order.size())
+                .parallel()
+                .mapToObj(i -> take(cluster, i % 3, order.get(i), 1))
+                .toList();
+
+        Map<BucketKey, Long> admitted = IntStream.range(0, order.size())
+                .filter(i -> calls.get(i).join())
+                .mapToObj(order::get)
+                .collect(Collectors.groupingBy(key -> key, Collectors.counting()));
+        assertThat(admitted.values()).hasSize(40).containsOnly(50L);
+    }
+
+    @Test
+    void allBucketsOfOneOwnerHaveTheSameBackup() {
+        assertThat(Stream.generate(cluster::newKey)
+                        .limit(500)
+                        .map(cluster.store(0)::ownersOf)
+                        .distinct())
+                .hasSize(3);
     }
 
     @Test

@@ -63,7 +63,8 @@ class NetworkTest {
         Network network = network(settings);
         try (JChannel channel = network.channel()) {
             channel.getProtocolStack().removeProtocol(Pulse.class);
-            DefaultCacheManager manager = ClusterConfiguration.manager(settings, network);
+            DefaultCacheManager manager =
+                    ClusterConfiguration.manager(ClusterConfiguration.forConvoys(), settings, network);
 
             assertThatThrownBy(manager::start).hasStackTraceContaining("a stack that it did not ask for");
             manager.stop();

@@ -1,25 +1,57 @@
 package dev.ratelimit.runtime.store.infinispan;
 
-import org.infinispan.factories.GlobalComponentRegistry;
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.runtime.store.SteadyClock;
+import org.infinispan.configuration.cache.Configuration;
+import org.infinispan.configuration.global.GlobalConfigurationBuilder;
 import org.infinispan.functional.FunctionalMap.ReadWriteMap;
 import org.infinispan.functional.impl.FunctionalMapImpl;
 import org.infinispan.functional.impl.ReadWriteMapImpl;
-import org.infinispan.marshall.protostream.impl.SerializationContextRegistry;
+import org.infinispan.manager.DefaultCacheManager;
 import org.infinispan.protostream.SerializationContextInitializer;
 
-/** Lends the caches of an otherwise unused store to a peer, which so runs on the very same settings and stack. */
-public record PeerCaches(ReadWriteMap<String, byte[]> perKey, ReadWriteMap<String, byte[]> global) {
+/**
+ * A node for a peer, with our network stack and cache settings. It keeps Infinispan's usual way of replicating, which
+ * takes fewer messages for a write to one key than the way that our convoys need.
+ */
+public final class PeerCaches implements AutoCloseable {
+    private final Membership membership;
+    private final DefaultCacheManager manager;
+    private final ReadWriteMap<String, byte[]> perKey;
+    private final ReadWriteMap<String, byte[]> global;
 
-    public static PeerCaches of(ClusterStore store, SerializationContextInitializer peerTypes) {
-        SerializationContextRegistry types =
-                GlobalComponentRegistry.componentOf(store.manager(), SerializationContextRegistry.class);
-        types.addContextInitializer(SerializationContextRegistry.MarshallerType.USER, peerTypes);
-        types.addContextInitializer(SerializationContextRegistry.MarshallerType.GLOBAL, peerTypes);
-        return new PeerCaches(map(store, "per-key"), map(store, "global"));
+    public PeerCaches(ClusterSettings settings, SerializationContextInitializer peerTypes) {
+        SteadyClock clock = new SteadyClock();
+        membership = new Membership(clock);
+        Network network = new Network(settings, requireNonNull(settings.bindAddress()), clock, membership);
+        GlobalConfigurationBuilder node = Managers.global();
+        node.serialization().addContextInitializer(peerTypes);
+        manager = ClusterConfiguration.manager(node, settings, network);
+        manager.start();
+        global = map("global", ClusterConfiguration.global(settings));
+        perKey = map("per-key", ClusterConfiguration.perKey(settings));
     }
 
-    private static ReadWriteMap<String, byte[]> map(ClusterStore store, String name) {
+    public ReadWriteMap<String, byte[]> perKey() {
+        return perKey;
+    }
+
+    public ReadWriteMap<String, byte[]> global() {
+        return global;
+    }
+
+    public int nodes() {
+        return membership.nodes();
+    }
+
+    @Override
+    public void close() {
+        manager.stop();
+    }
+
+    private ReadWriteMap<String, byte[]> map(String name, Configuration settings) {
         return ReadWriteMapImpl.create(FunctionalMapImpl.create(
-                store.manager().<String, byte[]>getCache(name).getAdvancedCache()));
+                manager.<String, byte[]>createCache(name, settings).getAdvancedCache()));
     }
 }
