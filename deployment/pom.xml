@@ -46,6 +46,18 @@
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-resteasy-common-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-smallrye-health-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-smallrye-openapi-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-devui-deployment-spi</artifactId>
+    </dependency>
 
     <dependency>
       <groupId>io.quarkus</groupId>

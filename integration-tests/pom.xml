@@ -20,6 +20,9 @@
     <module>example</module>
     <module>cluster</module>
     <module>faults</module>
+    <module>operations</module>
+    <module>dev-ui</module>
+    <module>manual</module>
     <module>demo</module>
     <module>benchmarks</module>
   </modules>

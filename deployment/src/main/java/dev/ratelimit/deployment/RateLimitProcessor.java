@@ -9,6 +9,7 @@ import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.EngineProducer;
 import dev.ratelimit.runtime.engine.EngineTestControl;
 import dev.ratelimit.runtime.engine.RateLimitRecorder;
+import dev.ratelimit.runtime.observe.RefusalEvents;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
@@ -43,6 +44,7 @@ class RateLimitProcessor {
                         RateLimitInterceptor.class,
                         Interception.class,
                         EngineProducer.class,
+                        RefusalEvents.class,
                         CodeLimiter.class,
                         ScopeVisits.class)
                 .setUnremovable()

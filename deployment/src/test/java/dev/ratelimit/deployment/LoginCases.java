@@ -64,6 +64,12 @@ public abstract class LoginCases {
                 .members.key=user
                 .members.per-key=1/h
                 .staff.global=1/h
+                .watched.per-key=100/h
+                .watched.mode=shadow
+                .watched-path.paths=/watched/*
+                .watched-path.key=user
+                .watched-path.per-key=100/h
+                .watched-path.mode=shadow
                 .ops.paths=/q/*
                 .anywhere.paths=/q/*, /open, /throws
                 .anywhere.per-key=2/h
@@ -199,6 +205,21 @@ public abstract class LoginCases {
         @Path("open")
         @RateLimited("tight")
         public void open() {}
+
+        @GET
+        @Path("watched/public")
+        @RateLimited("watched")
+        public void watchedPublic() {}
+
+        @GET
+        @Path("unwatched")
+        public void unwatched() {}
+
+        @GET
+        @Path("watched/private")
+        @RolesAllowed("user")
+        @RateLimited("watched")
+        public void watchedPrivate() {}
 
         @GET
         @Path("throws")
@@ -361,6 +382,22 @@ public abstract class LoginCases {
         await().until(() -> used("anywhere") == 0);
         statuses(6, i -> as("ann", "wrong"), "/open");
         assertThat(CHECKS).hasValue(2);
+    }
+
+    @Test
+    void aShadowPolicyChecksNoPasswordThatNobodyElseAsksFor() {
+        int status = as("ann", "wrong").get("/unwatched").statusCode();
+        int checks = CHECKS.getAndSet(0);
+        assertThat(as("ann", "wrong").get("/watched/public").statusCode()).isEqualTo(status);
+        assertThat(CHECKS).hasValue(checks);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"watched", "watched-path"})
+    void aShadowPolicyCountsByTheUserThatTheApplicationAskedFor(String policy) {
+        assertThat(statuses(2, i -> as("ann", "right"), "/watched/private")).containsOnly(204);
+        assertThat(statuses(1, "/watched/public")).containsOnly(204);
+        await().until(() -> limiter.policy(policy).key("ann").peekAndAwait().used() == 2 && used(policy) == 1);
     }
 
     @Test

@@ -42,7 +42,9 @@ record CountingStore(SharedStore store, LongAdder writes) implements SharedStore
     }
 
     @Override
-    public void sweep() {
+public long evictions() { return store.evictions(); }
+
+@Override public void sweep() {
         store.sweep();
     }
 

@@ -51,7 +51,7 @@ final class OurNodes implements Nodes {
         OurNodes nodes = new OurNodes();
         for (ClusterSettings node : Loopback.cluster("ours", count)) {
             nodes.engines.add(engine((settings, clock) ->
-                    Storage.shared(new CountingStore(ClusterStore.start(node, clock), nodes.writes), settings, clock)));
+                    Storage.shared("clustered",new CountingStore(ClusterStore.start(node, clock), nodes.writes), settings, clock)));
         }
         return nodes;
     }

@@ -20,6 +20,10 @@ public record KeySource(Kind kind, String name) {
         BEAN
     }
 
+    public String written() {
+        return kind.name().toLowerCase(Locale.ROOT).replace('_', '-') + (name.isEmpty() ? "" : ":" + name);
+    }
+
     static KeySource parse(String text) {
         Tagged tagged = Tagged.of(text);
         Kind kind = Values.constant(Kind.class, tagged.tag())

@@ -5,7 +5,9 @@ import dev.ratelimit.PlanResolver;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.gate.Guards;
 import dev.ratelimit.runtime.gate.SiteSpec;
+import dev.ratelimit.runtime.gate.Watcher;
 import dev.ratelimit.runtime.store.SteadyClock;
+import io.quarkus.arc.All;
 import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.ThreadPoolConfig;
 import io.quarkus.runtime.configuration.ConfigurationException;
@@ -16,7 +18,6 @@ import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
-import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -37,14 +38,14 @@ public class EngineProducer {
             @Any Instance<PlanResolver> planBeans,
             TlsConfigurationRegistry tlsRegistry,
             ThreadPoolConfig threadPool,
-            BeanManager beans) {
+            @All List<Watcher> watchers) {
         Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
         Guards guards = new Guards(settings, sites.specs(), ResolverBeans.find(settings, keyBeans, planBeans));
         return new Engine(
                 settings,
                 guards,
                 clock -> storage(settings, tlsRegistry, clock),
-                new Engine.Host(new RefusalEvents(beans), ExecutorRecorder.getMaxSize(threadPool)));
+                new Engine.Host(Watcher.all(watchers), ExecutorRecorder.getMaxSize(threadPool)));
     }
 
     void stop(@Disposes Engine engine) {

@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import javax.net.ssl.SSLContext;
 import org.jboss.logging.Logger;
@@ -29,6 +30,7 @@ public final class Storage implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
     private static final long SWEEP_EVERY_SECONDS = 30;
 
+    private final String kind;
     private final BucketStore buckets;
     private final @Nullable SharedStore shared;
     private final @Nullable LocalCache local;
@@ -39,7 +41,8 @@ public final class Storage implements AutoCloseable {
     });
     private int reportedNodes;
 
-    private Storage(BucketStore buckets, @Nullable SharedStore shared, @Nullable LocalCache local) {
+    private Storage(String kind, BucketStore buckets, @Nullable SharedStore shared, @Nullable LocalCache local) {
+        this.kind = kind;
         this.buckets = buckets;
         this.shared = shared;
         this.local = local;
@@ -48,12 +51,12 @@ public final class Storage implements AutoCloseable {
     /** No cache: nothing is ever charged. */
     public static Storage none(Clock clock) {
         LOG.info("Rate limits are switched off by quarkus.rate-limit.enabled=false");
-        return new Storage(new LocalStore(new ConcurrentHashMap<>(), clock), null, null);
+        return new Storage("none", new LocalStore(new ConcurrentHashMap<>(), clock), null, null);
     }
 
     public static Storage local(Settings settings, Clock clock) {
         LocalCache cache = LocalCache.start(settings.maxKeys());
-        Storage storage = new Storage(new LocalStore(cache.perKey(), clock), null, cache);
+        Storage storage = new Storage("local", new LocalStore(cache.perKey(), clock), null, cache);
         storage.every(Duration.ofSeconds(SWEEP_EVERY_SECONDS), storage.buckets::sweep);
         LOG.info("Rate limits are local: 1 node, not clustered");
         if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
@@ -77,7 +80,7 @@ public final class Storage implements AutoCloseable {
                         tls,
                         cluster.insecure()),
                 clock);
-        Storage storage = shared(store, settings, clock);
+        Storage storage = shared("clustered", store, settings, clock);
         storage.reportedNodes = store.nodes();
         LOG.infof("Rate limits are clustered: %s in %s", nodes(storage.reportedNodes), cluster.name());
         storage.every(Duration.ofSeconds(1), () -> storage.reportNodes(store.nodes()));
@@ -85,11 +88,11 @@ public final class Storage implements AutoCloseable {
     }
 
     /** Puts the near side in front of a store that has started, and closes that store with itself. */
-    public static Storage shared(SharedStore store, Settings settings, Clock clock) {
+    public static Storage shared(String kind, SharedStore store, Settings settings, Clock clock) {
         RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
         NearStore near =
                 new NearStore(store, clock, new NearStore.Options(settings.storeTimeout(), settings.maxKeys(), random));
-        Storage storage = new Storage(near, store, null);
+        Storage storage = new Storage(kind, near, store, null);
         storage.every(NearStore.TICK, near::tick);
         storage.every(Duration.ofSeconds(SWEEP_EVERY_SECONDS), near::sweep);
         return storage;
@@ -103,11 +106,42 @@ public final class Storage implements AutoCloseable {
         return shared == null ? 1 : shared.nodes();
     }
 
+    /** {@code none}, {@code local}, {@code clustered} or {@code remote}. */
+    public String kind() {
+        return kind;
+    }
+
+    public long keys() {
+        return shared != null ? shared.keys() : local != null ? local.keys() : 0;
+    }
+
+    public long evictions() {
+        return shared != null ? shared.evictions() : local != null ? local.evictions() : 0;
+    }
+
+    public boolean isFailing() {
+        return buckets instanceof NearStore near && near.isFailing();
+    }
+
+    public long failures() {
+        return buckets instanceof NearStore near ? near.failures() : 0;
+    }
+
+    /** Reports the nanoseconds of each write to a shared store. */
+    public void timeWrites(LongConsumer listener) {
+        if (buckets instanceof NearStore near) {
+            near.timeWrites(listener);
+        }
+    }
+
     @Override
     public void close() {
         upkeep.shutdownNow();
         if (shared != null) {
             shared.close();
+        }
+        if (buckets instanceof NearStore near) {
+            near.abandonWrites();
         }
         if (local != null) {
             local.close();

@@ -4,6 +4,7 @@ import dev.ratelimit.runtime.caller.Identified;
 import dev.ratelimit.runtime.limiter.Claim;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Outcome;
+import dev.ratelimit.runtime.limiter.Ticket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -83,7 +84,9 @@ final class Entry extends CompletableFuture<Verdict> {
             Identified caller = limited(i);
             Holding holding = holdings.get(i);
             if (caller != null && outcome instanceof Outcome.Admitted admitted) {
-                holding.hold(admitted.tickets().get(next++));
+                Ticket ticket = admitted.tickets().get(next++);
+                holding.hold(ticket);
+                watcher.admitted(holding.guard(), ticket.waitedNanos());
             } else if (caller != null
                     && outcome instanceof Outcome.Refused refused
                     && refused.claim().policy().name().equals(holding.guard().name())) {

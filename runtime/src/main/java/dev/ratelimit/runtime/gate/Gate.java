@@ -30,7 +30,7 @@ public final class Gate {
         if (demands.size() == 1 && demands.get(0).guard().isEnforced()) {
             return enter(demands.get(0), origin);
         }
-        Entry entry = new Entry(limiter, watcher, demands.size());
+        Entry entry = new Entry(limiter, watcher.forThisCall(), demands.size());
         for (int i = 0; i < demands.size(); i++) {
             Demand demand = demands.get(i);
             Holding holding = new Holding(demand);
@@ -54,12 +54,12 @@ public final class Gate {
             return enter(new Holding(demand), identified);
         }
         Denial denial = new Denial(demand.guard(), refused, caller.key());
-        watcher.refused(denial);
+        watcher.forThisCall().refused(denial);
         return completedFuture(denial);
     }
 
     private CompletableFuture<Verdict> enter(Holding holding, CompletableFuture<Identified> caller) {
-        Entry entry = new Entry(limiter, watcher, 1);
+        Entry entry = new Entry(limiter, watcher.forThisCall(), 1);
         entry.add(holding, caller);
         return entry.start();
     }
@@ -67,7 +67,7 @@ public final class Gate {
     /** A shadow policy decides by itself and in its own time, so that it cannot touch the call. */
     private CompletableFuture<@Nullable Ticket> rehearse(Demand demand, Origin origin) {
         Holding holding = new Holding(demand);
-        return enter(holding, demand.guard().identifier().identify(demand.given(), origin))
+        return enter(holding, demand.guard().identifier().identify(demand.given(), origin.unobtrusive()))
                 .thenApply(verdict -> holding.ticket());
     }
 }

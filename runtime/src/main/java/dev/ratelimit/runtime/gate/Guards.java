@@ -28,7 +28,6 @@ public final class Guards {
     private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
     private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
     private static final List<KeySource> BY_ARGUMENT = List.of(new KeySource(KeySource.Kind.ARGUMENT, ""));
-    private static final long MAX_KNOWN_CALLERS = 100_000;
 
     private final Map<String, Guard> byName = new TreeMap<>();
     private final Map<String, Guard> lookUp;
@@ -125,7 +124,7 @@ public final class Guards {
                         : new Reserve(
                                 spec.reservePercent(),
                                 spec.knownAfter(),
-                                Math.min(MAX_KNOWN_CALLERS, settings.maxKeys())));
+                                Math.min(Reserve.MAX_CALLERS, settings.maxKeys())));
         boolean usedWithKeyFrom = sites.stream()
                 .flatMap(site -> site.uses().stream())
                 .anyMatch(use -> use.policy().equals(spec.name()) && use.keyFrom() != null);

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record SiteSpec(String id, boolean endpoint, boolean fromClass, List<Use> uses) {
 
+    /** The extension in which the build leaves an OpenAPI operation's policies, until start-up describes them. */
+    public static final String OPENAPI_POLICIES = "x-quarkus-rate-limit-policies";
+
     /** One annotation. */
     public record Use(
             String policy,

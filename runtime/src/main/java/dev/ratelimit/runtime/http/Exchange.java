@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.User;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.config.PolicySpec;
@@ -44,6 +45,7 @@ public final class Exchange implements Visit {
     private @Nullable Denial denial;
     private @Nullable Address address;
     private boolean failed;
+    private @Nullable CompletableFuture<Boolean> responded;
     private volatile boolean wrongCredentials;
     /** The verdict that a suspended handler is waiting for. */
     volatile @Nullable CompletableFuture<Verdict> awaited;
@@ -96,6 +98,11 @@ public final class Exchange implements Visit {
             }
             return user;
         });
+    }
+
+    @Override
+    public Origin unobtrusive() {
+        return new Bystander(this, visits);
     }
 
     private CompletableFuture<User> findUser() {
@@ -208,7 +215,18 @@ public final class Exchange implements Visit {
         });
     }
 
+    /** Completes as the response's head is written. */
+    synchronized CompletableFuture<Boolean> responded() {
+        if (responded == null) {
+            responded = routing.response().headWritten() ? completedFuture(true) : new CompletableFuture<>();
+        }
+        return responded;
+    }
+
     private synchronized void responding() {
+        if (responded != null) {
+            responded.complete(true);
+        }
         HttpServerResponse response = routing.response();
         if (denial != null && denial.refused().retryAfterNanos() > 0) {
             BooleanSupplier lacks = lacksRetryAfter;

@@ -80,11 +80,16 @@ public class HttpVisits implements Visit.Finder {
         if (!requestScope.isActive() || currentRequest.getCurrent() == null) {
             return null;
         }
-        User ofFilter = restLayer == null ? null : restLayer.current();
+        User ofFilter = userSetByFilter();
         if (ofFilter != null) {
             return completedFuture(ofFilter);
         }
         return association == null ? null : User.of(association.getDeferredIdentity());
+    }
+
+    @Nullable
+    User userSetByFilter() {
+        return restLayer != null && requestScope.isActive() ? restLayer.current() : null;
     }
 
     @Nullable

@@ -56,7 +56,7 @@ public class PathFilters {
         List<Demand> demands = rules.stream()
                 .filter(rule ->
                         !operational || (guess && rule.demand().guard().spec().countFailures()))
-                .filter(rule -> rule.matches(method, paths))
+                .filter(rule -> rule.scope().matches(method, paths))
                 .map(PathRule::demand)
                 .toList();
         if (demands.isEmpty()) {

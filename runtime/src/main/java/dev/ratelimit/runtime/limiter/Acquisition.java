@@ -89,6 +89,8 @@ final class Acquisition extends CompletableFuture<Outcome> {
                 queue(step, answer, nowNanos);
                 return false;
             }
+            // A shadow policy only reports the wait.
+            step.ticket.waited(granted.waitNanos());
             step.granted = answer;
             position++;
             return true;

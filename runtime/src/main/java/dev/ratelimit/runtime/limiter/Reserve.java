@@ -15,6 +15,8 @@ import java.util.Map;
  * other newcomers.
  */
 public final class Reserve {
+    /** The largest that a table needs to be. */
+    public static final long MAX_CALLERS = 100_000;
 
     private final Map<BucketKey, Long> firstSeen = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<BucketKey, Boolean> known = new LinkedHashMap<>(16, 0.75f, true);

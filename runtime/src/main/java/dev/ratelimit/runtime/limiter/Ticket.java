@@ -31,7 +31,7 @@ public final class Ticket {
         return claim;
     }
 
-    /** The time spent in queues. */
+    /** The time spent in queues, or that a shadow policy would have made the call spend. */
     public long waitedNanos() {
         return waitedNanos;
     }

@@ -181,6 +181,7 @@ final class Lane {
         if (sent != null) {
             near.send(key, sent.write()).whenComplete((met, failure) -> {
                 if (failure == null) {
+                    near.answered(sent.write());
                     answered(sent, sent.write().applyTo(met));
                 } else {
                     failed(sent, failure);

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,7 @@ public final class NearStore implements BucketStore {
     private final long timeoutNanos;
     private final Shares shares;
     private final Outages outages;
+    private volatile LongConsumer roundTrips = nanos -> {};
     private long nextRoundNanos;
 
     public NearStore(SharedStore store, Clock clock, Options options) {
@@ -150,6 +152,16 @@ public final class NearStore implements BucketStore {
         return outages.failures();
     }
 
+    /** Reports the nanoseconds that each write took, from now on. */
+    public void timeWrites(LongConsumer listener) {
+        roundTrips = listener;
+    }
+
+    /** Gives up on every write that is still unanswered, for when the store has closed. */
+    public void abandonWrites() {
+        flying.forEach(lane -> lane.enforceDeadlines(Long.MAX_VALUE, Long.MAX_VALUE));
+    }
+
     private CompletableFuture<Answer> submit(Pending step) {
         while (true) {
             CompletableFuture<Answer> answer = lane(step.bucket.key()).submit(step, clock.nanos());
@@ -170,6 +182,10 @@ public final class NearStore implements BucketStore {
 
     CompletionStage<@Nullable BucketState> send(BucketKey key, Write write) {
         return store.apply(key, write);
+    }
+
+    void answered(Write write) {
+        roundTrips.accept(clock.nanos() - write.nowNanos());
     }
 
     /** The time, with random low bits to tell nodes apart that write in the same instant. */

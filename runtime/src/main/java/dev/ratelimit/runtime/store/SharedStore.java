@@ -34,6 +34,9 @@ public interface SharedStore extends AutoCloseable {
     /** The per-key buckets held on this node, copies included. */
     long keys();
 
+    /** The per-key buckets that have been evicted there for want of room. */
+    long evictions();
+
     /** Drops what has been full for a while. It may take time, and is called now and then on a thread that can wait. */
     void sweep();
 

@@ -126,6 +126,11 @@ final class Simulation implements SharedStore {
     }
 
     @Override
+    public long evictions() {
+        return 0;
+    }
+
+    @Override
     public void sweep() {
         buckets.values().removeIf(state -> state.isExpired(time.nanos()));
     }

@@ -132,7 +132,7 @@ public final class ClusterStore implements SharedStore {
         return perKey.copiesHeld();
     }
 
-    /** The per-key buckets that this node has evicted for want of room. */
+    @Override
     public long evictions() {
         return evictions.count();
     }

@@ -34,6 +34,10 @@ public final class LocalCache implements AutoCloseable {
         return perKey;
     }
 
+    public long keys() {
+        return perKey.getAdvancedCache().getDataContainer().sizeIncludingExpired();
+    }
+
     /** The buckets evicted for want of room. */
     public long evictions() {
         return evictions.count();

@@ -1,10 +1,11 @@
-package dev.ratelimit.runtime.engine;
+package dev.ratelimit.runtime.observe;
 
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.gate.Denial;
 import dev.ratelimit.runtime.gate.Watcher;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.inject.Singleton;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * Fires each refusal as an asynchronous CDI event, if anything observes them. Only so many are on their way at once, or
  * a flood would fill the worker pool with them; the rest are dropped.
  */
-final class RefusalEvents implements Watcher {
+@Singleton
+public class RefusalEvents implements Watcher {
 
     private static final int MAX_PENDING = 1000;
 

@@ -4,7 +4,7 @@ import dev.ratelimit.runtime.store.Clock;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 
-/** A clock and timer that move only when told to. */
+/** A clock and timer that move only when told to, for the simulator and for tests. */
 public final class FakeTime implements Clock, Timer {
 
     public static final long MILLI = 1_000_000;
@@ -28,7 +28,7 @@ public final class FakeTime implements Clock, Timer {
     }
 
     public void runUntil(long nanos) {
-        while (!tasks.isEmpty() && tasks.peek().nanos() <= nanos) {
+        while (!tasks.isEmpty() && tasks.element().nanos() <= nanos) {
             Task task = tasks.remove();
             now = Math.max(now, task.nanos());
             task.action().run();

@@ -1,0 +1,110 @@
+package dev.ratelimit.devui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+
+/** Headless Chromium on one of the Dev UI's pages. It can reach nothing but loopback. */
+final class Browser implements AutoCloseable {
+    static final String APPLICATION = "http://127.0.0.1:8081";
+    static final Path CHROMIUM = Path.of(System.getProperty("chromium", "/usr/bin/chromium"));
+    static final Path DRIVER = Path.of(System.getProperty("chromedriver", "/usr/bin/chromedriver"));
+
+    /** Finds the first match anywhere, through the shadow roots of the Dev UI's elements. */
+    private static final String FIND = """
+            const find = (root, css) => root.querySelector(css)
+                ?? [...root.querySelectorAll('*')].map(each => each.shadowRoot && find(each.shadowRoot, css)).find(Boolean);
+            const page = find(document, arguments[0])?.shadowRoot;
+            """;
+
+    private final ChromeDriver driver;
+    private String page = "";
+
+    Browser() {
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(CHROMIUM.toFile())
+                .addArguments(
+                        "--headless",
+                        "--no-sandbox",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--disable-dev-shm-usage",
+                        "--no-first-run",
+                        "--no-proxy-server",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--disable-features=MediaRouter",
+                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                        "--window-size=1400,1060");
+        driver = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(DRIVER.toFile())
+                        .build(),
+                options);
+    }
+
+    void open(String name) {
+        page = "qwc-rate-limit-" + name;
+        driver.get(APPLICATION + "/q/dev-ui/quarkus-rate-limit/" + name);
+    }
+
+    void type(String css, String text) {
+        element(css).sendKeys(Keys.chord(Keys.CONTROL, "a"), text.isEmpty() ? Keys.DELETE : text, Keys.TAB);
+    }
+
+    void click(String css) {
+        element(css).click();
+    }
+
+    /** Waits until the element shows all these texts, with any run of white space as one space. */
+    void sees(String css, String... texts) {
+        await().atMost(Duration.ofSeconds(60))
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(element(css).getText().replaceAll("\\s+", " "))
+                        .contains(texts));
+    }
+
+    long count(String css) {
+        return (Long) driver.executeScript(FIND + "return page.querySelectorAll(arguments[1]).length", page, css);
+    }
+
+    /** Saves the page in both themes, under {@code target/screenshots}. */
+    void photograph(String name) throws IOException {
+        Path directory = Files.createDirectories(Path.of("target", "screenshots"));
+        for (String theme : List.of("dark", "light")) {
+            driver.executeCdpCommand(
+                    "Emulation.setEmulatedMedia",
+                    Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", theme))));
+            driver.executeAsyncScript("requestAnimationFrame(() => setTimeout(arguments[0], 300))");
+            Files.write(directory.resolve(name + "-" + theme + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+        }
+    }
+
+    @Override
+    public void close() {
+        driver.quit();
+    }
+
+    private WebElement element(String css) {
+        return await().atMost(Duration.ofSeconds(60))
+                .pollDelay(Duration.ZERO)
+                .until(
+                        () -> (WebElement)
+                                driver.executeScript(FIND + "return page?.querySelector(arguments[1])", page, css),
+                        Objects::nonNull);
+    }
+}

@@ -1,0 +1,3 @@
+package dev.ratelimit.manual;
+
+public record Place(String name) {}

@@ -1,0 +1,119 @@
+package dev.ratelimit.manual;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.runtime.config.Mode;
+import dev.ratelimit.runtime.config.Settings;
+import io.smallrye.config.EnvConfigSource;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import io.smallrye.config.source.yaml.YamlConfigSource;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.spi.ConfigSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds the manual's pages to the code. */
+class PagesTest {
+    private static final List<String> SOURCES = Block.files(Path.of("src"), ".java").stream()
+            .map(Block::read)
+            .map(PagesTest::bare)
+            .toList();
+
+    static List<Block> java() {
+        return Block.inLanguage("java");
+    }
+
+    static List<Block> properties() {
+        return Block.inLanguage("properties");
+    }
+
+    private static String bare(String code) {
+        return code.replaceAll("(?m)\\s//.*$|@Override|\\s", "");
+    }
+
+    private static Settings read(ConfigSource... sources) {
+        return Settings.read(new SmallRyeConfigBuilder()
+                .addDefaultInterceptors()
+                .addDiscoveredInterceptors()
+                .withProfile("prod")
+                .withSources(sources)
+                .build());
+    }
+
+    /** An example may leave code out where it has three dots or an empty line. */
+    @ParameterizedTest
+    @MethodSource("java")
+    void eachJavaExampleIsPartOfAFileThatTheBuildCompiles(Block example) {
+        String parts = Stream.of(example.text().split("\\.\\.\\.|\\n\\n"))
+                .map(part -> Pattern.quote(bare(part)))
+                .collect(Collectors.joining(".*"));
+        assertThat(SOURCES.stream().anyMatch(Pattern.compile(parts).asPredicate()))
+                .as(example.text())
+                .isTrue();
+    }
+
+    @ParameterizedTest
+    @MethodSource("properties")
+    void eachPropertiesExampleIsAccepted(Block example) {
+        assertThat(read(new PropertiesConfigSource(example.properties(), "page", 250))
+                        .enabled())
+                .isTrue();
+    }
+
+    @Test
+    void theDeploymentsEnvironmentJoinsTheServiceInShadowMode() {
+        List<Map<String, String>> manifests = Block.inLanguage("yaml").stream()
+                .map(block -> new YamlConfigSource("page", block.text()).getProperties())
+                .toList();
+        Map<String, String> service = manifests.get(0);
+        Map<String, String> deployment = manifests.get(1);
+        Map<String, String> environment = new HashMap<>();
+        deployment.forEach((path, name) -> {
+            if (path.matches(".*\\.env\\[\\d+]\\.name")) {
+                environment.put(name, deployment.getOrDefault(path.replaceFirst("name$", "value"), "10.0.0.2"));
+            }
+        });
+
+        Settings settings = read(
+                new EnvConfigSource(environment, 300),
+                new PropertiesConfigSource(
+                        Map.of("quarkus.rate-limit.policies.public-api.per-key", "10/s"), "file", 250));
+
+        assertThat(settings.cluster().members().get(0).getHostString()).isEqualTo(service.get("metadata.name"));
+        assertThat(String.valueOf(settings.cluster().port())).isEqualTo(service.get("spec.ports[0].port"));
+        assertThat(environment)
+                .containsKey("quarkus.tls." + settings.cluster().tlsConfigurationName() + ".trust-store.pem.certs");
+        assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndAHeading() {
+        for (Path page : Block.pages()) {
+            Pattern.compile("]\\(([^):#]*)(?:#([^)]+))?\\)")
+                    .matcher(Block.read(page))
+                    .results()
+                    .forEach(link -> {
+                        Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                        assertThat(target).as(page + link.group()).exists();
+                        if (link.group(2) != null) {
+                            assertThat(Block.read(target)
+                                            .lines()
+                                            .filter(line -> line.startsWith("#"))
+                                            .map(line -> line.replaceAll("^#+ |[^\\w -]", "")
+                                                    .toLowerCase(Locale.ROOT)
+                                                    .replace(' ', '-')))
+                                    .contains(link.group(2));
+                        }
+                    });
+        }
+    }
+}

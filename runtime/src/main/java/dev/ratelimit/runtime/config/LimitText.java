@@ -1,0 +1,51 @@
+package dev.ratelimit.runtime.config;
+
+import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Limit;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Writes limits as {@link LimitSyntax} reads them. */
+public final class LimitText {
+    private static final List<Map.Entry<String, TimeUnit>> UNITS = List.of(
+            Map.entry("d", TimeUnit.DAYS),
+            Map.entry("h", TimeUnit.HOURS),
+            Map.entry("m", TimeUnit.MINUTES),
+            Map.entry("s", TimeUnit.SECONDS));
+
+    private LimitText() {}
+
+    public static String of(Allowance allowance) {
+        if (allowance instanceof Allowance.Limited limited) {
+            return limited.limits().asList().stream().map(LimitText::of).collect(Collectors.joining(", "));
+        }
+        return allowance == Allowance.Fixed.BLOCKED ? "blocked" : "unlimited";
+    }
+
+    public static String of(Limit limit) {
+        String text = limit.count() + "/" + duration(limit.periodNanos()).replaceFirst("^1(?=[a-z])", "");
+        if (limit.burst() != (limit.queues() ? 1 : limit.count())) {
+            text += " burst " + limit.burst();
+        }
+        if (limit.queues()) {
+            text += " queue "
+                    + (limit.maxWaitNanos() == Limit.FOREVER ? limit.queue() : duration(limit.maxWaitNanos()));
+        }
+        return text;
+    }
+
+    private static String duration(long nanos) {
+        for (Map.Entry<String, TimeUnit> unit : UNITS) {
+            long length = unit.getValue().toNanos(1);
+            if (nanos % length == 0) {
+                return nanos / length + unit.getKey();
+            }
+        }
+        return nanos % 1_000_000 == 0
+                ? nanos / 1_000_000 + "ms"
+                : BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString() + "ms";
+    }
+}

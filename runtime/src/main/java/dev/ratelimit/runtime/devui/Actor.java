@@ -1,0 +1,8 @@
+package dev.ratelimit.runtime.devui;
+
+/** Who calls in the simulator. */
+public enum Actor {
+    A,
+    B,
+    ATTACKER
+}

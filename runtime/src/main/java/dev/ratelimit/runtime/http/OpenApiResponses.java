@@ -1,0 +1,139 @@
+package dev.ratelimit.runtime.http;
+
+import dev.ratelimit.runtime.config.Mode;
+import dev.ratelimit.runtime.config.OnStoreFailure;
+import dev.ratelimit.runtime.config.PolicySpec;
+import dev.ratelimit.runtime.config.QuotaStyle;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.gate.SiteSpec;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.quarkus.smallrye.openapi.OpenApiFilter;
+import io.smallrye.config.SmallRyeConfig;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.eclipse.microprofile.openapi.OASFactory;
+import org.eclipse.microprofile.openapi.OASFilter;
+import org.eclipse.microprofile.openapi.models.OpenAPI;
+import org.eclipse.microprofile.openapi.models.Operation;
+import org.eclipse.microprofile.openapi.models.media.Schema;
+import org.eclipse.microprofile.openapi.models.media.Schema.SchemaType;
+import org.eclipse.microprofile.openapi.models.responses.APIResponse;
+import org.eclipse.microprofile.openapi.models.responses.APIResponses;
+
+/**
+ * Adds refusals and quota fields to the OpenAPI operations that are limited, and leaves alone what the application has
+ * described itself. It reads the configuration for itself, because the build runs it too, for the schema that it stores.
+ */
+@OpenApiFilter(stages = OpenApiFilter.RunStage.RUNTIME_STARTUP)
+public class OpenApiResponses implements OASFilter {
+
+    @Override
+    public void filterOpenAPI(OpenAPI document) {
+        if (document.getPaths() == null || document.getPaths().getPathItems() == null) {
+            return;
+        }
+        SmallRyeConfig config = ConfigProvider.getConfig().unwrap(SmallRyeConfig.class);
+        List<PolicySpec> enforced = enforced(config);
+        String root = HttpLayout.of(config).root();
+        document.getPaths()
+                .getPathItems()
+                .forEach((path, item) -> item.getOperations().forEach((method, operation) -> {
+                    List<?> annotated = operation.getExtension(SiteSpec.OPENAPI_POLICIES) instanceof List<?> names
+                            ? names
+                            : List.of();
+                    operation.removeExtension(SiteSpec.OPENAPI_POLICIES);
+                    enforced.stream()
+                            .filter(policy -> annotated.contains(policy.name())
+                                    || (!policy.paths().isEmpty()
+                                            && PathScope.of(policy, root)
+                                                    .matches(method.name(), Set.of(PathSpellings.trim(path)))))
+                            .forEach(policy -> describe(operation, policy));
+                }));
+    }
+
+    /** A configuration that is complete only at run time cannot be read by the build. Start-up reports real mistakes. */
+    private static List<PolicySpec> enforced(SmallRyeConfig config) {
+        try {
+            Settings settings = Settings.read(config);
+            return settings.policies().values().stream()
+                    .filter(policy -> settings.enabled() && policy.mode() == Mode.ENFORCE)
+                    .toList();
+        } catch (ConfigurationException incomplete) {
+            return List.of();
+        }
+    }
+
+    private static void describe(Operation operation, PolicySpec policy) {
+        if (operation.getResponses() == null) {
+            operation.setResponses(OASFactory.createAPIResponses());
+        }
+        APIResponses responses = operation.getResponses();
+        String refused = String.valueOf(policy.status());
+        addProblem(responses, refused, "A rate limit refused the request");
+        addHeader(
+                responses.getAPIResponse(refused),
+                "Retry-After",
+                SchemaType.INTEGER,
+                "Seconds until the request would pass; absent if waiting will not help");
+        if (policy.perKey() != null) {
+            responses.getAPIResponses().forEach((status, response) -> {
+                if (status.startsWith("2") || status.equals(refused)) {
+                    addQuotaFields(response, policy.headers());
+                }
+            });
+        }
+        if (policy.onStoreFailure() == OnStoreFailure.REJECT) {
+            addProblem(responses, "503", "The rate limit cannot be checked at the moment");
+        }
+    }
+
+    private static void addQuotaFields(APIResponse response, Set<QuotaStyle> styles) {
+        if (styles.contains(QuotaStyle.DRAFT_10)) {
+            addHeader(
+                    response,
+                    "RateLimit-Policy",
+                    SchemaType.STRING,
+                    "The caller's burst (q), and the seconds that it takes to return (w)");
+            addHeader(
+                    response,
+                    "RateLimit",
+                    SchemaType.STRING,
+                    "The tokens left (r), and the seconds until the next returns (t)");
+        }
+        if (styles.contains(QuotaStyle.X_RATELIMIT)) {
+            addHeader(response, "X-RateLimit-Limit", SchemaType.INTEGER, "The caller's burst");
+            addHeader(response, "X-RateLimit-Remaining", SchemaType.INTEGER, "The tokens left");
+            addHeader(response, "X-RateLimit-Reset", SchemaType.INTEGER, "Seconds until the next token returns");
+        }
+    }
+
+    private static void addProblem(APIResponses responses, String status, String description) {
+        if (!responses.hasAPIResponse(status)) {
+            Schema problem = schema(SchemaType.OBJECT).addProperty("status", schema(SchemaType.INTEGER));
+            Stream.of("type", "title", "detail", "policy")
+                    .forEach(name -> problem.addProperty(name, schema(SchemaType.STRING)));
+            responses.addAPIResponse(
+                    status,
+                    OASFactory.createAPIResponse()
+                            .description(description)
+                            .content(OASFactory.createContent()
+                                    .addMediaType(
+                                            Problem.MEDIA_TYPE,
+                                            OASFactory.createMediaType().schema(problem))));
+        }
+    }
+
+    private static void addHeader(APIResponse response, String name, SchemaType type, String description) {
+        if (response.getRef() == null
+                && (response.getHeaders() == null || !response.getHeaders().containsKey(name))) {
+            response.addHeader(
+                    name, OASFactory.createHeader().description(description).schema(schema(type)));
+        }
+    }
+
+    private static Schema schema(SchemaType type) {
+        return OASFactory.createSchema().addType(type);
+    }
+}
