@@ -17,9 +17,11 @@
     <module>classic</module>
     <module>no-http</module>
     <module>harness</module>
+    <module>server</module>
     <module>example</module>
     <module>cluster</module>
     <module>faults</module>
+    <module>remote</module>
     <module>operations</module>
     <module>dev-ui</module>
     <module>manual</module>

@@ -33,6 +33,18 @@
       <artifactId>quarkus-rate-limit-harness</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Provided, so that they stay out of the application that the HTTP rows load. -->
+    <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit-server</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.infinispan</groupId>
+      <artifactId>infinispan-client-hotrod</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <!-- Outside Quarkus, SmallRye Config generates the classes of a mapping at run time. -->
     <dependency>
       <groupId>org.ow2.asm</groupId>
@@ -128,6 +140,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
+                  <classpathScope>compile</classpathScope>
                   <commandlineArgs>-cp %classpath dev.ratelimit.bench.Bench ${bench}</commandlineArgs>
                 </configuration>
               </execution>

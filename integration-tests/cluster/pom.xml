@@ -23,6 +23,10 @@
       <artifactId>quarkus-security</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-infinispan-client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ratelimit</groupId>
       <artifactId>quarkus-rate-limit</artifactId>
     </dependency>
@@ -30,6 +34,12 @@
     <dependency>
       <groupId>dev.ratelimit</groupId>
       <artifactId>quarkus-rate-limit-harness</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit-server</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
@@ -64,6 +74,22 @@
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- The same tests again, with the buckets on a Hot Rod server. -->
+          <execution>
+            <id>remote</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>remote</reportNameSuffix>
+              <systemPropertyVariables>
+                <store.remote>true</store.remote>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -14,7 +14,9 @@ import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.IsTest;
+import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
@@ -23,6 +25,7 @@ import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
 import io.quarkus.deployment.builditem.LogCategoryBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
+import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
 import jakarta.inject.Singleton;
@@ -49,6 +52,15 @@ class RateLimitProcessor {
                         ScopeVisits.class)
                 .setUnremovable()
                 .build();
+    }
+
+    /** The client's extension has no capability to ask for. */
+    @BuildStep
+    void remoteStore(BuildProducer<AdditionalBeanBuildItem> beans) {
+        if (QuarkusClassLoader.isClassPresentAtRuntime(
+                "io.quarkus.infinispan.client.runtime.InfinispanClientProducer")) {
+            beans.produce(new AdditionalBeanBuildItem("dev.ratelimit.runtime.store.infinispan.remote.QuarkusClients"));
+        }
     }
 
     /** The libraries report every rebalance, and every failed write. The limiter logs an outage once. */
@@ -86,7 +98,7 @@ class RateLimitProcessor {
     @Consume(SyntheticBeansRuntimeInitBuildItem.class)
     @Consume(TlsRegistryBuildItem.class)
     @Produce(ServiceStartBuildItem.class)
-    ShutdownListenerBuildItem start(RateLimitRecorder recorder) {
-        return new ShutdownListenerBuildItem(recorder.start());
+    ShutdownListenerBuildItem start(RateLimitRecorder recorder, ShutdownContextBuildItem shutdown) {
+        return new ShutdownListenerBuildItem(recorder.start(shutdown));
     }
 }

@@ -69,8 +69,8 @@ final class ClusterRows {
                 new Contender(Role.OURS, Contender.US, admitting(oursAndPeer.get(0), work, callers)),
                 new Contender(Role.BASELINE, "Bucket4j, batching", admitting(oursAndPeer.get(1), work, callers)));
         // With many callers both sides run most of Infinispan, which takes a minute to compile on two busy cores.
-Contender.warm(sides, options.warmUp().multipliedBy(work == Work.KEYS ? 2 : 1));
-Result.save(row, Contender.alternate(variant, sides, options), options);
+        Contender.warm(sides, options.warmUp().multipliedBy(work == Work.KEYS ? 2 : 1));
+        Result.save(row, Contender.alternate(variant, sides, options), options);
     }
 
     private static void flood(Nodes ours, Nodes peer, Options options) throws Exception {
@@ -93,7 +93,7 @@ Result.save(row, Contender.alternate(variant, sides, options), options);
         Result.save(Row.CLUSTER_FLOOD, Contender.alternate("", sides, options), options);
     }
 
-    private static Contender.Run admitting(Nodes nodes, Work work, String[] callers) {
+    static Contender.Run admitting(Nodes nodes, Work work, String[] callers) {
         return length ->
                 Driver.flatOut(nodes, work, callers, length).allAdmitted().sample();
     }

@@ -17,6 +17,12 @@ record CountingStore(SharedStore store, LongAdder writes) implements SharedStore
     }
 
     @Override
+    public CompletionStage<@Nullable BucketState> applyAlone(BucketKey key, Write write) {
+        writes.increment();
+        return store.applyAlone(key, write);
+    }
+
+    @Override
     public Object ownersOf(BucketKey key) {
         return store.ownersOf(key);
     }
@@ -42,9 +48,12 @@ record CountingStore(SharedStore store, LongAdder writes) implements SharedStore
     }
 
     @Override
-public long evictions() { return store.evictions(); }
+    public long evictions() {
+        return store.evictions();
+    }
 
-@Override public void sweep() {
+    @Override
+    public void sweep() {
         store.sweep();
     }
 

@@ -16,10 +16,11 @@ import dev.ratelimit.runtime.gate.Guards;
 import dev.ratelimit.runtime.gate.Verdict;
 import dev.ratelimit.runtime.gate.Visit;
 import dev.ratelimit.runtime.gate.Watcher;
-import dev.ratelimit.runtime.store.NearStore;
+import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SteadyClock;
 import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
 import dev.ratelimit.runtime.store.infinispan.ClusterStore;
+import dev.ratelimit.runtime.store.infinispan.remote.RemoteStore;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
+import org.infinispan.client.hotrod.RemoteCacheManager;
 
 /** This limiter, entered through the gate as an endpoint enters it, so that each key is digested. */
 final class OurNodes implements Nodes {
@@ -50,8 +52,25 @@ final class OurNodes implements Nodes {
     static OurNodes clustered(int count) throws IOException {
         OurNodes nodes = new OurNodes();
         for (ClusterSettings node : Loopback.cluster("ours", count)) {
-            nodes.engines.add(engine((settings, clock) ->
-                    Storage.shared("clustered",new CountingStore(ClusterStore.start(node, clock), nodes.writes), settings, clock)));
+            nodes.engines.add(engine((settings, clock) -> Storage.shared(
+                    "clustered", new CountingStore(ClusterStore.start(node, clock), nodes.writes), settings, clock)));
+        }
+        return nodes;
+    }
+
+    /** One node on each client. */
+    static OurNodes remote(List<RemoteCacheManager> clients) {
+        OurNodes nodes = new OurNodes();
+        for (RemoteCacheManager client : clients) {
+            nodes.engines.add(engine((settings, clock) -> {
+                RemoteStores.Options options =
+                        new RemoteStores.Options("default", "ours", 1, settings.maxKeys(), settings.storeTimeout());
+                return Storage.shared(
+                        "remote",
+                        new CountingStore(RemoteStore.start(client, options, clock), nodes.writes),
+                        settings,
+                        clock);
+            }));
         }
         return nodes;
     }
@@ -72,9 +91,7 @@ final class OurNodes implements Nodes {
     public void checkHealthy() {
         for (Engine engine : engines) {
             Sample.check(engine.storage().nodes() == engines.size(), "our nodes do not all see each other");
-            if (engine.storage().buckets() instanceof NearStore near) {
-                Sample.check(near.failures() == 0 && !near.isFailing(), "our store has failed");
-            }
+            Sample.check(engine.storage().failures() == 0 && !engine.storage().isFailing(), "our store has failed");
         }
     }
 

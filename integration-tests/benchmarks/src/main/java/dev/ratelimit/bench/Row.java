@@ -8,6 +8,8 @@ enum Row {
     CLUSTER_HOT(Suite.CLUSTER, "Three nodes, one hot global bucket", "decisions/s", 30),
     CLUSTER_FLOOD(Suite.CLUSTER, "Three nodes, one caller flooding", "decisions/s", 2),
     SCALING(Suite.SCALING, "Writes as the cluster grows", "decisions/s", Double.NaN),
+    REMOTE_HOT(Suite.REMOTE, "Three nodes and a server, one hot global bucket", "decisions/s", 20),
+    REMOTE_KEYS(Suite.REMOTE, "Three nodes and a server, per-key plus global", "decisions/s", Double.NaN),
     LOCAL(Suite.LOCAL, "One node", "decisions/s", 1),
     HTTP(Suite.HTTP, "HTTP, per-key plus global", "requests/s", 0.95),
     HTTP_QUOTA(Suite.HTTP, "HTTP, with quota fields", "requests/s", 0.90),

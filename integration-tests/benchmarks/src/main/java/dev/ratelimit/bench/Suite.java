@@ -6,6 +6,7 @@ import java.util.Arrays;
 public enum Suite {
     CLUSTER,
     SCALING,
+    REMOTE,
     LOCAL,
     HTTP,
     HTTP_CLUSTER,
@@ -27,6 +28,7 @@ public enum Suite {
         switch (this) {
             case CLUSTER -> ClusterRows.compare(options);
             case SCALING -> ClusterRows.scale(options);
+            case REMOTE -> RemoteRows.compare(options);
             case LOCAL -> LocalRows.run(options);
             case HTTP -> HttpRows.oneNode(options);
             case HTTP_CLUSTER -> HttpRows.threeNodes(options);

@@ -7,6 +7,7 @@ import dev.ratelimit.harness.Load;
 import dev.ratelimit.harness.Node;
 import dev.ratelimit.harness.NodeSpec;
 import dev.ratelimit.harness.Request;
+import dev.ratelimit.runtime.store.infinispan.Server;
 import io.restassured.specification.RequestSpecification;
 import java.io.IOException;
 import java.net.URI;
@@ -30,10 +31,13 @@ final class Nodes implements AutoCloseable {
 
     private final Optional<Path> newerJdk = NewerJdk.find();
     private final Load load = new Load();
+    private final Server server = Boolean.getBoolean("store.remote") ? Server.start(1) : null;
     private final Cluster cluster;
 
     Nodes() throws IOException, InterruptedException {
-        NodeSpec first = NodeSpec.standard()
+        NodeSpec first = (server == null
+                        ? NodeSpec.standard()
+                        : NodeSpec.standard().withServer(server.hosts()))
                 .withPatientStore()
                 .withVariable("QUARKUS_RATE_LIMIT_POLICIES_FROM_THE_ENVIRONMENT_PER_KEY", "2/h");
         NodeSpec second = first.withProperty("quarkus.http.proxy.proxy-address-forwarding", "true")
@@ -85,6 +89,9 @@ final class Nodes implements AutoCloseable {
     public void close() {
         load.close();
         cluster.close();
+        if (server != null) {
+            server.close();
+        }
     }
 
     private static Map<String, String> headers(String user) {

@@ -12,7 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 
 /**
- * Separate JVMs of one packaged application, clustered on 127.0.0.1.
+ * Separate JVMs of one packaged application, which share their buckets on 127.0.0.1.
  *
  * <p>No node outlives this JVM. {@link #close} and a shutdown hook kill them, and may race, since killing twice does no
  * harm. If this JVM is itself killed, each node's {@link Tether} ends it.
@@ -107,11 +107,11 @@ public final class Cluster implements AutoCloseable {
     private Node launch(String name, NodeSpec spec, int httpPort, int clusterPort) throws IOException {
         String members =
                 clusterPorts.stream().map(port -> LOOPBACK + ":" + port).collect(Collectors.joining(","));
-        NodeSpec clustered = spec.withFlag(tether)
-                .withProperty("quarkus.rate-limit.cluster.members", members)
+        NodeSpec clustered = spec.withProperty("quarkus.rate-limit.cluster.members", members)
                 .withProperty("quarkus.rate-limit.cluster.bind-address", LOOPBACK)
                 .withProperty("quarkus.rate-limit.cluster.port", Integer.toString(clusterPort));
-        return Node.start(name, application, clustered, httpPort, directory);
+        return Node.start(
+                name, application, (spec.isRemote() ? spec : clustered).withFlag(tether), httpPort, directory);
     }
 
     private void awaitFormed() throws InterruptedException {
@@ -138,7 +138,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** Holds each port until all are chosen, so that they differ. */
-    private static List<Integer> freePorts(int count) throws IOException {
+    public static List<Integer> freePorts(int count) throws IOException {
         List<ServerSocket> sockets = new ArrayList<>();
         try {
             for (int i = 0; i < count; i++) {

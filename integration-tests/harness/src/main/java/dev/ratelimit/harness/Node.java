@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 public final class Node {
 
     private static final Pattern CLUSTER_SIZE =
-            Pattern.compile("(?:Rate limits are clustered:|Rate limit cluster has) (\\d+) node");
+            Pattern.compile("(?:Rate limits are (?:clustered|remote):|Rate limit cluster has) (\\d+) node");
     private static final Duration STOP_WITHIN = Duration.ofSeconds(15);
 
     private final String name;
@@ -73,7 +73,9 @@ public final class Node {
                 .results()
                 .mapToInt(match -> Integer.parseInt(match.group(1)))
                 .reduce(0, (earlier, later) -> later);
-        return reported == nodes && log.contains("Listening on: ");
+        // Nodes whose server is down cannot count each other.
+        return (reported == nodes || log.contains("Rate limits cannot use the server"))
+                && log.contains("Listening on: ");
     }
 
     /** Asks the node to shut down, and waits. One that does not is killed. */

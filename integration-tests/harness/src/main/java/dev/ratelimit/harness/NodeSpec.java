@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 /** What is particular to a node: its JDK, its JVM flags (system properties among them) and its environment. */
 public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> environment) {
+    private static final String REMOTE_CLIENT = "quarkus.rate-limit.remote.client";
 
     /** The running JDK, set up to start fast and to share a few cores with other nodes. */
     public static NodeSpec standard() {
@@ -20,6 +21,15 @@ public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> en
     /** A busy machine can stall a node past the default timeout, and a store that has timed out is not exact. */
     public NodeSpec withPatientStore() {
         return withProperty("quarkus.rate-limit.store.timeout", "20s");
+    }
+
+    /** Keeps the buckets on these Hot Rod servers, instead of in a cluster of the nodes. */
+    public NodeSpec withServer(String hosts) {
+        return withProperty(REMOTE_CLIENT, "default").withProperty("quarkus.infinispan-client.hosts", hosts);
+    }
+
+    boolean isRemote() {
+        return flags.stream().anyMatch(flag -> flag.contains(REMOTE_CLIENT));
     }
 
     public NodeSpec withJavaHome(Path home) {

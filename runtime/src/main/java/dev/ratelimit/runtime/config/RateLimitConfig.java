@@ -49,6 +49,9 @@ public interface RateLimitConfig {
     /** How nodes share buckets. */
     Cluster cluster();
 
+    /** Buckets on an Infinispan Server, in place of a cluster. */
+    Remote remote();
+
     interface Policy {
 
         /**
@@ -163,6 +166,19 @@ public interface RateLimitConfig {
         /** The most per-key buckets that a node holds. */
         @WithDefault("1000000")
         Optional<String> maxKeys();
+    }
+
+    interface Remote {
+
+        /** The {@code quarkus-infinispan-client} client through which buckets are kept, or {@code default} for the unnamed one. */
+        Optional<String> client();
+
+        /**
+         * The fewest nodes between which a limit is divided while the server has failed. Nodes count each other through the
+         * server, so this matters most to one that starts while the server is down.
+         */
+        @WithDefault("1")
+        Optional<String> expectedNodes();
     }
 
     interface Cluster {

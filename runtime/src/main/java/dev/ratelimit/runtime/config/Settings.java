@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * The whole configuration, checked. {@link RateLimitConfig} says what each property means.
  *
  * @param policies by name, sorted
- * @param cluster null if the node is on its own
+ * @param cluster null unless the nodes form one
+ * @param remote null unless the buckets are on a server
  */
 public record Settings(
         boolean enabled,
@@ -26,7 +27,11 @@ public record Settings(
         int ipv6Prefix,
         Duration storeTimeout,
         long maxKeys,
-        @Nullable Cluster cluster) {
+        @Nullable Cluster cluster,
+        @Nullable Remote remote) {
+
+    /** @param application the application's name */
+    public record Remote(String client, String application, int expectedNodes) {}
 
     /**
      * How to form the cluster.
@@ -75,7 +80,8 @@ public record Settings(
                 root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128)),
                 store.property("timeout").value(Settings::timeout),
                 store.property("max-keys").value(text -> Values.whole(text, 1, Integer.MAX_VALUE)),
-                ClusterReader.read(root.section("cluster"), application));
+                ClusterReader.read(root.section("cluster"), application),
+                readRemote(root.section("remote"), root.section("cluster"), application));
         problems.throwIfAny();
         return settings;
     }
@@ -83,6 +89,20 @@ public record Settings(
     private static Map<String, PolicySpec> readPolicies(Section policies) {
         return policies.names().stream()
                 .collect(Collectors.toMap(name -> name, name -> PolicyReader.read(name, policies.section(name))));
+    }
+
+    private static @Nullable Remote readRemote(Section remote, Section cluster, String application) {
+        Property client = remote.property("client");
+        int expectedNodes = remote.property("expected-nodes").value(text -> Values.integer(text, 1, 100_000));
+        cluster.names().stream()
+                .map(cluster::property)
+                .filter(property -> property.isSet() && client.isSet())
+                .forEach(
+                        property -> property.reject(
+                                "With " + client.name()
+                                        + " the buckets are on a server, and the nodes form no cluster. Remove one of the two, or set it empty."));
+        return client.optional(name -> new Remote(name, application, expectedNodes))
+                .orElse(null);
     }
 
     private static Duration timeout(String text) {

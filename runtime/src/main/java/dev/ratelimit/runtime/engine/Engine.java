@@ -73,7 +73,8 @@ public final class Engine implements AutoCloseable {
         return sites;
     }
 
-    void advance(Duration duration) {
+    /** Moves this node's clock, for tests. */
+    public void advance(Duration duration) {
         clock.advance(duration.toNanos());
         timer.clockMoved();
     }

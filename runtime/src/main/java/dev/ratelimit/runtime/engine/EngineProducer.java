@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.gate.Guards;
 import dev.ratelimit.runtime.gate.SiteSpec;
 import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SteadyClock;
 import io.quarkus.arc.All;
 import io.quarkus.runtime.ExecutorRecorder;
@@ -37,6 +38,7 @@ public class EngineProducer {
             @Any Instance<KeyResolver> keyBeans,
             @Any Instance<PlanResolver> planBeans,
             TlsConfigurationRegistry tlsRegistry,
+            Instance<RemoteStores> remote,
             ThreadPoolConfig threadPool,
             @All List<Watcher> watchers) {
         Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
@@ -44,7 +46,7 @@ public class EngineProducer {
         return new Engine(
                 settings,
                 guards,
-                clock -> storage(settings, tlsRegistry, clock),
+                clock -> storage(settings, tlsRegistry, remote, clock),
                 new Engine.Host(Watcher.all(watchers), ExecutorRecorder.getMaxSize(threadPool)));
     }
 
@@ -52,9 +54,18 @@ public class EngineProducer {
         engine.close();
     }
 
-    private static Storage storage(Settings settings, TlsConfigurationRegistry tlsRegistry, SteadyClock clock) {
+    private static Storage storage(
+            Settings settings, TlsConfigurationRegistry tlsRegistry, Instance<RemoteStores> remote, SteadyClock clock) {
         if (!settings.enabled()) {
             return Storage.none(clock);
+        }
+        if (settings.remote() != null) {
+            if (!remote.isResolvable()) {
+                throw new ConfigurationException(
+                        "quarkus.rate-limit.remote.client=" + settings.remote().client()
+                                + ": the application has no Infinispan client. Add the extension io.quarkus:quarkus-infinispan-client");
+            }
+            return Storage.remote(settings, remote.get(), clock);
         }
         if (settings.cluster() == null) {
             return Storage.local(settings, clock);

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.engine;
 
 import dev.ratelimit.runtime.gate.SiteSpec;
 import io.quarkus.arc.Arc;
+import io.quarkus.runtime.ShutdownContext;
 import io.quarkus.runtime.annotations.Recorder;
 import io.quarkus.runtime.shutdown.ShutdownListener;
 import java.util.List;
@@ -19,8 +20,10 @@ public class RateLimitRecorder {
      * Starts the engine before any request arrives. The listener answers the waiters when shutdown begins, while their
      * connections are still open, and so that a graceful shutdown does not wait for them.
      */
-    public ShutdownListener start() {
+    public ShutdownListener start(ShutdownContext shutdown) {
         Engine engine = Arc.container().instance(Engine.class).get();
+        // Before the container destroys its beans, of which the Infinispan client is one.
+        shutdown.addShutdownTask(engine::close);
         return new ShutdownListener() {
             @Override
             public void shutdown(ShutdownNotification notification) {

@@ -7,11 +7,13 @@ import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.Clock;
 import dev.ratelimit.runtime.store.LocalStore;
 import dev.ratelimit.runtime.store.NearStore;
+import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.SteadyClock;
 import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
 import dev.ratelimit.runtime.store.infinispan.ClusterStore;
 import dev.ratelimit.runtime.store.infinispan.LocalCache;
+import io.quarkus.runtime.configuration.ConfigurationException;
 import java.time.Duration;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -61,7 +63,7 @@ public final class Storage implements AutoCloseable {
         LOG.info("Rate limits are local: 1 node, not clustered");
         if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
             LOG.warn("Running on Kubernetes without a rate limit cluster: each replica admits the whole limit."
-                    + " Set quarkus.rate-limit.cluster.dns to the name of a headless service");
+                    + " Set quarkus.rate-limit.cluster.dns to the name of a headless service, or use remote.client");
         }
         return storage;
     }
@@ -80,11 +82,28 @@ public final class Storage implements AutoCloseable {
                         tls,
                         cluster.insecure()),
                 clock);
-        Storage storage = shared("clustered", store, settings, clock);
-        storage.reportedNodes = store.nodes();
-        LOG.infof("Rate limits are clustered: %s in %s", nodes(storage.reportedNodes), cluster.name());
-        storage.every(Duration.ofSeconds(1), () -> storage.reportNodes(store.nodes()));
-        return storage;
+        return shared("clustered", store, settings, clock).announce("in " + cluster.name());
+    }
+
+    public static Storage remote(Settings settings, RemoteStores stores, SteadyClock clock) {
+        Settings.Remote remote = requireNonNull(settings.remote());
+        String client = remote.client();
+        SharedStore store = stores.open(
+                        new RemoteStores.Options(
+                                client,
+                                remote.application(),
+                                remote.expectedNodes(),
+                                settings.maxKeys(),
+                                settings.storeTimeout()),
+                        clock)
+                .orElseThrow(() -> new ConfigurationException("quarkus.rate-limit.remote.client=" + client
+                        + ": the application has no such Infinispan client. Set "
+                        + (client.equalsIgnoreCase("default")
+                                ? "quarkus.infinispan-client.hosts, or name another client"
+                                : "quarkus.infinispan-client." + client
+                                        + ".hosts and build with this remote.client,"
+                                        + " or write default for the unnamed client")));
+        return shared("remote", store, settings, clock).announce("on the server of Infinispan client '" + client + "'");
     }
 
     /** Puts the near side in front of a store that has started, and closes that store with itself. */
@@ -146,6 +165,13 @@ public final class Storage implements AutoCloseable {
         if (local != null) {
             local.close();
         }
+    }
+
+    private Storage announce(String where) {
+        reportedNodes = nodes();
+        LOG.infof("Rate limits are %s: %s %s", kind, nodes(reportedNodes), where);
+        every(Duration.ofSeconds(1), () -> reportNodes(nodes()));
+        return this;
     }
 
     private void reportNodes(int nodes) {

@@ -11,6 +11,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +98,22 @@ public final class Codec {
             writes.put(key, decodeWrite(write));
         }
         return writes;
+    }
+
+    /** The nodes that share a server: each one's id, and the time at which it was last there. */
+    public static byte[] encodeRoster(Map<Long, Long> nodes) {
+        Varints.Out out = new Varints.Out().put(VERSION).put(nodes.size());
+        nodes.forEach((id, seenNanos) -> out.put(id).put(seenNanos));
+        return out.toBytes();
+    }
+
+    public static Map<Long, Long> decodeRoster(byte[] bytes) {
+        Varints.In in = open(bytes);
+        Map<Long, Long> nodes = new HashMap<>();
+        for (long left = in.next(); left > 0; left--) {
+            nodes.put(in.next(), in.next());
+        }
+        return nodes;
     }
 
     private static Varints.In open(byte[] bytes) {

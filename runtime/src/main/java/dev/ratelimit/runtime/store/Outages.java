@@ -70,7 +70,7 @@ final class Outages {
 
     void tick(long nowNanos) {
         if (!store.isUsable()) {
-            report("this node sees fewer than half of the cluster, or has not reached the store yet");
+            report("this node sees fewer than half of the cluster, or cannot use the server");
         } else if (!byOwners.isEmpty()) {
             lastTroubleNanos = nowNanos;
             byOwners.forEach((owners, outage) -> probe(owners, outage, nowNanos));

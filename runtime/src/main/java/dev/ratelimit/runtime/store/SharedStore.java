@@ -31,7 +31,7 @@ public interface SharedStore extends AutoCloseable {
     /** How many nodes divide a limit between them when the store fails. At least one. */
     int shares();
 
-    /** The per-key buckets held on this node, copies included. */
+    /** The per-key buckets held on this node, copies included, or else on the server. */
     long keys();
 
     /** The per-key buckets that have been evicted there for want of room. */

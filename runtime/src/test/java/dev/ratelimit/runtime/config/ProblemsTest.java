@@ -79,6 +79,10 @@ class ProblemsTest {
             ~store.timeout=0                                | at least 1ms
             ~store.max-keys=1,000                           | whole number
             ~cluster.members=a & ~cluster.dns=b             | Remove one
+            ~cluster.dns=b & ~remote.client=default         | the nodes form no cluster
+            ~cluster.owners=3 & ~remote.client=limits       | the nodes form no cluster
+            ~remote.clients=default                         | Did you mean quarkus.rate-limit.remote.client?
+            ~remote.expected-nodes=0                        | from 1
             ~cluster.members=${NOPE}                        | give a default
             ~cluster.members=a:70000                        | node1:7800
             ~cluster.members=a b                            | commas between

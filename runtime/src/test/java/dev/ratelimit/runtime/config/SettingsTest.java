@@ -156,7 +156,14 @@ class SettingsTest {
                 OnStoreFailure.LOCAL);
         assertThat(settings)
                 .isEqualTo(new Settings(
-                        true, Map.of("api", api), settings.proxies(), 64, Duration.ofMillis(500), 1_000_000, null));
+                        true,
+                        Map.of("api", api),
+                        settings.proxies(),
+                        64,
+                        Duration.ofMillis(500),
+                        1_000_000,
+                        null,
+                        null));
         assertThat(settings.proxies()).hasToString("X-Forwarded-For from []");
     }
 
@@ -186,8 +193,8 @@ class SettingsTest {
         Settings.Cluster cluster =
                 new Settings.Cluster(members, InetAddress.getLoopbackAddress(), 7900, "shop", "shop", 3, "nodes", true);
         assertThat(settings)
-                .isEqualTo(
-                        new Settings(false, Map.of(), settings.proxies(), 56, Duration.ofSeconds(2), 10_000, cluster));
+                .isEqualTo(new Settings(
+                        false, Map.of(), settings.proxies(), 56, Duration.ofSeconds(2), 10_000, cluster, null));
         assertThat(settings.proxies()).hasToString("Forwarded from [10.0.0.0/8, ::1/128]");
     }
 

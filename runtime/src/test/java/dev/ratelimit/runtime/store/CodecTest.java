@@ -79,6 +79,12 @@ class CodecTest {
     }
 
     @Test
+    void goldenRoster() {
+        assertThat(HEX.formatHex(Codec.encodeRoster(Map.of(-1L, 300L)))).isEqualTo("0101ffffffffffffffffff01ac02");
+        assertThat(Codec.decodeRoster(HEX.parseHex("0102" + "0107" + "0209"))).isEqualTo(Map.of(1L, 7L, 2L, 9L));
+    }
+
+    @Test
     void theGoldenWriteHasEveryKindOfStep() {
         assertThat(WRITE.ops().stream().<Class<?>>map(Op::getClass))
                 .containsExactlyInAnyOrder(Op.class.getPermittedSubclasses());

@@ -1,0 +1,11 @@
+package dev.ratelimit.remote;
+
+import dev.ratelimit.runtime.engine.Storage;
+import java.util.Map;
+
+class LocalStoreTest extends StoreContract {
+    @Override
+    void startNodes() {
+        nodes.add(Map.of(), Storage::local);
+    }
+}

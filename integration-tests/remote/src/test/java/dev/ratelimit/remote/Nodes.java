@@ -1,0 +1,76 @@
+package dev.ratelimit.remote;
+
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.runtime.caller.Resolvers;
+import dev.ratelimit.runtime.cdi.CodeLimiter;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.gate.Guards;
+import dev.ratelimit.runtime.gate.Visit;
+import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.store.SteadyClock;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/** Whole limiters in this JVM, as an application has them but for CDI. */
+final class Nodes implements AutoCloseable {
+    private static final String POLICIES = """
+            fifty.per-key=50/d
+            both.per-key=1/h
+            both.global=10/h
+            metered.per-key=100/d
+            planned.per-key=2/h
+            planned.plans.gold=100/h
+            queue.per-key=1/h queue 5
+            slow.per-key=1/m burst 100
+            long.per-key=3/100d
+            hot.global=100000/s
+            """;
+
+    private final List<Engine> engines = new ArrayList<>();
+
+    /** Adds a node with these properties, which are under {@code quarkus.rate-limit}. */
+    Engine add(Map<String, String> own, BiFunction<Settings, SteadyClock, Storage> storage) {
+        Map<String, String> properties = new HashMap<>(Map.of("quarkus.rate-limit.store.timeout", "20s"));
+        POLICIES.lines()
+                .map(line -> line.split("=", 2))
+                .forEach(pair -> properties.put("quarkus.rate-limit.policies." + pair[0], pair[1]));
+        own.forEach((name, value) -> properties.put("quarkus.rate-limit." + name, value));
+        Settings settings = Settings.read(new SmallRyeConfigBuilder()
+                .withSources(new PropertiesConfigSource(properties, "test", 100))
+                .build());
+        Guards guards = new Guards(settings, List.of(), new Resolvers(Map.of(), Map.of(), settings.storeTimeout()));
+        Engine engine = new Engine(
+                settings, guards, clock -> storage.apply(settings, clock), new Engine.Host(Watcher.NONE, 200));
+        engines.add(engine);
+        return engine;
+    }
+
+    List<Engine> all() {
+        return engines;
+    }
+
+    /** The limiter of the node whose turn it is. */
+    RateLimiter at(int turn) {
+        return new CodeLimiter(engines.get(turn % engines.size()), () -> Visit.NOWHERE);
+    }
+
+    /** Moves every clock to the same later time. */
+    void advance(Duration duration) {
+        long later = engines.get(0).clock().nanos() + duration.toNanos();
+        engines.forEach(engine -> engine.advance(
+                Duration.ofNanos(Math.max(0, later - engine.clock().nanos()))));
+    }
+
+    @Override
+    public void close() {
+        engines.forEach(Engine::close);
+    }
+}

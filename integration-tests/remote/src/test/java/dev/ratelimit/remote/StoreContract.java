@@ -1,0 +1,176 @@
+package dev.ratelimit.remote;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.Refusal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What every store must do. Calls go round the nodes. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class StoreContract {
+    final Nodes nodes = new Nodes();
+    private final ExecutorService threads = Executors.newFixedThreadPool(300);
+    String caller;
+
+    abstract void startNodes() throws IOException;
+
+    @BeforeAll
+    void start() throws IOException {
+        startNodes();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> nodes.all().stream()
+                        .allMatch(node -> node.storage().nodes() == nodes.all().size()));
+    }
+
+    @AfterAll
+    void stop() {
+        nodes.close();
+        threads.shutdownNow();
+    }
+
+    @BeforeEach
+    void newCaller() {
+        caller = UUID.randomUUID().toString();
+    }
+
+    RateLimiter.Call call(int turn, String policy) {
+        return nodes.at(turn).policy(policy).key(caller);
+    }
+
+    /** Starts the calls together, and counts those that pass. */
+    long passing(int calls, IntFunction<RateLimiter.Call> call) {
+        return start(calls, call).stream().filter(CompletableFuture::join).count();
+    }
+
+    private List<CompletableFuture<Boolean>> start(int calls, IntFunction<RateLimiter.Call> call) {
+        return IntStream.range(0, calls)
+                .mapToObj(call)
+                .map(each -> CompletableFuture.supplyAsync(() -> passes(each), threads))
+                .toList();
+    }
+
+    private static boolean passes(RateLimiter.Call call) {
+        try {
+            call.acquireAndAwait();
+            return true;
+        } catch (RateLimitExceededException refused) {
+            return false;
+        }
+    }
+
+    private static Refusal refusal(RateLimiter.Call call) {
+        return catchThrowableOfType(RateLimitExceededException.class, call::acquireAndAwait)
+                .refusal();
+    }
+
+    /** The promise is a second. */
+    private static void letItSpread() throws InterruptedException {
+        Thread.sleep(1000);
+    }
+
+    @RepeatedTest(5)
+    void parallelCallsOnANewKeyGetExactlyTheLimit() {
+        assertThat(passing(300, turn -> call(turn, "fifty"))).isEqualTo(50);
+    }
+
+    @Test
+    void aRefusalByEitherBucketCostsNothing() {
+        assertThat(passing(20, turn -> call(turn, "both"))).isOne();
+        assertThat(passing(9, turn -> nodes.at(turn).policy("both").key("other-" + turn)))
+                .isEqualTo(9);
+
+        caller = "late";
+        assertThat(refusal(call(1, "both")).isGlobal()).isTrue();
+        assertThat(call(2, "both").peekAndAwait().available()).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"60, 175", "100, 40"})
+    void settlingReplacesTheEstimate(long estimate, long actual) {
+        call(0, "metered").cost(estimate).acquireAndAwait().settle(actual);
+        await().until(() -> call(1, "metered").peekAndAwait().used() == actual);
+    }
+
+    @Test
+    void aNewPlanAppliesAtOnceLessWhatWasUsed() {
+        assertThat(passing(9, turn -> call(turn, "planned"))).isEqualTo(2);
+        assertThat(passing(120, turn -> call(turn, "planned").plan("gold"))).isEqualTo(98);
+    }
+
+    @Test
+    void aPauseAndAResetReachEveryNode() throws InterruptedException {
+        call(0, "fifty").pauseAndAwait(Duration.ofMinutes(10));
+        for (int turn = 0; turn < 3; turn++) {
+            assertThat(refusal(call(turn, "fifty")).retryAfter().orElseThrow())
+                    .isBetween(Duration.ofMinutes(9), Duration.ofSeconds(602));
+        }
+        call(1, "fifty").resetAndAwait();
+        letItSpread();
+        assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
+    }
+
+    @Test
+    void aQueueStartsItsCallsOneByOne() {
+        List<CompletableFuture<Boolean>> calls = start(8, turn -> call(turn, "queue"));
+        await().until(() -> calls.stream().filter(call -> !call.getNow(true)).count() == 2);
+
+        for (int waiting = 5; waiting >= 0; waiting--) {
+            int expected = waiting;
+            await().until(() -> calls.stream().filter(call -> !call.isDone()).count() == expected
+                    && nodes.all().stream()
+                                    .mapToInt(node -> node.limiter().waiting("queue"))
+                                    .sum()
+                            == expected);
+            nodes.advance(Duration.ofHours(1));
+        }
+    }
+
+    @Test
+    void tokensReturnAtTheRateAndNoEntryGoesBeforeItIsFull() {
+        call(0, "slow").cost(100).acquireAndAwait();
+        call(0, "long").cost(3).acquireAndAwait();
+        nodes.advance(Duration.ofSeconds(602));
+        nodes.all().forEach(node -> node.storage().buckets().sweep());
+
+        assertThat(passing(20, turn -> call(turn, "slow"))).isEqualTo(10);
+        assertThat(call(1, "long").peekAndAwait().available()).isZero();
+    }
+
+    @Test
+    void aHotBucketUnderItsLimitRefusesNothing() {
+        assertThat(passing(20_000, turn -> call(turn, "hot"))).isEqualTo(20_000);
+    }
+
+    @Test
+    void theStoreReportsItsKeysAndCanBeCleared() throws InterruptedException {
+        assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
+        nodes.all().forEach(node -> node.storage().buckets().sweep());
+        assertThat(nodes.all().stream().mapToLong(node -> node.storage().keys()).sum())
+                .isPositive();
+        assertThat(nodes.all()).noneMatch(node -> node.storage().isFailing());
+
+        nodes.all().get(0).storage().buckets().clear().join();
+        letItSpread();
+        assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
+    }
+}

@@ -1,0 +1,18 @@
+package dev.ratelimit.runtime.store;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/** Opens a store on a server. There is an implementation only in an application that has the client. */
+public interface RemoteStores {
+
+    /**
+     * @param client the client's name, or {@code default}
+     * @param expectedNodes the fewest nodes that divide a limit when the server fails
+     * @param timeout how long a write keeps trying
+     */
+    record Options(String client, String application, int expectedNodes, long maxKeys, Duration timeout) {}
+
+    /** Empty if the application has no such client. The server need not be up. */
+    Optional<SharedStore> open(Options options, SteadyClock clock);
+}

@@ -1,0 +1,209 @@
+package dev.ratelimit.runtime.store.infinispan.remote;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Codec;
+import dev.ratelimit.runtime.store.RemoteStores;
+import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.SteadyClock;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.infinispan.client.hotrod.RemoteCacheManager;
+import org.infinispan.client.hotrod.ServerStatistics;
+import org.infinispan.client.hotrod.exceptions.TransportException;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Buckets on an Infinispan Server. A write reads the bucket, runs on this node, and stores the result if nobody else has
+ * meanwhile; otherwise it starts over. The near side sends one write per bucket at a time, so only nodes contend.
+ *
+ * <p>One thread does all that blocks: it opens the caches and beats. The store is usable from a beat that works until a beat
+ * or a connection fails, after which the caches are opened anew, since the server may have come back without them.
+ */
+public final class RemoteStore implements SharedStore {
+    /** How long a full bucket is kept. A write that is still on its way carries an earlier time, and may need it. */
+    private static final Duration LIFESPAN_SLACK = Duration.ofSeconds(30);
+
+    private static final Duration LONGEST_START = Duration.ofSeconds(10);
+    private static final Duration LONGEST_LEAVE = Duration.ofSeconds(2);
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
+
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("rate-limit-remote", true));
+    private final RemoteCacheManager client;
+    private final RemoteStores.Options options;
+    private final SteadyClock clock;
+    private final Roster roster;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile @Nullable RemoteCaches caches;
+    private volatile long keys;
+    private String lastTrouble = "";
+
+    private RemoteStore(RemoteCacheManager client, RemoteStores.Options options, SteadyClock clock) {
+        this.client = client;
+        this.options = options;
+        this.clock = clock;
+        this.roster = new Roster(clock);
+    }
+
+    /** Returns when the server has been reached, or has been tried. The client stays the caller's to close. */
+    public static RemoteStore start(RemoteCacheManager client, RemoteStores.Options options, SteadyClock clock) {
+        RemoteStore store = new RemoteStore(client, options, clock);
+        store.runForAtMost(LONGEST_START, store::beat);
+        store.thread.scheduleWithFixedDelay(
+                store::beat, Roster.BEAT.toMillis(), Roster.BEAT.toMillis(), TimeUnit.MILLISECONDS);
+        return store;
+    }
+
+    @Override
+    public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
+        // Reading already counts as use against eviction, so a refusal need not be stored.
+        Write untouching = new Write(write.limits(), write.nowNanos(), write.stamp(), false, write.ops());
+        return opened().thenCompose(open -> attempt(open.of(key), key.toBytes(), untouching))
+                .whenComplete((met, failure) -> {
+                    // The client logs an error for every operation that finds no server, so only the beat goes on
+                    // trying.
+                    if (failure != null && failure.getCause() instanceof TransportException) {
+                        caches = null;
+                    }
+                });
+    }
+
+    private CompletableFuture<@Nullable BucketState> attempt(Versioned cache, byte[] key, Write write) {
+        return cache.read(key).thenCompose(read -> {
+            BucketState met = read == null ? null : Codec.decodeState(read.getValue());
+            Write.Result result = write.applyTo(met);
+            clock.catchUp(result.state().atNanos());
+            if (!result.mustStore()) {
+                return completedFuture(met);
+            }
+            if (clock.nanos() - write.nowNanos() > options.timeout().toNanos()) {
+                return CompletableFuture.failedFuture(new TimeoutException("no write within store.timeout"));
+            }
+            Duration lifespan = LIFESPAN_SLACK.plusNanos(
+                    result.state().emptyAtNanos() - result.state().atNanos());
+            return cache.replace(key, read, Codec.encode(result.state()), lifespan)
+                    .thenCompose(stored -> stored ? completedFuture(met) : attempt(cache, key, write));
+        });
+    }
+
+    @Override
+    public Object ownersOf(BucketKey key) {
+        return this;
+    }
+
+    @Override
+    public boolean isUsable() {
+        return caches != null && !closed.get();
+    }
+
+    @Override
+    public int nodes() {
+        return roster.present();
+    }
+
+    @Override
+    public int shares() {
+        return Math.max(options.expectedNodes(), roster.counted());
+    }
+
+    /** The server's estimate at the last sweep. */
+    @Override
+    public long keys() {
+        return keys;
+    }
+
+    /** Hot Rod does not report them. */
+    @Override
+    public long evictions() {
+        return 0;
+    }
+
+    /** The server expires the entries, so this only counts them. */
+    @Override
+    public void sweep() {
+        opened().thenCompose(open -> open.perKey().cache().serverStatisticsAsync())
+                .thenAccept(statistics -> keys = Long.parseLong(Objects.requireNonNullElse(
+                        statistics.getStatistic(ServerStatistics.CLUSTER_APPROXIMATE_ENTRIES_UNIQUE),
+                        statistics.getStatistic(ServerStatistics.APPROXIMATE_ENTRIES_UNIQUE))))
+                .exceptionally(failure -> {
+                    LOG.debug("The server has not told how many buckets it holds", failure);
+                    return null;
+                })
+                .join();
+    }
+
+    @Override
+    public CompletionStage<Void> clear() {
+        return opened().thenCompose(open -> CompletableFuture.allOf(
+                open.global().cache().clearAsync(), open.perKey().cache().clearAsync()));
+    }
+
+    /** If the goodbye is lost, the others count this node for a while, which errs on the safe side. */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            runForAtMost(LONGEST_LEAVE, () -> roster.leave(opened().join().global()));
+            thread.shutdownNow();
+        }
+    }
+
+    private CompletableFuture<RemoteCaches> opened() {
+        RemoteCaches open = caches;
+        return open != null
+                ? completedFuture(open)
+                : CompletableFuture.failedFuture(new IOException("the server is out of reach"));
+    }
+
+    private void beat() {
+        if (closed.get()) {
+            return;
+        }
+        try {
+            RemoteCaches open = Objects.requireNonNullElseGet(caches, () -> RemoteCaches.open(client, options));
+            roster.beat(open.global());
+            caches = open;
+            lastTrouble = "";
+        } catch (RuntimeException e) {
+            caches = null;
+            report(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
+        }
+    }
+
+    /** Once for each kind of trouble: a server that is back may then refuse the login, or the caches. */
+    private void report(Throwable trouble) {
+        if (!trouble.getClass().getName().equals(lastTrouble) && !closed.get()) {
+            lastTrouble = trouble.getClass().getName();
+            LOG.warnf(
+                    "Rate limits cannot use the server of Infinispan client '%s', and will keep trying: %s",
+                    options.client(), trouble);
+        }
+    }
+
+    private void runForAtMost(Duration patience, Runnable task) {
+        Future<?> running = thread.submit(task);
+        try {
+            running.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.debug("Going on without the server", e);
+        }
+    }
+}
