@@ -10,7 +10,11 @@ import io.quarkus.deployment.metrics.MetricsCapabilityBuildItem;
 import io.quarkus.runtime.metrics.MetricsFactory;
 import io.quarkus.smallrye.health.deployment.spi.HealthBuildItem;
 import io.quarkus.smallrye.openapi.deployment.spi.AddToOpenAPIDefinitionBuildItem;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jboss.logging.Logger;
 
 /** Switches on the integration with each extension that is present. Classes that need one are named as text. */
 class ObserveProcessor {
@@ -46,8 +50,21 @@ class ObserveProcessor {
     @BuildStep
     void openApiMarks(
             Capabilities capabilities, SitesBuildItem found, BuildProducer<AddToOpenAPIDefinitionBuildItem> filters) {
-        if (capabilities.isPresent(Capability.SMALLRYE_OPENAPI)) {
-            filters.produce(new AddToOpenAPIDefinitionBuildItem(new OperationMarks(found.sites)));
+        if (!capabilities.isPresent(Capability.SMALLRYE_OPENAPI)) {
+            return;
+        }
+        // Quarkus looks for run-time filters only among the classes that it scans.
+        List<String> scanned = Stream.of("packages", "classes")
+                .flatMap(kind ->
+                        ConfigProvider.getConfig().getOptionalValue("mp.openapi.scan." + kind, String.class).stream())
+                .toList();
+        if (scanned.isEmpty() || scanned.stream().anyMatch(names -> names.contains("dev.ratelimit"))) {
+            filters.produce(
+                    new AddToOpenAPIDefinitionBuildItem(new OperationMarks(found.sites), /* documentName= */ null));
+        } else {
+            Logger.getLogger("dev.ratelimit")
+                    .warn(
+                            "OpenAPI will not describe rate limits. Add dev.ratelimit.runtime.http to mp.openapi.scan.packages");
         }
     }
 }

@@ -15,17 +15,23 @@ class UndefinedPolicyTest {
     static final QuarkusUnitTest APP = Apps.app("""
             .api.per-key=1/s
             .api.key=ip
+            .early.paths=/*
+            .early.per-key=1/s queue 5
             """)
             .assertException(failure -> assertThat(Apps.messages(failure))
                     .contains(
                             "Service#undefined(): the policy is not defined",
                             "quarkus.rate-limit.policies.apy.per-key=10/s, or name one of [api]",
-                            "Service#ignoredKey(java.lang.String): keyFrom has no effect"));
+                            "Service#ignoredKey(java.lang.String): keyFrom has no effect",
+                            "Service#tooLate(): maxWait cannot work with quarkus.rate-limit.policies.early.paths"));
 
     @ApplicationScoped
     public static class Service {
         @RateLimited("apy")
         void undefined() {}
+
+        @RateLimited(value = "early", maxWait = "1s")
+        void tooLate() {}
 
         @RateLimited(value = "api", keyFrom = "name")
         void ignoredKey(String name) {}

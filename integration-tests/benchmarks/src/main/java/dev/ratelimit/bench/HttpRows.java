@@ -89,7 +89,8 @@ final class HttpRows {
         }
         sides.add(new Contender(Role.BASELINE, "No limit", load(wrk, "/plain", CALLERS, 1)));
         Contender.warm(sides, options.warmUp());
-        return Contender.alternate("", sides, options);
+        // The twins differ by less than two rounds of one of them do, so they get more rounds.
+        return Contender.alternate("", sides, options.withRounds(3 * options.rounds()));
     }
 
     private static void save(List<Row> rows, List<Series> series, Options options) throws IOException {

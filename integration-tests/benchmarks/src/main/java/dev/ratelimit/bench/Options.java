@@ -59,6 +59,10 @@ record Options(
                 Path.of(requireNonNull(values.get("out"))).toAbsolutePath());
     }
 
+    Options withRounds(int more) {
+        return new Options(rows, warmUp, round, more, callers, jvmFlags, out);
+    }
+
     List<Row> rowsOf(Suite suite) {
         return rows.stream().filter(row -> row.suite == suite).toList();
     }

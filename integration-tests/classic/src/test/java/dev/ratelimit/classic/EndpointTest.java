@@ -38,6 +38,11 @@ class EndpointTest {
         assertAdmitsTwo(path, "two");
     }
 
+    @Test
+    void aPathNeedsNoAnnotation() {
+        assertAdmitsTwo("/method/by-path", "path");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"plain", "uni", "stage", "events"})
     void anArgumentTellsCallersApart(String endpoint) {

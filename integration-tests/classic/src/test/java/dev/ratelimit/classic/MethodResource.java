@@ -46,6 +46,12 @@ public class MethodResource {
     }
 
     @GET
+    @Path("by-path")
+    public String byPath() {
+        return "ok";
+    }
+
+    @GET
     @Path("free")
     public String free() {
         return "ok";

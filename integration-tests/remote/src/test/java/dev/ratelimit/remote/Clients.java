@@ -3,42 +3,36 @@ package dev.ratelimit.remote;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.store.RemoteStores;
-import dev.ratelimit.runtime.store.SharedStore;
-import dev.ratelimit.runtime.store.SteadyClock;
 import dev.ratelimit.runtime.store.infinispan.remote.RemoteStore;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.infinispan.client.hotrod.RemoteCacheManager;
+import org.infinispan.client.hotrod.configuration.ClientIntelligence;
 import org.infinispan.client.hotrod.configuration.ConfigurationBuilder;
 
 /** Gives each node a Hot Rod client of its own. */
-final class Clients implements RemoteStores, AutoCloseable {
+final class Clients implements AutoCloseable {
     private final List<RemoteCacheManager> made = new ArrayList<>();
-    private final String hosts;
 
-    Clients(String hosts) {
-        this.hosts = hosts;
+    /** Adds a node that goes only where it is told, or else to whichever server owns a key. */
+    Engine addTo(Nodes nodes, String hosts, ClientIntelligence routing, Map<String, String> properties) {
+        Map<String, String> all = new HashMap<>(properties);
+        all.put("remote.client", "default");
+        RemoteStores stores = (options, clock) -> Optional.of(RemoteStore.start(to(hosts, routing), options, clock));
+        return nodes.add(all, (settings, clock) -> Storage.remote(settings, stores, clock));
     }
 
-    Engine addTo(Nodes nodes) {
-        return nodes.add(
-                Map.of("remote.client", "default"), (settings, clock) -> Storage.remote(settings, this, clock));
-    }
-
-    RemoteCacheManager next() {
+    RemoteCacheManager to(String hosts, ClientIntelligence routing) {
         RemoteCacheManager client = new RemoteCacheManager(new ConfigurationBuilder()
                 .addServers(hosts)
+                .clientIntelligence(routing)
                 .socketTimeout(20_000)
                 .build());
         made.add(client);
         return client;
-    }
-
-    @Override
-    public Optional<SharedStore> open(Options options, SteadyClock clock) {
-        return Optional.of(RemoteStore.start(next(), options, clock));
     }
 
     @Override

@@ -32,6 +32,7 @@ final class Nodes implements AutoCloseable {
             slow.per-key=1/m burst 100
             long.per-key=3/100d
             hot.global=100000/s
+            vast.global=1000/m burst 1000000000
             """;
 
     private final List<Engine> engines = new ArrayList<>();

@@ -13,14 +13,18 @@ import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.SteadyClock;
 import dev.ratelimit.runtime.store.infinispan.Server;
+import dev.ratelimit.runtime.store.infinispan.remote.RemoteStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.infinispan.client.hotrod.DataFormat;
 import org.infinispan.client.hotrod.RemoteCache;
+import org.infinispan.client.hotrod.RemoteCacheManager;
+import org.infinispan.client.hotrod.configuration.ClientIntelligence;
 import org.infinispan.commons.marshall.IdentityMarshaller;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -30,13 +34,16 @@ class RemoteStoreTest extends StoreContract {
     private static final Limits ONE_A_DAY = Limits.of(Limit.of(1, Duration.ofDays(1), 1));
 
     private Server server;
-    private Clients clients;
+    private final Clients clients = new Clients();
+    private RemoteCacheManager client;
 
     @Override
     void startNodes() throws IOException {
         server = Server.start(2);
-        clients = new Clients(server.hosts());
-        IntStream.range(0, 3).forEach(node -> clients.addTo(nodes));
+        client = clients.to(server.hosts(), ClientIntelligence.HASH_DISTRIBUTION_AWARE);
+        IntStream.range(0, 3)
+                .forEach(node ->
+                        clients.addTo(nodes, server.hosts(), ClientIntelligence.HASH_DISTRIBUTION_AWARE, Map.of()));
     }
 
     @Override
@@ -49,8 +56,8 @@ class RemoteStoreTest extends StoreContract {
 
     /** A store of an application that is named after the test's caller, and so has caches of its own. */
     private SharedStore open(SteadyClock clock, int expectedNodes, Duration timeout) {
-        return clients.open(new RemoteStores.Options("default", caller, expectedNodes, 1000, timeout), clock)
-                .orElseThrow();
+        return RemoteStore.start(
+                client, new RemoteStores.Options("default", caller, expectedNodes, 1000, timeout), clock);
     }
 
     private SharedStore open(SteadyClock clock) {
@@ -108,10 +115,9 @@ class RemoteStoreTest extends StoreContract {
     @Test
     void aWriteIsNotStoredAfterItsTimeAndAnEntryLivesUntilItsBucketIsFull() {
         SteadyClock clock = new SteadyClock();
-        try (SharedStore store = open(clock)) {
-            assertThat(store.apply(
-                            BucketKey.perKey(1, 2),
-                            take(clock.nanos() - Duration.ofSeconds(21).toNanos())))
+        try (SharedStore store = open(clock);
+                SharedStore hasty = open(clock, 1, Duration.ofNanos(1))) {
+            assertThat(hasty.apply(BucketKey.perKey(1, 2), take(clock.nanos())))
                     .failsWithin(Duration.ofSeconds(20))
                     .withThrowableThat()
                     .withCauseInstanceOf(TimeoutException.class);
@@ -119,8 +125,7 @@ class RemoteStoreTest extends StoreContract {
                     .succeedsWithin(Duration.ofSeconds(20))
                     .isNull();
         }
-        RemoteCache<byte[], byte[]> cache = clients.next()
-                .getCache("rate-limit." + caller + ".per-key")
+        RemoteCache<byte[], byte[]> cache = client.getCache("rate-limit." + caller + ".per-key")
                 .withDataFormat(DataFormat.builder()
                         .keyMarshaller(IdentityMarshaller.INSTANCE)
                         .valueMarshaller(IdentityMarshaller.INSTANCE)

@@ -97,7 +97,8 @@ class ServerTroubleIT {
     @ParameterizedTest
     @CsvSource({"limitz, Set quarkus.infinispan-client.limitz.hosts", "default, Set quarkus.infinispan-client.hosts"})
     void anUnknownClientStopsStartUp(String client, String cure) {
-        assertThatThrownBy(() -> start(List.of(node(client))))
+        assertThatThrownBy(() -> start(
+                        List.of(node(client).withProperty("quarkus.infinispan-client.limitz.hosts", "127.0.0.1:1"))))
                 .hasMessageContainingAll("ended while starting", "no such Infinispan client", cure);
     }
 

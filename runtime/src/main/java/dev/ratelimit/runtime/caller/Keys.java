@@ -11,6 +11,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one policy's caller keys. A part that is missing is replaced by the address, and never by no limit. */
@@ -21,6 +22,7 @@ final class Keys {
 
     private static final int RECENT_KEYS = 64;
     private static final int MAX_RECENT_LENGTH = 256;
+    private static final int REMEMBER_ONE_IN = 32;
 
     /** The digest of a key with one part. */
     private record Recent(KeySource source, Object part, BucketKey bucket) {}
@@ -67,11 +69,15 @@ final class Keys {
         }
         int slot = part.hashCode() & (RECENT_KEYS - 1);
         Recent known = recent[slot];
-        if (known == null || !known.part.equals(part) || !known.source.equals(sources.get(0))) {
-            known = new Recent(sources.get(0), part, digest(sources, values, address));
-            recent[slot] = known;
+        if (known != null && known.part.equals(part) && known.source.equals(sources.get(0))) {
+            return known.bucket;
         }
-        return known.bucket;
+        BucketKey bucket = digest(sources, values, address);
+        // Only now and then, since a write costs every other core its copy of the slots. A flood is soon caught.
+        if (ThreadLocalRandom.current().nextInt(REMEMBER_ONE_IN) == 0) {
+            recent[slot] = new Recent(sources.get(0), part, bucket);
+        }
+        return bucket;
     }
 
     private BucketKey digest(List<KeySource> sources, @Nullable String[] values, @Nullable Address address) {

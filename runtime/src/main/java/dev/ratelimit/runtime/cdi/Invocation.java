@@ -83,7 +83,8 @@ record Invocation(InvocationContext context, Site site, Visit visit, Waits waits
 
     private Object proceed(Pass pass) throws Exception {
         try {
-            return new Frame(context.getTarget(), site.spec().fromClass(), pass).run(context::proceed);
+            return new Frame(context.getTarget(), site.spec().fromClass(), new Pass(pass.holdings(), site))
+                    .run(context::proceed);
         } catch (Exception e) {
             failed();
             throw e;

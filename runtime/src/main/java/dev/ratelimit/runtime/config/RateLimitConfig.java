@@ -173,6 +173,10 @@ public interface RateLimitConfig {
         /** The {@code quarkus-infinispan-client} client through which buckets are kept, or {@code default} for the unnamed one. */
         Optional<String> client();
 
+        /** Nodes with the same name share their buckets on the server. */
+        @ConfigDocDefault("the application's name")
+        Optional<String> name();
+
         /**
          * The fewest nodes between which a limit is divided while the server has failed. Nodes count each other through the
          * server, so this matters most to one that starts while the server is down.

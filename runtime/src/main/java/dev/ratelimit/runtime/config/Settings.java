@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +31,7 @@ public record Settings(
         @Nullable Cluster cluster,
         @Nullable Remote remote) {
 
-    /** @param application the application's name */
-    public record Remote(String client, String application, int expectedNodes) {}
+    public record Remote(String client, String name, int expectedNodes) {}
 
     /**
      * How to form the cluster.
@@ -101,8 +101,8 @@ public record Settings(
                         property -> property.reject(
                                 "With " + client.name()
                                         + " the buckets are on a server, and the nodes form no cluster. Remove one of the two, or set it empty."));
-        return client.optional(name -> new Remote(name, application, expectedNodes))
-                .orElse(null);
+        String name = remote.property("name").optional(Function.identity()).orElse(application);
+        return client.optional(named -> new Remote(named, name, expectedNodes)).orElse(null);
     }
 
     private static Duration timeout(String text) {

@@ -91,7 +91,7 @@ public final class Storage implements AutoCloseable {
         SharedStore store = stores.open(
                         new RemoteStores.Options(
                                 client,
-                                remote.application(),
+                                remote.name(),
                                 remote.expectedNodes(),
                                 settings.maxKeys(),
                                 settings.storeTimeout()),

@@ -46,7 +46,7 @@ public final class Gate {
     /** The usual call, with one policy. A caller who is known to be over its limit gets no further than here. */
     private CompletableFuture<Verdict> enter(Demand demand, Origin origin) {
         CompletableFuture<Identified> identified = demand.guard().identifier().identify(demand.given(), origin);
-        Identified caller = identified.isCompletedExceptionally() ? null : identified.getNow(null);
+        Identified caller = identified.isDone() && !identified.isCompletedExceptionally() ? identified.join() : null;
         Outcome.Refused refused = caller != null && caller.standing() == Identified.Standing.LIMITED
                 ? limiter.rememberedRefusal(demand.claim(caller))
                 : null;

@@ -3,17 +3,30 @@ package dev.ratelimit.runtime.gate;
 import dev.ratelimit.Permit;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** An admitted call, with one holding for each policy that it named. */
-public record Pass(List<Holding> holdings) implements Verdict, Permit {
+/**
+ * An admitted call, with one holding for each policy that it named.
+ *
+ * @param site the method that holds it as its permit, if the request may also have paid policies of its path
+ */
+public record Pass(List<Holding> holdings, @Nullable Site site) implements Verdict, Permit {
+
+    public Pass(List<Holding> holdings) {
+        this(holdings, null);
+    }
 
     @Override
     public void settle(long actualCost) {
-        String policy = holdings.get(0).guard().name();
-        if (holdings.stream().anyMatch(holding -> !holding.guard().name().equals(policy))) {
+        Stream<Guard> own = site == null
+                ? holdings.stream().map(Holding::guard)
+                : site.uses().stream().map(Site.Use::guard);
+        List<String> policies = own.map(Guard::name).distinct().toList();
+        if (policies.size() > 1) {
             throw new IllegalStateException("This permit is for several policies. Use settle(policy, actualCost)");
         }
-        settle(policy, actualCost);
+        settle(policies.get(0), actualCost);
     }
 
     /** A request may hold one policy twice: what its path paid, and the rest of its endpoint's cost. */

@@ -74,7 +74,7 @@ public class OpenApiResponses implements OASFilter {
         addProblem(responses, refused, "A rate limit refused the request");
         addHeader(
                 responses.getAPIResponse(refused),
-                "Retry-After",
+                QuotaFields.RETRY_AFTER,
                 SchemaType.INTEGER,
                 "Seconds until the request would pass; absent if waiting will not help");
         if (policy.perKey() != null) {
@@ -93,19 +93,19 @@ public class OpenApiResponses implements OASFilter {
         if (styles.contains(QuotaStyle.DRAFT_10)) {
             addHeader(
                     response,
-                    "RateLimit-Policy",
+                    QuotaFields.POLICY,
                     SchemaType.STRING,
                     "The caller's burst (q), and the seconds that it takes to return (w)");
             addHeader(
                     response,
-                    "RateLimit",
+                    QuotaFields.QUOTA,
                     SchemaType.STRING,
                     "The tokens left (r), and the seconds until the next returns (t)");
         }
         if (styles.contains(QuotaStyle.X_RATELIMIT)) {
-            addHeader(response, "X-RateLimit-Limit", SchemaType.INTEGER, "The caller's burst");
-            addHeader(response, "X-RateLimit-Remaining", SchemaType.INTEGER, "The tokens left");
-            addHeader(response, "X-RateLimit-Reset", SchemaType.INTEGER, "Seconds until the next token returns");
+            addHeader(response, QuotaFields.X_LIMIT, SchemaType.INTEGER, "The caller's burst");
+            addHeader(response, QuotaFields.X_REMAINING, SchemaType.INTEGER, "The tokens left");
+            addHeader(response, QuotaFields.X_RESET, SchemaType.INTEGER, "Seconds until the next token returns");
         }
     }
 
@@ -125,7 +125,8 @@ public class OpenApiResponses implements OASFilter {
         }
     }
 
-    private static void addHeader(APIResponse response, String name, SchemaType type, String description) {
+    private static void addHeader(APIResponse response, CharSequence header, SchemaType type, String description) {
+        String name = header.toString();
         if (response.getRef() == null
                 && (response.getHeaders() == null || !response.getHeaders().containsKey(name))) {
             response.addHeader(

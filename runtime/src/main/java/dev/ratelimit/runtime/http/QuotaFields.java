@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 final class QuotaFields {
 
     static final CharSequence RETRY_AFTER = HttpHeaders.createOptimized("Retry-After");
-    private static final CharSequence POLICY = HttpHeaders.createOptimized("RateLimit-Policy");
-    private static final CharSequence QUOTA = HttpHeaders.createOptimized("RateLimit");
-    private static final CharSequence X_LIMIT = HttpHeaders.createOptimized("X-RateLimit-Limit");
-    private static final CharSequence X_REMAINING = HttpHeaders.createOptimized("X-RateLimit-Remaining");
-    private static final CharSequence X_RESET = HttpHeaders.createOptimized("X-RateLimit-Reset");
+    static final CharSequence POLICY = HttpHeaders.createOptimized("RateLimit-Policy");
+    static final CharSequence QUOTA = HttpHeaders.createOptimized("RateLimit");
+    static final CharSequence X_LIMIT = HttpHeaders.createOptimized("X-RateLimit-Limit");
+    static final CharSequence X_REMAINING = HttpHeaders.createOptimized("X-RateLimit-Remaining");
+    static final CharSequence X_RESET = HttpHeaders.createOptimized("X-RateLimit-Reset");
     private static final List<CharSequence> ALL = List.of(POLICY, QUOTA, X_LIMIT, X_REMAINING, X_RESET);
     /** The largest integer of a structured field. */
     private static final long MAX_INTEGER = 999_999_999_999_999L;

@@ -55,6 +55,7 @@ final class RestCheck implements ServerRestHandler {
         }
         Exchange exchange = checks.visits().of(request.unwrap(RoutingContext.class));
         CompletableFuture<Verdict> verdict = exchange.awaited;
+        boolean resumed = verdict != null;
         if (verdict != null) {
             exchange.awaited = null;
         } else {
@@ -65,7 +66,8 @@ final class RestCheck implements ServerRestHandler {
         }
         if (!verdict.isDone()) {
             suspend(request, exchange, verdict);
-        } else if (verdict.isCancelled() || exchange.request().response().closed()) {
+        } else if (verdict.isCancelled()
+                || (resumed && exchange.request().response().closed())) {
             abandon(request, exchange, verdict);
         } else if (verdict.join() instanceof Denial denial) {
             refuse(request, exchange, denial);

@@ -85,11 +85,12 @@ final class Acquisition extends CompletableFuture<Outcome> {
     /** Acts on a bucket's answer, and says whether the caller is to go on to the next bucket. */
     private boolean goesOn(Step step, Answer answer, long nowNanos, boolean fromAfar) {
         if (answer.decision() instanceof Decision.Granted granted) {
-            if (granted.waitNanos() > 0 && !step.ticket.claim().policy().shadow()) {
+            if (granted.waitNanos() > 0
+                    && (position + 1 < count || !step.ticket.claim().policy().shadow())) {
                 queue(step, answer, nowNanos);
                 return false;
             }
-            // A shadow policy only reports the wait.
+            // A shadow policy's last wait decides nothing more, so it is only reported.
             step.ticket.waited(granted.waitNanos());
             step.granted = answer;
             position++;
@@ -137,7 +138,9 @@ final class Acquisition extends CompletableFuture<Outcome> {
     private void queue(Step step, Answer turn, long nowNanos) {
         WaitingRoom.Waiter joined = new WaitingRoom.Waiter(step, given -> {
             long now = limiter.clock().nanos();
-            step.ticket.waited(Math.max(0, now - nowNanos));
+            // A clock that has jumped past the turn makes no longer wait.
+            step.ticket.waited(Math.max(
+                    0, Math.min(now, ((Decision.Granted) turn.decision()).startNanos()) - nowNanos));
             sinceNanos = now;
             if (given == null) {
                 refuse(step.refusal(Outcome.Cause.SHUTTING_DOWN, 0, null));

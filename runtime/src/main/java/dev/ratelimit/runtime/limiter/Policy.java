@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the limiter needs to know of a policy.
  *
- * @param shadow whether its calls only pretend to wait
+ * @param shadow whether no call waits for its outcome
  * @param reserve the part of the global bucket kept for known callers, if any is
  */
 public record Policy(

@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.gate.Watcher;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,11 @@ public class RefusalEvents implements Watcher {
             observed = !beans.resolveObserverMethods(denial).isEmpty();
         }
         if (observed && pending.tryAcquire()) {
-            event.fireAsync(denial).whenComplete((fired, failure) -> pending.release());
+            try {
+                event.fireAsync(denial).whenComplete((fired, failure) -> pending.release());
+            } catch (RejectedExecutionException poolIsFull) {
+                pending.release();
+            }
         }
     }
 }

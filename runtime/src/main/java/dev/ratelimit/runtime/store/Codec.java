@@ -100,18 +100,18 @@ public final class Codec {
         return writes;
     }
 
-    /** The nodes that share a server: each one's id, and the time at which it was last there. */
-    public static byte[] encodeRoster(Map<Long, Long> nodes) {
+    /** The nodes that share a server, by their ids. */
+    public static byte[] encodeRoster(Map<Long, Presence> nodes) {
         Varints.Out out = new Varints.Out().put(VERSION).put(nodes.size());
-        nodes.forEach((id, seenNanos) -> out.put(id).put(seenNanos));
+        nodes.forEach((id, node) -> out.put(id).put(node.seenNanos()).put(node.roundTripNanos()));
         return out.toBytes();
     }
 
-    public static Map<Long, Long> decodeRoster(byte[] bytes) {
+    public static Map<Long, Presence> decodeRoster(byte[] bytes) {
         Varints.In in = open(bytes);
-        Map<Long, Long> nodes = new HashMap<>();
+        Map<Long, Presence> nodes = new HashMap<>();
         for (long left = in.next(); left > 0; left--) {
-            nodes.put(in.next(), in.next());
+            nodes.put(in.next(), new Presence(in.next(), in.next()));
         }
         return nodes;
     }

@@ -8,10 +8,11 @@ public interface RemoteStores {
 
     /**
      * @param client the client's name, or {@code default}
+     * @param name nodes with the same one share their buckets
      * @param expectedNodes the fewest nodes that divide a limit when the server fails
      * @param timeout how long a write keeps trying
      */
-    record Options(String client, String application, int expectedNodes, long maxKeys, Duration timeout) {}
+    record Options(String client, String name, int expectedNodes, long maxKeys, Duration timeout) {}
 
     /** Empty if the application has no such client. The server need not be up. */
     Optional<SharedStore> open(Options options, SteadyClock clock);

@@ -2,11 +2,14 @@ package dev.ratelimit.runtime.store;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Write;
+import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Buckets that several nodes share. Everything that makes sharing fast or safe stands in front, in the near side. */
 public interface SharedStore extends AutoCloseable {
+    /** A write that is still on its way carries an earlier time, and may need the state that has since refilled. */
+    Duration KEPT_WHEN_FULL = Duration.ofSeconds(30);
 
     /**
      * Applies the write atomically, and answers with the state that it met, or null if there was none. It never blocks

@@ -51,6 +51,21 @@ class QueueTest {
     }
 
     @Test
+    void aShadowPolicyDecidesAsItWouldIfEnforced() {
+        Rules enforced = Rules.of("5/s queue 10", "10/s burst 5");
+        Policy policy = enforced.policy();
+        Rules shadow = new Rules(
+                new Policy(policy.name(), policy.globalKey(), policy.global(), true, policy.whenStoreFails(), null),
+                enforced.perKey());
+        OneNode alone = new OneNode();
+        List<CompletableFuture<Outcome>> calls = IntStream.range(0, 10)
+                .mapToObj(i -> alone.limiter.acquire(shadow.call(0)))
+                .toList();
+        alone.time.advance(2 * FakeTime.SECOND);
+        assertThat(calls).allMatch(call -> call.getNow(null) instanceof Outcome.Admitted);
+    }
+
+    @Test
     void maxWaitShortensTheQueue() {
         Rules rules = Rules.of("5/s queue 5", "unlimited");
         IntStream.range(0, 4)

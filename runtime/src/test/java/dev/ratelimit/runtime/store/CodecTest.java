@@ -80,8 +80,10 @@ class CodecTest {
 
     @Test
     void goldenRoster() {
-        assertThat(HEX.formatHex(Codec.encodeRoster(Map.of(-1L, 300L)))).isEqualTo("0101ffffffffffffffffff01ac02");
-        assertThat(Codec.decodeRoster(HEX.parseHex("0102" + "0107" + "0209"))).isEqualTo(Map.of(1L, 7L, 2L, 9L));
+        assertThat(HEX.formatHex(Codec.encodeRoster(Map.of(-1L, new Presence(300, 5)))))
+                .isEqualTo("0101ffffffffffffffffff01ac0205");
+        assertThat(Codec.decodeRoster(HEX.parseHex("0102" + "010703" + "020904")))
+                .isEqualTo(Map.of(1L, new Presence(7, 3), 2L, new Presence(9, 4)));
     }
 
     @Test

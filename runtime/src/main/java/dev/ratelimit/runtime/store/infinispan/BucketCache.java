@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -47,11 +48,32 @@ final class BucketCache {
     }
 
     /**
-     * Answers with the state that each write met, in order, and never throws. The keys must share their primary owner,
-     * which locks them all at once; commands that lock on several nodes deadlock with each other. This builds the command
-     * of {@code evalMany}, because that method blocks.
+     * Answers with the state that each write met, in order, and never throws. Commands that lock on several nodes
+     * deadlock with each other, so while the keys have different primary owners, or may get them, each goes alone.
      */
     CompletableFuture<List<@Nullable BucketState>> apply(Convoy convoy) {
+        if (convoy.writes().size() == 1 || haveOneOwner(convoy.writes().keySet())) {
+            return send(convoy);
+        }
+        List<CompletableFuture<List<@Nullable BucketState>>> alone = convoy.writes().entrySet().stream()
+                .map(write -> send(new Convoy(Map.ofEntries(write))))
+                .toList();
+        return CompletableFuture.allOf(alone.toArray(CompletableFuture<?>[]::new))
+                .thenApply(all ->
+                        alone.stream().flatMap(met -> met.join().stream()).toList());
+    }
+
+    private boolean haveOneOwner(Set<BucketKey> keys) {
+        LocalizedCacheTopology topology = distribution.getCacheTopology();
+        Address owner = topology.getDistribution(keys.iterator().next()).primary();
+        return topology.getPhase() == CacheTopology.Phase.NO_REBALANCE
+                && keys.stream()
+                        .allMatch(key -> Objects.equals(
+                                owner, topology.getDistribution(key).primary()));
+    }
+
+    /** Builds the command of {@code evalMany}, because that method blocks. */
+    private CompletableFuture<List<@Nullable BucketState>> send(Convoy convoy) {
         Set<BucketKey> keys = convoy.writes().keySet();
         try {
             var command = commands.buildReadWriteManyCommand(

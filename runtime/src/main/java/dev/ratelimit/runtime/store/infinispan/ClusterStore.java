@@ -38,9 +38,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClusterStore implements SharedStore {
 
-    /** How long a full bucket is kept. A write that is still on its way carries an earlier time, and may need it. */
-    static final Duration SWEEP_SLACK = Duration.ofSeconds(30);
-
     private static final Duration LONGEST_HANDOVER = Duration.ofSeconds(10);
     private static final Duration HANDOVER_POLL = Duration.ofMillis(10);
     private static final int WARM_UP_KEYS = 8;
@@ -139,7 +136,7 @@ public final class ClusterStore implements SharedStore {
 
     @Override
     public void sweep() {
-        long fullSince = clock.nanos() - SWEEP_SLACK.toNanos();
+        long fullSince = clock.nanos() - KEPT_WHEN_FULL.toNanos();
         global.dropFullSince(fullSince);
         perKey.dropFullSince(fullSince);
     }

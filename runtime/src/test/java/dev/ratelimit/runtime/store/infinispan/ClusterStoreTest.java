@@ -9,9 +9,11 @@ import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.SharedStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -78,6 +80,20 @@ class ClusterStoreTest {
     }
 
     @Test
+    void aConvoyWhoseKeysHaveMovedApartStillAnswersEachInOrder() {
+        Map<BucketKey, Write> writes = new LinkedHashMap<>();
+        for (int node = 0; node < 3; node++) {
+            BucketKey key = cluster.keyOwnedBy(node);
+            take(cluster, 0, key, node + 1).join();
+            writes.put(key, take(Calls.FIFTY_A_DAY, cluster.clock(0), 1));
+        }
+        BucketCache cache = new BucketCache(cluster.store(0).manager().getCache("per-key"));
+        assertThat(cache.apply(new Convoy(writes)).join())
+                .map(met -> met.levels().get(0).roundedUp())
+                .containsExactly(1L, 2L, 3L);
+    }
+
+    @Test
     void allBucketsOfOneOwnerHaveTheSameBackup() {
         assertThat(Stream.generate(cluster::newKey)
                         .limit(500)
@@ -125,7 +141,7 @@ class ClusterStoreTest {
                 .join();
 
         assertThat(copiesAfterSweeping(Duration.ofSeconds(10))).isEqualTo(4);
-        assertThat(copiesAfterSweeping(ClusterStore.SWEEP_SLACK)).isEqualTo(2);
+        assertThat(copiesAfterSweeping(SharedStore.KEPT_WHEN_FULL)).isEqualTo(2);
         assertThat(used(cluster, 1, slow)).isEqualTo(50);
     }
 

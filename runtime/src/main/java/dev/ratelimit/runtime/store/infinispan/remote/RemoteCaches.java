@@ -32,7 +32,7 @@ record RemoteCaches(Versioned global, Versioned perKey) {
 
     /** Blocks. It creates only what is missing, so a client that may not create caches works with ready ones. */
     static RemoteCaches open(RemoteCacheManager client, RemoteStores.Options options) {
-        String prefix = "rate-limit." + URLEncoder.encode(options.application(), StandardCharsets.UTF_8);
+        String prefix = "rate-limit." + URLEncoder.encode(options.name(), StandardCharsets.UTF_8);
         Set<String> present = client.getCacheNames();
         return new RemoteCaches(
                 open(client, present, prefix + ".global", ""),

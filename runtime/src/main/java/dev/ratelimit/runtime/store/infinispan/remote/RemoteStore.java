@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.infinispan.remote;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.Codec;
@@ -20,6 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,9 +39,6 @@ import org.jspecify.annotations.Nullable;
  * or a connection fails, after which the caches are opened anew, since the server may have come back without them.
  */
 public final class RemoteStore implements SharedStore {
-    /** How long a full bucket is kept. A write that is still on its way carries an earlier time, and may need it. */
-    private static final Duration LIFESPAN_SLACK = Duration.ofSeconds(30);
-
     private static final Duration LONGEST_START = Duration.ofSeconds(10);
     private static final Duration LONGEST_LEAVE = Duration.ofSeconds(2);
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
@@ -75,7 +74,10 @@ public final class RemoteStore implements SharedStore {
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
         // Reading already counts as use against eviction, so a refusal need not be stored.
         Write untouching = new Write(write.limits(), write.nowNanos(), write.stamp(), false, write.ops());
-        return opened().thenCompose(open -> attempt(open.of(key), key.toBytes(), untouching))
+        long sentNanos = System.nanoTime();
+        return afterOthers(write)
+                .thenCompose(turn -> opened())
+                .thenCompose(open -> attempt(open.of(key), key.toBytes(), untouching, sentNanos))
                 .whenComplete((met, failure) -> {
                     // The client logs an error for every operation that finds no server, so only the beat goes on
                     // trying.
@@ -85,7 +87,22 @@ public final class RemoteStore implements SharedStore {
                 });
     }
 
-    private CompletableFuture<@Nullable BucketState> attempt(Versioned cache, byte[] key, Write write) {
+    /**
+     * Calls that have piled up without a lease would be written back to back, and a node further from the server would never
+     * get a write in between. So such a write first leaves a gap, in which each of the others has time for one.
+     */
+    private CompletableFuture<Boolean> afterOthers(Write write) {
+        long longest = Math.min(
+                3L * (nodes() - 1) * roster.longestRoundTripNanos(),
+                options.timeout().toNanos() / 10);
+        if (longest <= 0 || write.ops().size() < 2 || write.ops().stream().anyMatch(Op.Lease.class::isInstance)) {
+            return completedFuture(true);
+        }
+        return new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, ThreadLocalRandom.current().nextLong(longest), TimeUnit.NANOSECONDS);
+    }
+
+    private CompletableFuture<@Nullable BucketState> attempt(Versioned cache, byte[] key, Write write, long sentNanos) {
         return cache.read(key).thenCompose(read -> {
             BucketState met = read == null ? null : Codec.decodeState(read.getValue());
             Write.Result result = write.applyTo(met);
@@ -93,19 +110,20 @@ public final class RemoteStore implements SharedStore {
             if (!result.mustStore()) {
                 return completedFuture(met);
             }
-            if (clock.nanos() - write.nowNanos() > options.timeout().toNanos()) {
+            if (System.nanoTime() - sentNanos > options.timeout().toNanos()) {
                 return CompletableFuture.failedFuture(new TimeoutException("no write within store.timeout"));
             }
-            Duration lifespan = LIFESPAN_SLACK.plusNanos(
+            Duration lifespan = KEPT_WHEN_FULL.plusNanos(
                     result.state().emptyAtNanos() - result.state().atNanos());
             return cache.replace(key, read, Codec.encode(result.state()), lifespan)
-                    .thenCompose(stored -> stored ? completedFuture(met) : attempt(cache, key, write));
+                    .thenCompose(stored -> stored ? completedFuture(met) : attempt(cache, key, write, sentNanos));
         });
     }
 
+    /** A global bucket can time out by itself, because too many nodes want it. */
     @Override
     public Object ownersOf(BucketKey key) {
-        return this;
+        return key.isGlobal() ? key : this;
     }
 
     @Override
@@ -139,9 +157,11 @@ public final class RemoteStore implements SharedStore {
     @Override
     public void sweep() {
         opened().thenCompose(open -> open.perKey().cache().serverStatisticsAsync())
-                .thenAccept(statistics -> keys = Long.parseLong(Objects.requireNonNullElse(
-                        statistics.getStatistic(ServerStatistics.CLUSTER_APPROXIMATE_ENTRIES_UNIQUE),
-                        statistics.getStatistic(ServerStatistics.APPROXIMATE_ENTRIES_UNIQUE))))
+                .thenAccept(statistics -> keys = Math.max(
+                        0,
+                        Long.parseLong(Objects.requireNonNullElse(
+                                statistics.getStatistic(ServerStatistics.CLUSTER_APPROXIMATE_ENTRIES_UNIQUE),
+                                statistics.getStatistic(ServerStatistics.APPROXIMATE_ENTRIES_UNIQUE)))))
                 .exceptionally(failure -> {
                     LOG.debug("The server has not told how many buckets it holds", failure);
                     return null;
@@ -178,6 +198,8 @@ public final class RemoteStore implements SharedStore {
         try {
             RemoteCaches open = Objects.requireNonNullElseGet(caches, () -> RemoteCaches.open(client, options));
             roster.beat(open.global());
+            // Fails if somebody has removed this cache alone.
+            open.perKey().read(new byte[1]).join();
             caches = open;
             lastTrouble = "";
         } catch (RuntimeException e) {

@@ -3,10 +3,12 @@ package dev.ratelimit.runtime.store.infinispan.remote;
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.store.Codec;
+import dev.ratelimit.runtime.store.Presence;
 import dev.ratelimit.runtime.store.SteadyClock;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -33,9 +35,10 @@ final class Roster {
 
     private final long self = UUID.randomUUID().getMostSignificantBits();
     private final SteadyClock clock;
-    private Map<Long, Long> lastSeen = Map.of();
+    private Map<Long, Presence> lastSeen = Map.of();
     private volatile int present = 1;
     private volatile int counted = 1;
+    private volatile long longestRoundTripNanos;
 
     Roster(SteadyClock clock) {
         this.clock = clock;
@@ -44,11 +47,14 @@ final class Roster {
     /** Blocks. */
     void beat(Versioned global) {
         // The server stamps an entry that can expire with its wall clock, and Hot Rod has no other way to ask for that.
+        long sent = System.nanoTime();
         global.cache().put(TIME, new byte[1], COUNTED_FOR.toSeconds(), TimeUnit.SECONDS);
+        long between = System.nanoTime();
         MetadataValue<byte[]> stamped = global.read(TIME).join();
+        long roundTrip = Math.min(between - sent, System.nanoTime() - between);
         clock.catchUp(TimeUnit.MILLISECONDS.toNanos(
                 requireNonNull(stamped, "the server has lost an entry").getCreated()));
-        update(global, nodes -> nodes.put(self, clock.nanos()));
+        update(global, nodes -> nodes.put(self, new Presence(clock.nanos(), roundTrip)));
     }
 
     /** Blocks. */
@@ -60,25 +66,32 @@ final class Roster {
         return present;
     }
 
+    long longestRoundTripNanos() {
+        return longestRoundTripNanos;
+    }
+
     int counted() {
         return counted;
     }
 
     /** A change that keeps losing to other nodes' waits for the next beat. An entry that is gone is put back. */
-    private void update(Versioned global, Consumer<Map<Long, Long>> change) {
+    private void update(Versioned global, Consumer<Map<Long, Presence>> change) {
         boolean stored = false;
         for (int attempt = 0; attempt < ATTEMPTS && !stored; attempt++) {
             MetadataValue<byte[]> read = global.read(NODES).join();
-            Map<Long, Long> nodes = read == null ? new HashMap<>(lastSeen) : Codec.decodeRoster(read.getValue());
-            nodes.values().forEach(clock::catchUp);
+            Map<Long, Presence> nodes = read == null ? new HashMap<>(lastSeen) : Codec.decodeRoster(read.getValue());
+            nodes.values().forEach(node -> clock.catchUp(node.seenNanos()));
             change.accept(nodes);
             long now = clock.nanos();
-            nodes.values().removeIf(seen -> now - seen > COUNTED_FOR.toNanos());
+            nodes.values().removeIf(node -> now - node.seenNanos() > COUNTED_FOR.toNanos());
             lastSeen = nodes;
             counted = nodes.size();
-            present = (int) nodes.values().stream()
-                    .filter(seen -> now - seen <= PRESENT_FOR.toNanos())
-                    .count();
+            List<Presence> here = nodes.values().stream()
+                    .filter(node -> now - node.seenNanos() <= PRESENT_FOR.toNanos())
+                    .toList();
+            present = here.size();
+            longestRoundTripNanos =
+                    here.stream().mapToLong(Presence::roundTripNanos).max().orElse(0);
             stored = global.replace(NODES, read, Codec.encodeRoster(nodes), COUNTED_FOR)
                     .join();
         }
