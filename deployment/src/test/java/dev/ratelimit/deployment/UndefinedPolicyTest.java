@@ -21,7 +21,7 @@ class UndefinedPolicyTest {
             .assertException(failure -> assertThat(Apps.messages(failure))
                     .contains(
                             "Service#undefined(): the policy is not defined",
-                            "quarkus.rate-limit.policies.apy.per-key=10/s, or name one of [api]",
+                            "quarkus.rate-limit.policies.apy.per-key=10/s, or name one of [api, early]",
                             "Service#ignoredKey(java.lang.String): keyFrom has no effect",
                             "Service#tooLate(): maxWait cannot work with quarkus.rate-limit.policies.early.paths"));
 
