@@ -63,8 +63,8 @@ class ObserveProcessor {
                     new AddToOpenAPIDefinitionBuildItem(new OperationMarks(found.sites), /* documentName= */ null));
         } else {
             Logger.getLogger("dev.ratelimit")
-                    .warn(
-                            "OpenAPI will not describe rate limits. Add dev.ratelimit.runtime.http to mp.openapi.scan.packages");
+                    .warn("OpenAPI will not describe rate limits. Add dev.ratelimit.runtime.http and"
+                            + " io.quarkus.smallrye.openapi to mp.openapi.scan.packages");
         }
     }
 }
