@@ -22,7 +22,16 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
      * @param decisions one for each {@link Op.Take}, in order
      * @param leased the tokens that an {@link Op.Lease} got
      */
-    public record Result(BucketState state, boolean mustStore, List<Decision> decisions, long leased) {}
+    public record Result(BucketState state, boolean mustStore, List<Decision> decisions, long leased) {
+        public boolean refusedAny() {
+            for (Decision decision : decisions) {
+                if (decision instanceof Decision.Refused) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
 
     public Result applyTo(@Nullable BucketState stored) {
         Bucket bucket = new Bucket(stored, limits, nowNanos);

@@ -36,7 +36,19 @@ public final class Codec {
     private Codec() {}
 
     public static byte[] encode(BucketState state) {
-        return put(new Varints.Out().put(VERSION), state).toBytes();
+        return encode(state, false);
+    }
+
+    /** @param refused whether the write that left this state refused a call */
+    public static byte[] encode(BucketState state, boolean refused) {
+        Varints.Out out = put(new Varints.Out().put(VERSION), state);
+        return (refused ? out.put(1) : out).toBytes();
+    }
+
+    public static boolean decodeRefused(byte[] state) {
+        Varints.In in = open(state);
+        state(in);
+        return in.hasNext() && in.next() == 1;
     }
 
     public static BucketState decodeState(byte[] bytes) {

@@ -38,6 +38,10 @@ final class Varints {
             this.bytes = bytes;
         }
 
+        boolean hasNext() {
+            return position < bytes.length;
+        }
+
         long next() {
             long value = 0;
             for (int shift = 0; shift < Long.SIZE && position < bytes.length; shift += 7) {

@@ -93,6 +93,18 @@ class CodecTest {
     }
 
     @Test
+    void goldenStateAfterARefusal() {
+        byte[] refused = HEX.parseHex("01" + STATE_FIELDS + "01");
+
+        assertThat(Codec.encode(STATE, true)).isEqualTo(refused);
+        assertThat(Codec.decodeState(refused)).isEqualTo(STATE);
+        assertThat(Codec.decodeRefused(refused)).isTrue();
+        assertThat(Codec.decodeRefused(HEX.parseHex("01" + STATE_FIELDS))).isFalse();
+        assertThat(Codec.decodeRefused(HEX.parseHex("01" + STATE_FIELDS + "00" + "ff01")))
+                .isFalse();
+    }
+
+    @Test
     void ignoresWhatALaterReleaseAppends() {
         assertThat(Codec.decodeState(HEX.parseHex("01" + STATE_FIELDS + "ff01")))
                 .isEqualTo(STATE);

@@ -6,7 +6,6 @@ import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,8 +16,6 @@ import org.infinispan.AdvancedCache;
 import org.infinispan.Cache;
 import org.infinispan.cache.impl.InvocationHelper;
 import org.infinispan.commands.CommandsFactory;
-import org.infinispan.container.entries.InternalCacheEntry;
-import org.infinispan.container.impl.InternalDataContainer;
 import org.infinispan.distribution.DistributionManager;
 import org.infinispan.distribution.LocalizedCacheTopology;
 import org.infinispan.factories.ComponentRegistry;
@@ -36,15 +33,14 @@ final class BucketCache {
     private final CommandsFactory commands;
     private final InvocationHelper invocations;
     private final DistributionManager distribution;
-    private final InternalDataContainer<BucketKey, Stored> copies;
+    private final Copies copies;
 
-    @SuppressWarnings("unchecked")
     BucketCache(Cache<BucketKey, Stored> cache) {
         this.cache = cache.getAdvancedCache();
         this.commands = ComponentRegistry.componentOf(cache, CommandsFactory.class);
         this.invocations = ComponentRegistry.componentOf(cache, InvocationHelper.class);
         this.distribution = this.cache.getDistributionManager();
-        this.copies = ComponentRegistry.componentOf(cache, InternalDataContainer.class);
+        this.copies = new Copies(cache);
     }
 
     /**
@@ -117,30 +113,11 @@ final class BucketCache {
                         topology.getSegmentDistribution(segment).readOwners().size() == wanted);
     }
 
-    long copiesHeld() {
-        return copies.sizeIncludingExpired();
-    }
-
-    /**
-     * Drops this node's copies that were full by then. That needs no message, since each owner sweeps its own and a full
-     * bucket equals none. Iterating is no use of an entry, and the second look is atomic with the removal: a write that
-     * races with it is either seen or puts the entry back.
-     */
-    void dropFullSince(long nanos) {
-        for (Iterator<InternalCacheEntry<BucketKey, Stored>> all = copies.iteratorIncludingExpired(); all.hasNext(); ) {
-            InternalCacheEntry<BucketKey, Stored> seen = all.next();
-            if (isFull(seen, nanos)) {
-                copies.compute(
-                        seen.getKey(), (key, held, factory) -> held == null || isFull(held, nanos) ? null : held);
-            }
-        }
+    Copies copies() {
+        return copies;
     }
 
     CompletableFuture<Void> clear() {
         return cache.clearAsync();
-    }
-
-    private static boolean isFull(InternalCacheEntry<BucketKey, Stored> entry, long nanos) {
-        return entry.getValue().emptyAtNanos() < nanos;
     }
 }

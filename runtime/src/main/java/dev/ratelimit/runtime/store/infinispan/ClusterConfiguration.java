@@ -20,7 +20,7 @@ final class ClusterConfiguration {
     static final Duration WRITE_TIMEOUT = Duration.ofSeconds(3);
 
     /** Part of the stored format: all nodes must agree on it. */
-    private static final int SEGMENTS = 128;
+    static final int SEGMENTS = 128;
 
     private ClusterConfiguration() {}
 
@@ -54,17 +54,8 @@ final class ClusterConfiguration {
         return manager;
     }
 
-    static Configuration global(ClusterSettings settings) {
-        return distributed(settings).build();
-    }
-
-    static Configuration perKey(ClusterSettings settings) {
-        ConfigurationBuilder cache = distributed(settings);
-        cache.memory().maxCount(settings.maxKeys());
-        return cache.build();
-    }
-
-    private static ConfigurationBuilder distributed(ClusterSettings settings) {
+    /** With no bound on its size, which is the {@link Evictor}'s job. */
+    static Configuration distributed(ClusterSettings settings) {
         ConfigurationBuilder cache = Managers.cache();
         cache.clustering().cacheMode(CacheMode.DIST_SYNC).remoteTimeout(WRITE_TIMEOUT.toMillis());
         cache.clustering().hash().numOwners(settings.owners()).numSegments(SEGMENTS);
@@ -75,6 +66,6 @@ final class ClusterConfiguration {
                 .whenSplit(PartitionHandling.ALLOW_READ_WRITES)
                 .mergePolicy(new MostUsedWins());
         cache.locking().lockAcquisitionTimeout(WRITE_TIMEOUT.toMillis());
-        return cache;
+        return cache.build();
     }
 }

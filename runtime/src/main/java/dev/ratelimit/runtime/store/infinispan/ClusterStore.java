@@ -24,7 +24,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
-import org.infinispan.Cache;
 import org.infinispan.manager.DefaultCacheManager;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +31,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Buckets in two distributed caches: the global ones, which are never evicted, and the per-key ones.
  *
- * <p>A write runs under the key's lock at its primary owner, then again on each backup. Per-key writes go in {@link Convoys}. The calling thread only queues a
- * message, or does the arithmetic if this node is the owner. Answers complete on Infinispan's and JGroups' threads, where
- * what follows must not block.
+ * <p>A write runs under the key's lock at its primary owner, then again on each backup. Per-key writes go in {@link
+ * Convoys}. The calling thread only queues a message, or does the arithmetic if this node is the owner. Answers complete
+ * on Infinispan's and JGroups' threads, where what follows must not block.
  */
 public final class ClusterStore implements SharedStore {
 
@@ -49,12 +48,13 @@ public final class ClusterStore implements SharedStore {
     private final DefaultCacheManager manager;
     private final BucketCache global;
     private final BucketCache perKey;
-    private final Evictions evictions;
+    private final Evictor evictor;
     private final Convoys convoys;
-    private final ScheduledExecutorService convoyThread = new ScheduledThreadPoolExecutor(
-            1, new DefaultThreadFactory("rate-limit-convoys", true), new ThreadPoolExecutor.DiscardPolicy());
+    private final ScheduledExecutorService convoyThread = thread("rate-limit-convoys");
+    private final ScheduledExecutorService evictionThread = thread("rate-limit-eviction");
     private final AtomicBoolean closed = new AtomicBoolean();
 
+    @SuppressWarnings("FutureReturnValueIgnored")
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
         this.clock = clock;
         membership = new Membership(clock);
@@ -62,10 +62,10 @@ public final class ClusterStore implements SharedStore {
         manager = ClusterConfiguration.manager(ClusterConfiguration.forConvoys(), settings, network);
         try {
             manager.start();
-            global = new BucketCache(manager.createCache("global", ClusterConfiguration.global(settings)));
-            Cache<BucketKey, Stored> bounded = manager.createCache("per-key", ClusterConfiguration.perKey(settings));
-            perKey = new BucketCache(bounded);
-            evictions = Evictions.of(bounded);
+            global = new BucketCache(manager.createCache("global", ClusterConfiguration.distributed(settings)));
+            perKey = new BucketCache(manager.createCache("per-key", ClusterConfiguration.distributed(settings)));
+            evictor = new Evictor(perKey.copies(), settings.maxKeys(), clock);
+            evictionThread.scheduleWithFixedDelay(evictor::trim, 0, Evictor.EVERY.toNanos(), TimeUnit.NANOSECONDS);
             convoys = new Convoys(
                     perKey::apply,
                     System::nanoTime,
@@ -126,19 +126,19 @@ public final class ClusterStore implements SharedStore {
 
     @Override
     public long keys() {
-        return perKey.copiesHeld();
+        return perKey.copies().count();
     }
 
     @Override
     public long evictions() {
-        return evictions.count();
+        return evictor.evicted();
     }
 
     @Override
     public void sweep() {
         long fullSince = clock.nanos() - KEPT_WHEN_FULL.toNanos();
-        global.dropFullSince(fullSince);
-        perKey.dropFullSince(fullSince);
+        global.copies().dropFullSince(fullSince);
+        perKey.copies().dropFullSince(fullSince);
     }
 
     @Override
@@ -184,8 +184,14 @@ public final class ClusterStore implements SharedStore {
             manager.stop();
         } finally {
             convoyThread.shutdownNow();
+            evictionThread.shutdownNow();
             network.channel().close();
         }
+    }
+
+    private static ScheduledExecutorService thread(String name) {
+        return new ScheduledThreadPoolExecutor(
+                1, new DefaultThreadFactory(name, true), new ThreadPoolExecutor.DiscardPolicy());
     }
 
     private BucketCache cacheOf(BucketKey key) {

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ClusterFaultsTest {
@@ -42,6 +43,27 @@ class ClusterFaultsTest {
                 "the threads to end",
                 () -> Thread.getAllStackTraces().keySet().stream()
                         .allMatch(thread -> before.contains(thread) || isOfTheJdk(thread)));
+    }
+
+    @Test
+    void fullNodesThatHandOverKeepTheBucketsThatRefuse() {
+        try (TestCluster cluster = TestCluster.start(3, 1_000)) {
+            List<BucketKey> drained =
+                    Stream.generate(cluster::newKey).limit(100).toList();
+            drained.forEach(key -> take(cluster, 0, key, 50).join());
+            assertThat(drained).noneMatch(key -> take(cluster, 1, key, 1).join());
+
+            for (int node = 0; node < 3; node++) {
+                for (int i = 0; i < 2_000; i++) {
+                    take(cluster, i % 3, cluster.newKey(), 1).join();
+                }
+                assertThat(cluster.store(node).evictions()).isPositive();
+                cluster.stop(node);
+                cluster.startNode(node);
+            }
+
+            assertThat(drained).map(key -> used(cluster, 0, key)).containsOnly(50L);
+        }
     }
 
     @Test

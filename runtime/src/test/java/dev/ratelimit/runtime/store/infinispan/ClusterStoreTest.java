@@ -182,8 +182,9 @@ class ClusterStoreTest {
 
         assertThat(used(cluster, 0, global)).isEqualTo(50);
         for (int node = 0; node < 3; node++) {
-            // Eviction may trail the last writes.
-            assertThat(cluster.store(node).keys()).isBetween(MAX_KEYS - 50L, MAX_KEYS + 50L);
+            ClusterStore store = cluster.store(node);
+            TestCluster.await("the eviction", () -> store.keys() <= MAX_KEYS);
+            assertThat(store.keys()).isGreaterThan(MAX_KEYS * 7 / 8);
             assertThat(cluster.store(node).evictions()).isGreaterThan(4 * MAX_KEYS);
         }
     }

@@ -29,8 +29,8 @@ public final class PeerCaches implements AutoCloseable {
         node.serialization().addContextInitializer(peerTypes);
         manager = ClusterConfiguration.manager(node, settings, network);
         manager.start();
-        global = map("global", ClusterConfiguration.global(settings));
-        perKey = map("per-key", ClusterConfiguration.perKey(settings));
+        global = map("global", ClusterConfiguration.distributed(settings));
+        perKey = map("per-key", ClusterConfiguration.distributed(settings));
     }
 
     public ReadWriteMap<String, byte[]> perKey() {
