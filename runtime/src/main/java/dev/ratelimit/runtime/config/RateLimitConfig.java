@@ -163,7 +163,7 @@ public interface RateLimitConfig {
         @WithDefault("500ms")
         Optional<String> timeout();
 
-        /** The most per-key buckets that a node holds. */
+        /** The per-key buckets that a node holds before it evicts some. */
         @WithDefault("1000000")
         Optional<String> maxKeys();
     }

@@ -10,16 +10,14 @@ import dev.ratelimit.runtime.store.NearStore;
 import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.SteadyClock;
+import dev.ratelimit.runtime.store.Upkeep;
 import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
 import dev.ratelimit.runtime.store.infinispan.ClusterStore;
 import dev.ratelimit.runtime.store.infinispan.LocalCache;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.time.Duration;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import javax.net.ssl.SSLContext;
@@ -30,17 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class Storage implements AutoCloseable {
 
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
-    private static final long SWEEP_EVERY_SECONDS = 30;
+    private static final Duration SWEEP_EVERY = Duration.ofSeconds(30);
 
     private final String kind;
     private final BucketStore buckets;
     private final @Nullable SharedStore shared;
     private final @Nullable LocalCache local;
-    private final ScheduledExecutorService upkeep = Executors.newScheduledThreadPool(2, task -> {
-        Thread thread = new Thread(task, "rate-limit-upkeep");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final Upkeep upkeep = new Upkeep("rate-limit-upkeep", 2);
     private int reportedNodes;
 
     private Storage(String kind, BucketStore buckets, @Nullable SharedStore shared, @Nullable LocalCache local) {
@@ -59,7 +53,7 @@ public final class Storage implements AutoCloseable {
     public static Storage local(Settings settings, Clock clock) {
         LocalCache cache = LocalCache.start(settings.maxKeys());
         Storage storage = new Storage("local", new LocalStore(cache.perKey(), clock), null, cache);
-        storage.every(Duration.ofSeconds(SWEEP_EVERY_SECONDS), storage.buckets::sweep);
+        storage.upkeep.every(SWEEP_EVERY, storage.buckets::sweep);
         LOG.info("Rate limits are local: 1 node, not clustered");
         if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
             LOG.warn("Running on Kubernetes without a rate limit cluster: each replica admits the whole limit."
@@ -112,8 +106,8 @@ public final class Storage implements AutoCloseable {
         NearStore near =
                 new NearStore(store, clock, new NearStore.Options(settings.storeTimeout(), settings.maxKeys(), random));
         Storage storage = new Storage(kind, near, store, null);
-        storage.every(NearStore.TICK, near::tick);
-        storage.every(Duration.ofSeconds(SWEEP_EVERY_SECONDS), near::sweep);
+        storage.upkeep.every(NearStore.TICK, near::tick);
+        storage.upkeep.every(SWEEP_EVERY, near::sweep);
         return storage;
     }
 
@@ -155,7 +149,7 @@ public final class Storage implements AutoCloseable {
 
     @Override
     public void close() {
-        upkeep.shutdownNow();
+        upkeep.close();
         if (shared != null) {
             shared.close();
         }
@@ -170,7 +164,7 @@ public final class Storage implements AutoCloseable {
     private Storage announce(String where) {
         reportedNodes = nodes();
         LOG.infof("Rate limits are %s: %s %s", kind, nodes(reportedNodes), where);
-        every(Duration.ofSeconds(1), () -> reportNodes(nodes()));
+        upkeep.every(Duration.ofSeconds(1), () -> reportNodes(nodes()));
         return this;
     }
 
@@ -183,17 +177,5 @@ public final class Storage implements AutoCloseable {
 
     private static String nodes(int count) {
         return count + (count == 1 ? " node" : " nodes");
-    }
-
-    /** A task that throws would otherwise never run again. */
-    private void every(Duration period, Runnable task) {
-        Runnable guarded = () -> {
-            try {
-                task.run();
-            } catch (RuntimeException e) {
-                LOG.log(upkeep.isShutdown() ? Logger.Level.DEBUG : Logger.Level.ERROR, "Rate limit upkeep failed", e);
-            }
-        };
-        upkeep.scheduleWithFixedDelay(guarded, period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
     }
 }

@@ -3,8 +3,6 @@ package dev.ratelimit.runtime.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.caller.Origin;
-import dev.ratelimit.runtime.caller.User;
-import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.config.PolicySpec;
 import dev.ratelimit.runtime.gate.Demand;
 import dev.ratelimit.runtime.gate.Denial;
@@ -13,12 +11,7 @@ import dev.ratelimit.runtime.gate.Pass;
 import dev.ratelimit.runtime.gate.Site;
 import dev.ratelimit.runtime.gate.Verdict;
 import dev.ratelimit.runtime.gate.Visit;
-import io.quarkus.security.identity.SecurityIdentity;
-import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
-import io.smallrye.mutiny.Uni;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.net.SocketAddress;
 import io.vertx.ext.web.RoutingContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,23 +23,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One HTTP request's dealings with the limiter: who it is from, what it has paid, and what its response must say.
+ * One HTTP request's account with the limiter: what it has paid or was refused, which its response then states and settles.
  *
  * <p>A request moves between threads and may call limited beans in parallel, so the monitor guards what it collects.
  */
-public final class Exchange implements Visit {
+public final class Exchange extends Sender implements Visit {
 
     private static final String KEY = Exchange.class.getName();
 
-    private final RoutingContext routing;
-    private final HttpVisits visits;
     private final List<Holding> paid = new ArrayList<>(2);
     private List<Holding> others = List.of();
     private @Nullable Denial denial;
-    private @Nullable Address address;
     private boolean failed;
     private @Nullable CompletableFuture<Boolean> responded;
-    private volatile boolean wrongCredentials;
     /** The verdict that a suspended handler is waiting for. */
     volatile @Nullable CompletableFuture<Verdict> awaited;
 
@@ -54,8 +43,7 @@ public final class Exchange implements Visit {
     volatile @Nullable BooleanSupplier lacksRetryAfter;
 
     private Exchange(RoutingContext routing, HttpVisits visits) {
-        this.routing = routing;
-        this.visits = visits;
+        super(routing, visits);
     }
 
     static @Nullable Exchange ifAny(RoutingContext routing) {
@@ -74,47 +62,8 @@ public final class Exchange implements Visit {
     }
 
     @Override
-    public RoutingContext request() {
-        return routing;
-    }
-
-    /** Starts from the connection, because the request's own remote address may be what the client wrote. */
-    @Override
-    public @Nullable Address address() {
-        if (address == null) {
-            HttpServerRequest request = routing.request();
-            SocketAddress socket = request.connection().remoteAddress();
-            Address peer = socket == null || socket.hostAddress() == null ? null : Address.parse(socket.hostAddress());
-            address = peer == null ? null : visits.proxies().caller(peer, request.headers()::getAll);
-        }
-        return address;
-    }
-
-    @Override
-    public CompletableFuture<User> user() {
-        return findUser().thenApply(user -> {
-            if (user.equals(User.REJECTED)) {
-                wrongCredentials = true;
-            }
-            return user;
-        });
-    }
-
-    @Override
     public Origin unobtrusive() {
         return new Bystander(this, visits);
-    }
-
-    private CompletableFuture<User> findUser() {
-        CompletableFuture<User> ofApplication = visits.userSetByApplication();
-        if (ofApplication != null) {
-            return ofApplication;
-        }
-        if (routing.user() instanceof QuarkusHttpUser user) {
-            return completedFuture(User.of(user.getSecurityIdentity()));
-        }
-        Uni<SecurityIdentity> deferred = routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY);
-        return deferred == null ? completedFuture(User.ANONYMOUS) : User.of(deferred);
     }
 
     @Override
@@ -184,10 +133,6 @@ public final class Exchange implements Visit {
             new Pass(paid).release();
         }
         paid.clear();
-    }
-
-    private boolean loginFailed() {
-        return wrongCredentials || visits.authenticationFailed(routing);
     }
 
     @Override

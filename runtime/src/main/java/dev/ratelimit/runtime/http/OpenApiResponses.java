@@ -10,7 +10,9 @@ import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.smallrye.openapi.OpenApiFilter;
 import io.smallrye.config.SmallRyeConfig;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.openapi.OASFactory;
@@ -37,6 +39,9 @@ public class OpenApiResponses implements OASFilter {
         SmallRyeConfig config = ConfigProvider.getConfig().unwrap(SmallRyeConfig.class);
         List<PolicySpec> enforced = enforced(config);
         String root = HttpLayout.of(config).root();
+        Map<String, PathScope> scopes = enforced.stream()
+                .filter(policy -> !policy.paths().isEmpty())
+                .collect(Collectors.toMap(PolicySpec::name, policy -> PathScope.of(policy, root)));
         document.getPaths()
                 .getPathItems()
                 .forEach((path, item) -> item.getOperations().forEach((method, operation) -> {
@@ -44,12 +49,13 @@ public class OpenApiResponses implements OASFilter {
                             ? names
                             : List.of();
                     operation.removeExtension(SiteSpec.OPENAPI_POLICIES);
-                    enforced.stream()
-                            .filter(policy -> annotated.contains(policy.name())
-                                    || (!policy.paths().isEmpty()
-                                            && PathScope.of(policy, root)
-                                                    .matches(method.name(), Set.of(PathSpellings.trim(path)))))
-                            .forEach(policy -> describe(operation, policy));
+                    for (PolicySpec policy : enforced) {
+                        PathScope scope = scopes.get(policy.name());
+                        if (annotated.contains(policy.name())
+                                || (scope != null && scope.matches(method.name(), Set.of(PathSpellings.trim(path))))) {
+                            describe(operation, policy);
+                        }
+                    }
                 }));
     }
 

@@ -34,7 +34,7 @@ public final class ProblemMappers {
         Response.ResponseBuilder response =
                 Response.status(problem.status()).type(Problem.MEDIA_TYPE).entity(problem.json());
         if (problem.retryAfterSeconds() > 0) {
-            response.header("Retry-After", Long.toString(problem.retryAfterSeconds()));
+            response.header(QuotaFields.RETRY_AFTER.toString(), Long.toString(problem.retryAfterSeconds()));
         }
         return response.build();
     }

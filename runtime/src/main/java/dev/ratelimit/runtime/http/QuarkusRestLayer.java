@@ -50,7 +50,7 @@ public class QuarkusRestLayer implements HttpVisits.RestLayer {
     static BooleanSupplier lacksRetryAfter(ResteasyReactiveRequestContext request) {
         return () -> request.getResponse() != null
                 && request.getResponse().get().getStatus() >= 400
-                && !request.getResponse().get().getHeaders().containsKey("Retry-After");
+                && !request.getResponse().get().getHeaders().containsKey(QuotaFields.RETRY_AFTER.toString());
     }
 
     /** Null for the framework's own context, which may block to authenticate. */

@@ -9,6 +9,7 @@ import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.SteadyClock;
+import dev.ratelimit.runtime.store.Upkeep;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -50,8 +51,9 @@ public final class ClusterStore implements SharedStore {
     private final BucketCache perKey;
     private final Evictor evictor;
     private final Convoys convoys;
-    private final ScheduledExecutorService convoyThread = thread("rate-limit-convoys");
-    private final ScheduledExecutorService evictionThread = thread("rate-limit-eviction");
+    private final ScheduledExecutorService convoyThread = new ScheduledThreadPoolExecutor(
+            1, new DefaultThreadFactory("rate-limit-convoys", true), new ThreadPoolExecutor.DiscardPolicy());
+    private final Upkeep eviction = new Upkeep("rate-limit-eviction", 1);
     private final AtomicBoolean closed = new AtomicBoolean();
 
     @SuppressWarnings("FutureReturnValueIgnored")
@@ -65,7 +67,7 @@ public final class ClusterStore implements SharedStore {
             global = new BucketCache(manager.createCache("global", ClusterConfiguration.distributed(settings)));
             perKey = new BucketCache(manager.createCache("per-key", ClusterConfiguration.distributed(settings)));
             evictor = new Evictor(perKey.copies(), settings.maxKeys(), clock);
-            evictionThread.scheduleWithFixedDelay(evictor::trim, 0, Evictor.EVERY.toNanos(), TimeUnit.NANOSECONDS);
+            eviction.every(Evictor.EVERY, evictor::trim);
             convoys = new Convoys(
                     perKey::apply,
                     System::nanoTime,
@@ -184,14 +186,9 @@ public final class ClusterStore implements SharedStore {
             manager.stop();
         } finally {
             convoyThread.shutdownNow();
-            evictionThread.shutdownNow();
+            eviction.close();
             network.channel().close();
         }
-    }
-
-    private static ScheduledExecutorService thread(String name) {
-        return new ScheduledThreadPoolExecutor(
-                1, new DefaultThreadFactory(name, true), new ThreadPoolExecutor.DiscardPolicy());
     }
 
     private BucketCache cacheOf(BucketKey key) {

@@ -1,0 +1,36 @@
+package dev.ratelimit.runtime.store;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/** Threads for a store's recurring tasks. A task that throws is logged, and runs again. */
+public final class Upkeep implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit");
+
+    private final ScheduledExecutorService threads;
+
+    public Upkeep(String name, int threadCount) {
+        threads = Executors.newScheduledThreadPool(threadCount, new DefaultThreadFactory(name, true));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void every(Duration period, Runnable task) {
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                LOG.log(threads.isShutdown() ? Logger.Level.DEBUG : Logger.Level.ERROR, "Rate limit upkeep failed", e);
+            }
+        };
+        threads.scheduleWithFixedDelay(guarded, period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+    }
+}
