@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Write(Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops) {
 
+    private static final Charge ONE_AT_ONCE = new Charge(1, 0, 0);
+
     /**
      * What a write did.
      *
@@ -21,17 +23,10 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
      * @param mustStore false if the stored state may stay as it is
      * @param decisions one for each {@link Op.Take}, in order
      * @param leased the tokens that an {@link Op.Lease} got
+     * @param drained whether it refused a call, or the next one could not start at once
      */
-    public record Result(BucketState state, boolean mustStore, List<Decision> decisions, long leased) {
-        public boolean refusedAny() {
-            for (Decision decision : decisions) {
-                if (decision instanceof Decision.Refused) {
-                    return true;
-                }
-            }
-            return false;
-        }
-    }
+    public record Result(
+            BucketState state, boolean mustStore, List<Decision> decisions, long leased, boolean drained) {}
 
     public Result applyTo(@Nullable BucketState stored) {
         Bucket bucket = new Bucket(stored, limits, nowNanos);
@@ -40,10 +35,12 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
         long leased = 0;
         boolean changed = false;
         boolean settled = false;
+        boolean refused = false;
         for (Op op : ops) {
             if (op instanceof Op.Take take) {
                 Decision decision = bucket.take(take.charge());
                 decisions.add(decision);
+                refused |= decision instanceof Decision.Refused;
                 changed |= touch || decision instanceof Decision.Granted;
             } else if (op instanceof Op.Lease lease) {
                 leased += bucket.lease(lease.tokens(), lease.nanos());
@@ -61,7 +58,8 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
         if (settled) {
             bucket.stamp(stamp);
         }
-        return new Result(bucket.state(), changed || settled, decisions, leased);
+        boolean drained = refused || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
+        return new Result(bucket.state(), changed || settled, decisions, leased, drained);
     }
 
     private static boolean control(Op op, Bucket bucket) {

@@ -39,13 +39,13 @@ public final class Codec {
         return encode(state, false);
     }
 
-    /** @param refused whether the write that left this state refused a call */
-    public static byte[] encode(BucketState state, boolean refused) {
+    /** @param drained what {@link Write.Result#drained} said of this state */
+    public static byte[] encode(BucketState state, boolean drained) {
         Varints.Out out = put(new Varints.Out().put(VERSION), state);
-        return (refused ? out.put(1) : out).toBytes();
+        return (drained ? out.put(1) : out).toBytes();
     }
 
-    public static boolean decodeRefused(byte[] state) {
+    public static boolean decodeDrained(byte[] state) {
         Varints.In in = open(state);
         state(in);
         return in.hasNext() && in.next() == 1;

@@ -93,14 +93,14 @@ class CodecTest {
     }
 
     @Test
-    void goldenStateAfterARefusal() {
-        byte[] refused = HEX.parseHex("01" + STATE_FIELDS + "01");
+    void goldenStateOfADrainedBucket() {
+        byte[] drained = HEX.parseHex("01" + STATE_FIELDS + "01");
 
-        assertThat(Codec.encode(STATE, true)).isEqualTo(refused);
-        assertThat(Codec.decodeState(refused)).isEqualTo(STATE);
-        assertThat(Codec.decodeRefused(refused)).isTrue();
-        assertThat(Codec.decodeRefused(HEX.parseHex("01" + STATE_FIELDS))).isFalse();
-        assertThat(Codec.decodeRefused(HEX.parseHex("01" + STATE_FIELDS + "00" + "ff01")))
+        assertThat(Codec.encode(STATE, true)).isEqualTo(drained);
+        assertThat(Codec.decodeState(drained)).isEqualTo(STATE);
+        assertThat(Codec.decodeDrained(drained)).isTrue();
+        assertThat(Codec.decodeDrained(HEX.parseHex("01" + STATE_FIELDS))).isFalse();
+        assertThat(Codec.decodeDrained(HEX.parseHex("01" + STATE_FIELDS + "00" + "ff01")))
                 .isFalse();
     }
 

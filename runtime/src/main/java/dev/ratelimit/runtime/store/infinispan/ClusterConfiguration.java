@@ -20,7 +20,7 @@ final class ClusterConfiguration {
     static final Duration WRITE_TIMEOUT = Duration.ofSeconds(3);
 
     /** Part of the stored format: all nodes must agree on it. */
-    static final int SEGMENTS = 128;
+    private static final int SEGMENTS = 128;
 
     private ClusterConfiguration() {}
 

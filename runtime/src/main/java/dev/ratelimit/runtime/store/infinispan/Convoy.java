@@ -38,7 +38,7 @@ record Convoy(Map<BucketKey, Write> writes) implements Function<ReadWriteEntryVi
         Stored met = entry.find().orElse(null);
         Write.Result result = requireNonNull(writes.get(entry.key())).applyTo(met == null ? null : met.state());
         if (result.mustStore()) {
-            entry.set(new Stored(Codec.encode(result.state(), result.refusedAny())));
+            entry.set(new Stored(Codec.encode(result.state(), result.drained())));
         }
         return new Met(entry.key(), met);
     }

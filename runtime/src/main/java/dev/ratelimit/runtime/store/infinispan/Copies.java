@@ -1,9 +1,13 @@
 package dev.ratelimit.runtime.store.infinispan;
 
 import dev.ratelimit.runtime.store.BucketKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.infinispan.Cache;
-import org.infinispan.commons.util.IntSets;
 import org.infinispan.container.impl.InternalDataContainer;
 import org.infinispan.factories.ComponentRegistry;
 
@@ -20,25 +24,37 @@ final class Copies {
         return container.sizeIncludingExpired();
     }
 
-    void forEachIn(int segment, BiConsumer<BucketKey, Stored> action) {
-        container
-                .iteratorIncludingExpired(IntSets.immutableSet(segment))
-                .forEachRemaining(entry -> action.accept(entry.getKey(), entry.getValue()));
+    void forEach(BiConsumer<BucketKey, Stored> action) {
+        container.iteratorIncludingExpired().forEachRemaining(entry -> action.accept(entry.getKey(), entry.getValue()));
     }
 
-    /** Drops a copy unless it has changed, and says whether it is gone. A write that races with this puts it back. */
+    /** An even sample. It spans all segments, because callers can choose keys that fall into one. */
+    List<Map.Entry<BucketKey, Stored>> oneIn(long stride) {
+        List<Map.Entry<BucketKey, Stored>> sample = new ArrayList<>();
+        AtomicLong seen = new AtomicLong();
+        forEach((key, stored) -> {
+            if (seen.getAndIncrement() % stride == 0) {
+                sample.add(Map.entry(key, stored));
+            }
+        });
+        return sample;
+    }
+
+    /** Drops a copy unless it has changed or gone, and says whether it did. A write that races with this puts it back. */
     boolean drop(BucketKey key, Stored seen) {
-        return container.compute(
-                        key, (same, held, factory) -> held == null || seen.equals(held.getValue()) ? null : held)
-                == null;
+        AtomicBoolean dropped = new AtomicBoolean();
+        container.compute(key, (same, held, factory) -> {
+            dropped.set(held != null && seen.equals(held.getValue()));
+            return dropped.get() ? null : held;
+        });
+        return dropped.get();
     }
 
     /** A full bucket equals none. */
     void dropFullSince(long nanos) {
-        container.iteratorIncludingExpired().forEachRemaining(entry -> {
-            Stored seen = entry.getValue();
-            if (seen.emptyAtNanos() < nanos) {
-                drop(entry.getKey(), seen);
+        forEach((key, stored) -> {
+            if (stored.emptyAtNanos() < nanos) {
+                drop(key, stored);
             }
         });
     }

@@ -5,9 +5,9 @@ import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.Clock;
 import dev.ratelimit.runtime.store.Codec;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -15,35 +15,57 @@ import java.util.concurrent.atomic.LongAdder;
  * own eviction goes by use counts that stay behind when a bucket moves, so a full node would take a drained bucket that
  * it is handed for a one-off key, and drop it.
  *
- * <p>Keys are digests, so any few segments are a fair sample. They are visited in turn, and each sample loses the eighth
- * that is least worth keeping. A bucket that is written meanwhile is spared. One thread at a time calls {@link #trim}.
+ * <p>A sample of all copies tells where the eighth that is least worth keeping ends, and one pass drops that eighth. A
+ * bucket that is written meanwhile is spared. One thread at a time calls {@link #trim}.
  */
 final class Evictor {
 
-    /** How often {@link #trim} is to be called. A node exceeds its maximum by the new keys of this time. */
+    /** How often {@link #trim} is to be called. */
     static final Duration EVERY = Duration.ofMillis(20);
 
-    private static final int LEAST_SAMPLE = 256;
+    private static final int LEAST_SAMPLE = 2048;
     private static final int ONE_IN = 8;
 
     /** From the least to the most worth keeping. */
     private enum Worth {
         REFILLED,
         IN_USE,
-        REFUSING,
+        DRAINED,
         UNREADABLE
     }
 
-    private record Candidate(BucketKey key, Stored stored, Worth worth, long usedNanos) {}
+    private record Rank(Worth worth, long usedNanos, BucketKey key) {}
 
-    private static final Comparator<Candidate> FIRST_TO_GO =
-            Comparator.comparing(Candidate::worth).thenComparingLong(Candidate::usedNanos);
+    private static final Comparator<Rank> FIRST_TO_GO =
+            Comparator.comparing(Rank::worth).thenComparingLong(Rank::usedNanos).thenComparing(Rank::key);
+
+    /** @param guardedSinceNanos a drained bucket that was last used before this ranks like any other */
+    private record Judge(long refilledByNanos, long guardedSinceNanos) {
+        Rank rank(BucketKey key, Stored stored) {
+            try {
+                BucketState state = stored.state();
+                if (state.isExpired(refilledByNanos)) {
+                    return new Rank(Worth.REFILLED, state.atNanos(), key);
+                }
+                boolean guarded = state.atNanos() >= guardedSinceNanos && Codec.decodeDrained(stored.bytes());
+                return new Rank(guarded ? Worth.DRAINED : Worth.IN_USE, state.atNanos(), key);
+            } catch (IllegalArgumentException ofANewerRelease) {
+                return new Rank(Worth.UNREADABLE, 0, key);
+            }
+        }
+
+        List<Rank> ranks(List<Map.Entry<BucketKey, Stored>> sample) {
+            return sample.stream()
+                    .map(copy -> rank(copy.getKey(), copy.getValue()))
+                    .sorted(FIRST_TO_GO)
+                    .toList();
+        }
+    }
 
     private final Copies copies;
     private final long maximum;
     private final Clock clock;
     private final LongAdder evicted = new LongAdder();
-    private int segment;
 
     Evictor(Copies copies, long maximum, Clock clock) {
         this.copies = copies;
@@ -53,13 +75,20 @@ final class Evictor {
 
     void trim() {
         while (copies.count() > maximum && !Thread.currentThread().isInterrupted()) {
-            List<Candidate> sample = sample(clock.nanos());
-            sample.sort(FIRST_TO_GO);
-            for (Candidate candidate : sample.subList(0, (sample.size() + ONE_IN - 1) / ONE_IN)) {
-                if (copies.drop(candidate.key(), candidate.stored()) && candidate.worth() != Worth.REFILLED) {
+            List<Map.Entry<BucketKey, Stored>> sample = copies.oneIn(Math.max(1, copies.count() / LEAST_SAMPLE));
+            if (sample.isEmpty()) {
+                return;
+            }
+            Judge judge = judgeOf(sample);
+            Rank last = judge.ranks(sample).get((sample.size() - 1) / ONE_IN);
+            copies.forEach((key, stored) -> {
+                Rank rank = judge.rank(key, stored);
+                if (FIRST_TO_GO.compare(rank, last) <= 0
+                        && copies.drop(key, stored)
+                        && rank.worth() != Worth.REFILLED) {
                     evicted.increment();
                 }
-            }
+            });
         }
     }
 
@@ -68,24 +97,17 @@ final class Evictor {
         return evicted.sum();
     }
 
-    private List<Candidate> sample(long nowNanos) {
-        List<Candidate> sample = new ArrayList<>();
-        for (int seen = 0; seen < ClusterConfiguration.SEGMENTS && sample.size() < LEAST_SAMPLE; seen++) {
-            segment = (segment + 1) % ClusterConfiguration.SEGMENTS;
-            copies.forEachIn(segment, (key, stored) -> sample.add(judge(key, stored, nowNanos)));
-        }
-        return sample;
-    }
-
-    private static Candidate judge(BucketKey key, Stored stored, long nowNanos) {
-        try {
-            BucketState state = stored.state();
-            Worth worth = state.isExpired(nowNanos)
-                    ? Worth.REFILLED
-                    : Codec.decodeRefused(stored.bytes()) ? Worth.REFUSING : Worth.IN_USE;
-            return new Candidate(key, stored, worth, state.atNanos());
-        } catch (IllegalArgumentException ofANewerRelease) {
-            return new Candidate(key, stored, Worth.UNREADABLE, 0);
-        }
+    /** Guards drained buckets up to half of the room, or a flood of drained keys would leave none for the others. */
+    private Judge judgeOf(List<Map.Entry<BucketKey, Stored>> sample) {
+        // A write that is still on its way carries an earlier time, at which its bucket had not refilled.
+        long refilledBy = clock.nanos() - ClusterConfiguration.WRITE_TIMEOUT.toNanos();
+        Judge guardingAll = new Judge(refilledBy, Long.MIN_VALUE);
+        List<Rank> drained = guardingAll.ranks(sample).stream()
+                .filter(rank -> rank.worth() == Worth.DRAINED)
+                .toList();
+        int room = (sample.size() + 1) / 2;
+        return drained.size() <= room
+                ? guardingAll
+                : new Judge(refilledBy, drained.get(drained.size() - room).usedNanos());
     }
 }

@@ -57,9 +57,11 @@ class ClusterFaultsTest {
                 for (int i = 0; i < 2_000; i++) {
                     take(cluster, i % 3, cluster.newKey(), 1).join();
                 }
-                assertThat(cluster.store(node).evictions()).isPositive();
+                ClusterStore leaving = cluster.store(node);
+                TestCluster.await("an eviction", () -> leaving.evictions() > 0);
                 cluster.stop(node);
                 cluster.startNode(node);
+                cluster.awaitSettled();
             }
 
             assertThat(drained).map(key -> used(cluster, 0, key)).containsOnly(50L);
