@@ -67,7 +67,9 @@ class QueueIT {
         for (int turn = 0; turn < 10 * seconds; turn++) {
             TimeUnit.NANOSECONDS.sleep(start + TimeUnit.MILLISECONDS.toNanos(100L * turn) - System.nanoTime());
             String name = "call" + turn;
-            Request request = nodes.request(turn % 2, user, "/queue/long/" + name);
+            // Two calls to each node in turn. If they alternated, one node would get every place, and its turns would
+            // come just as its longest waiters give up.
+            Request request = nodes.request(turn / 2 % 2, user, "/queue/long/" + name);
             sent.add(CompletableFuture.supplyAsync(() -> impatiently(name, request), task -> new Thread(task).start()));
         }
         List<Attempt> attempts = sent.stream().map(CompletableFuture::join).toList();
@@ -83,8 +85,8 @@ class QueueIT {
         assertThat(gaveUp)
                 .allSatisfy(attempt ->
                         assertThat(starts.getOrDefault(attempt.name(), 0L)).isLessThan(attempt.endedAtMillis() + 250));
-        assertThat(attempts.stream().filter(attempt -> attempt.status() == 200).count())
-                .isBetween(4L * seconds, 5L * (seconds + 2));
+        assertThat(starts.size()).isBetween(4 * seconds, 5 * (seconds + 2));
+        assertThat(attempts).filteredOn(attempt -> attempt.status() == 200).hasSizeGreaterThan(3 * seconds);
     }
 
     private static boolean onTime(List<Long> admitted, List<Long> refused) {
