@@ -66,6 +66,12 @@ final class Browser implements AutoCloseable {
         element(css).sendKeys(Keys.chord(Keys.CONTROL, "a"), text.isEmpty() ? Keys.DELETE : text, Keys.TAB);
     }
 
+    /** What the clipboard holds, as a user would find out: by pasting it over a field. */
+    String paste(String css) {
+        element(css).sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.chord(Keys.CONTROL, "v"));
+        return element(css).getDomProperty("value");
+    }
+
     void click(String css) {
         element(css).click();
     }

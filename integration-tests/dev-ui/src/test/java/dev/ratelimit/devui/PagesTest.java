@@ -2,6 +2,7 @@ package dev.ratelimit.devui;
 
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.RateLimited;
 import io.quarkus.test.QuarkusDevModeTest;
@@ -121,6 +122,11 @@ class PagesTest {
         browser.type("[name=users]", "2,000,000");
         browser.sees("#limit", "global=2315/s queue 11575");
         browser.sees("#overload", "nothing is refused");
+        browser.type("[name=policy]", "upstream");
+        browser.sees("#limit", "policies.upstream.global");
+        browser.click("#limit button");
+        await().untilAsserted(() -> assertThat(browser.paste("[name=policy]"))
+                .isEqualTo("quarkus.rate-limit.policies.upstream.global=2315/s queue 11575"));
         browser.type("[name=peakFactor]", "");
         browser.sees("[role=alert]", "The peak factor must be");
     }

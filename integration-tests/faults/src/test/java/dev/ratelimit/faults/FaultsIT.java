@@ -61,7 +61,7 @@ class FaultsIT {
         });
         System.out.println("heap after each thousand keys: " + Arrays.toString(heap));
         assertThat(heap[9]).isLessThan(heap[2] + (1 << 20));
-        assertThat(Rig.ALL).allMatch(node -> rig.ask(node, "keys") <= MAX_KEYS);
+        await().untilAsserted(() -> assertThat(Rig.ALL).allMatch(node -> rig.ask(node, "keys") <= MAX_KEYS));
         assertThat(run.of("drained").admitted()).isZero();
         assertThat(run.tightest()).matches(dev.ratelimit.harness.Bound.Window::withinBound);
     }

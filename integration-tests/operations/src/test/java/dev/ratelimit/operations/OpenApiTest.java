@@ -60,6 +60,15 @@ class OpenApiTest {
     }
 
     @Test
+    void aNamedDocumentIsDescribedToo() {
+        JsonObject named = new JsonObject(
+                given().accept("application/json").get("/q/openapi-second").asString());
+
+        assertThat(named.getJsonObject("info").getString("title")).isEqualTo("A named document");
+        assertThat(named.getJsonObject("paths")).isEqualTo(new JsonObject(document()).getJsonObject("paths"));
+    }
+
+    @Test
     void theApplicationsOwnDescriptionStaysAndNoMarkIsLeft() {
         assertThat(responses("get", "/described").getJsonObject("429").getString("description"))
                 .isEqualTo("Our own words");
