@@ -147,6 +147,12 @@ final class Lane {
         known.forget();
     }
 
+    /** A lane is hashed while its monitor is held, and an identity hash would inflate the monitor each time. */
+    @Override
+    public int hashCode() {
+        return key.hashCode();
+    }
+
     /** Makes a write of the waiting steps that share these limits. */
     private Flight depart(Limits limits) {
         long now = near.nanos();
