@@ -60,7 +60,9 @@ class FaultsIT {
             }
         });
         System.out.println("heap after each thousand keys: " + Arrays.toString(heap));
-        assertThat(heap[9]).isLessThan(heap[2] + (1 << 20));
+        // The serial collector leaves some garbage in place in three of four full collections.
+        assertThat(Arrays.stream(heap, 6, 10).min().orElseThrow())
+                .isLessThan(Arrays.stream(heap, 1, 5).min().orElseThrow() + (1 << 20));
         await().untilAsserted(() -> assertThat(Rig.ALL).allMatch(node -> rig.ask(node, "keys") <= MAX_KEYS));
         assertThat(run.of("drained").admitted()).isZero();
         assertThat(run.tightest()).matches(dev.ratelimit.harness.Bound.Window::withinBound);
