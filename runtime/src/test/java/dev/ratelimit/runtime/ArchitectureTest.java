@@ -24,7 +24,7 @@ class ArchitectureTest {
             delimiter = '|',
             value = {
                 "bucket  | ",
-                "store   | .bucket org.jboss.logging io.netty.util.concurrent com.github.benmanes.caffeine..",
+                "store   | .bucket org.jboss.logging com.github.benmanes.caffeine..",
                 "limiter | .bucket .store org.jboss.logging",
                 "config  | .bucket .caller.address io.netty.util io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."
             })

@@ -14,6 +14,7 @@ import dev.ratelimit.runtime.store.Upkeep;
 import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
 import dev.ratelimit.runtime.store.infinispan.ClusterStore;
 import dev.ratelimit.runtime.store.infinispan.LocalCache;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.time.Duration;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,7 +35,7 @@ public final class Storage implements AutoCloseable {
     private final BucketStore buckets;
     private final @Nullable SharedStore shared;
     private final @Nullable LocalCache local;
-    private final Upkeep upkeep = new Upkeep("rate-limit-upkeep", 2);
+    private final Upkeep upkeep = new Upkeep(2, new DefaultThreadFactory("rate-limit-upkeep", true));
     private int reportedNodes;
 
     private Storage(String kind, BucketStore buckets, @Nullable SharedStore shared, @Nullable LocalCache local) {

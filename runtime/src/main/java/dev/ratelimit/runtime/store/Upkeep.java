@@ -1,9 +1,9 @@
 package dev.ratelimit.runtime.store;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
@@ -13,8 +13,8 @@ public final class Upkeep implements AutoCloseable {
 
     private final ScheduledExecutorService threads;
 
-    public Upkeep(String name, int threadCount) {
-        threads = Executors.newScheduledThreadPool(threadCount, new DefaultThreadFactory(name, true));
+    public Upkeep(int threadCount, ThreadFactory factory) {
+        threads = Executors.newScheduledThreadPool(threadCount, factory);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")

@@ -53,7 +53,7 @@ public final class ClusterStore implements SharedStore {
     private final Convoys convoys;
     private final ScheduledExecutorService convoyThread = new ScheduledThreadPoolExecutor(
             1, new DefaultThreadFactory("rate-limit-convoys", true), new ThreadPoolExecutor.DiscardPolicy());
-    private final Upkeep eviction = new Upkeep("rate-limit-eviction", 1);
+    private final Upkeep eviction = new Upkeep(1, new DefaultThreadFactory("rate-limit-eviction", true));
     private final AtomicBoolean closed = new AtomicBoolean();
 
     @SuppressWarnings("FutureReturnValueIgnored")

@@ -184,7 +184,7 @@ class ClusterStoreTest {
         for (int node = 0; node < 3; node++) {
             ClusterStore store = cluster.store(node);
             TestCluster.await("the eviction", () -> store.keys() <= MAX_KEYS);
-            assertThat(store.keys()).isGreaterThan(MAX_KEYS * 3 / 4);
+            assertThat(store.keys()).isGreaterThan(MAX_KEYS * 7 / 8);
             assertThat(cluster.store(node).evictions()).isGreaterThan(4 * MAX_KEYS);
         }
     }

@@ -72,6 +72,7 @@ class EvictorTest {
         }
 
         assertThat(used(cluster, 0, active)).isEqualTo(40);
+        TestCluster.await("the count", () -> store.evictions() >= 401 - MAX_KEYS);
         assertThat(store.keys()).isGreaterThan(MAX_KEYS / 2);
     }
 
