@@ -85,8 +85,8 @@ class QueueIT {
         assertThat(gaveUp)
                 .allSatisfy(attempt ->
                         assertThat(starts.getOrDefault(attempt.name(), 0L)).isLessThan(attempt.endedAtMillis() + 250));
-        assertThat(starts.size()).isBetween(4 * seconds, 5 * (seconds + 2));
-        assertThat(attempts).filteredOn(attempt -> attempt.status() == 200).hasSizeGreaterThan(3 * seconds);
+        assertThat(attempts.stream().filter(attempt -> attempt.status() == 200).count())
+                .isBetween(4L * seconds, 5L * (seconds + 2));
     }
 
     private static boolean onTime(List<Long> admitted, List<Long> refused) {

@@ -63,7 +63,7 @@ class FaultsIT {
         // The serial collector leaves some garbage in place in three of four full collections.
         assertThat(Arrays.stream(heap, 6, 10).min().orElseThrow())
                 .isLessThan(Arrays.stream(heap, 1, 5).min().orElseThrow() + (1 << 20));
-        await().untilAsserted(() -> assertThat(Rig.ALL).allMatch(node -> rig.ask(node, "keys") <= MAX_KEYS));
+        assertThat(Rig.ALL).allMatch(node -> rig.ask(node, "keys") <= MAX_KEYS);
         assertThat(run.of("drained").admitted()).isZero();
         assertThat(run.tightest()).matches(dev.ratelimit.harness.Bound.Window::withinBound);
     }
@@ -101,12 +101,8 @@ class FaultsIT {
                 List.of(NodeSpec.standard(), Identity.create("foreign").trusting(ours))) {
             Node intruder = rig.cluster.startOutsider(spec);
             Function<String, String> ask = what -> rig.load
-                    .inTurn(
-                            1,
-                            turn -> new dev.ratelimit.harness.Request(
-                                    what, intruder.uri("/control/" + what), Map.of("X-Key", key)))
-                    .all()
-                    .get(0)
+                    .once(new dev.ratelimit.harness.Request(
+                            what, intruder.uri("/control/" + what), Map.of("X-Key", key)))
                     .body();
             await().atMost(Duration.ofMinutes(1)).until(() -> intruder.log().contains("Listening on: "));
             assertThat(Stream.of("used/drained", "reset", "nodes").map(ask)).containsExactly("0", "0", "1");

@@ -87,9 +87,7 @@ final class Rig implements AutoCloseable {
     }
 
     long ask(int node, String what, String key) {
-        Call call = load.inTurn(1, turn -> request(node, "control/" + what, key))
-                .all()
-                .get(0);
+        Call call = load.once(request(node, "control/" + what, key));
         return call.admitted() ? Long.parseLong(call.body()) : -1;
     }
 

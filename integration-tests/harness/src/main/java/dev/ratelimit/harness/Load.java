@@ -37,6 +37,10 @@ public final class Load implements AutoCloseable {
 
     private record Due(long afterNanos, Request request) {}
 
+    public Call once(Request request) {
+        return inTurn(1, turn -> request).all().get(0);
+    }
+
     /** Sends each request when the one before has its answer. */
     public Calls inTurn(int count, IntFunction<Request> request) {
         return new Calls(

@@ -137,7 +137,7 @@ class ServerTroubleIT {
     }
 
     private Call get(int node, String path) {
-        return load.inTurn(1, turn -> request(node, path)).all().get(0);
+        return load.once(request(node, path));
     }
 
     private Request request(int turn, String path) {

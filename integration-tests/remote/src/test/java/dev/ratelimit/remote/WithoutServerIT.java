@@ -75,7 +75,7 @@ class WithoutServerIT {
     }
 
     private static String get(Node node, String path) {
-        return load.inTurn(1, turn -> request(node, path)).all().get(0).body();
+        return load.once(request(node, path)).body();
     }
 
     private static Request request(Node node, String path) {
