@@ -14,6 +14,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>compatibility</module>
     <module>classic</module>
     <module>no-http</module>
     <module>harness</module>

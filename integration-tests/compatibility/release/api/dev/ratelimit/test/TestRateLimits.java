@@ -1,0 +1,13 @@
+package dev.ratelimit.test;
+
+import java.time.Duration;
+
+/** Controls the limiter from a {@code @QuarkusTest}. Inject it; the bean exists only in test mode. */
+public interface TestRateLimits {
+
+    /** Fills every bucket, ends every pause and forgets which callers are known. */
+    void resetAll();
+
+    /** Moves the buckets' clock forward, so that tokens return and waiting calls start. The clock also keeps running. */
+    void advance(Duration duration);
+}
