@@ -5,9 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.harness.Bound;
 import dev.ratelimit.harness.NodeSpec;
+import dev.ratelimit.harness.Sender;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /** Each fault, with what must hold through it. */
@@ -35,6 +38,25 @@ record Faults(Rig rig, NodeSpec spec) {
         String key = UUID.randomUUID().toString();
         assertThat(rig.load.inTurn(9, turn -> rig.request(turn, "drained", key)).admitted())
                 .isEqualTo(3);
+    }
+
+    /** Stops a node and starts another build in its place, while each of the drained callers keeps trying. */
+    void replace(String title, int node, Path application, List<String> drained) throws Exception {
+        Sender retries = new Sender(
+                drained.size(),
+                turn -> rig.request(
+                        ThreadLocalRandom.current().nextInt(Rig.ALL.size()),
+                        "drained",
+                        drained.get(turn % drained.size())));
+        Rig.Run run = rig.during(title, Rig.ALL, List.of(retries), () -> {
+            rig.cluster.node(node).stop();
+            rig.cluster.restart(node, application, spec);
+        });
+        staysExact(run);
+        int port = rig.cluster.node(node).uri("").getPort();
+        assertThat(run.calls().failures())
+                .as("only the node that restarts may leave a call unanswered")
+                .allMatch(call -> call.request().uri().getPort() == port);
     }
 
     void freeze(int node, Duration length) throws Exception {

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
  */
 final class Rig implements AutoCloseable {
 
+    static final Path APPLICATION = Path.of("target/quarkus-app/quarkus-run.jar");
     static final List<Integer> ALL = List.of(0, 1, 2);
     static final Bound BUSY = new Bound(30, 60);
 
@@ -74,7 +75,11 @@ final class Rig implements AutoCloseable {
     final Load load = new Load();
 
     Rig(String name, List<NodeSpec> specs) throws IOException, InterruptedException {
-        cluster = Cluster.start(Path.of("target/quarkus-app/quarkus-run.jar"), Path.of("target", name), specs);
+        this(name, APPLICATION, specs);
+    }
+
+    Rig(String name, Path application, List<NodeSpec> specs) throws IOException, InterruptedException {
+        cluster = Cluster.start(application, Path.of("target", name), specs);
         load.inTurn(300, turn -> request(turn, turn % 2 == 0 ? "busy" : "drained", "warm-up-" + turn / 20));
     }
 
@@ -116,16 +121,22 @@ final class Rig implements AutoCloseable {
 
     /** Keeps the traffic going to these nodes from before the fault until after the cluster is whole again. */
     Run during(String title, List<Integer> nodes, Fault fault) throws Exception {
+        return during(title, nodes, List.of(), fault);
+    }
+
+    /** The same, with more traffic. */
+    Run during(String title, List<Integer> nodes, List<Sender> more, Fault fault) throws Exception {
         awaitWhole();
         // From a drained bucket, one that came back full would still be within the bound.
         await().until(() -> ask(0, "used/busy") == 0);
         String drained = drainedKey();
         String counted = UUID.randomUUID().toString();
         IntFunction<Integer> node = turn -> nodes.get(turn % nodes.size());
-        List<Sender> senders = List.of(
+        List<Sender> senders = new ArrayList<>(List.of(
                 new Sender(60, turn -> request(node.apply(turn), "busy", "anyone")),
                 new Sender(6, turn -> request(node.apply(turn), "drained", drained)),
-                new Sender(24, turn -> request(node.apply(turn), "counted", counted)));
+                new Sender(24, turn -> request(node.apply(turn), "counted", counted))));
+        senders.addAll(more);
         java.util.concurrent.FutureTask<Void> script = new java.util.concurrent.FutureTask<>(() -> {
             Thread.sleep(2500);
             fault.happen();

@@ -56,7 +56,7 @@ public final class Cluster implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(cluster.onExit);
         try {
             for (int i = 0; i < specs.size(); i++) {
-                cluster.nodes.add(cluster.launch(i, specs.get(i)));
+                cluster.nodes.add(cluster.launch(i, application, specs.get(i)));
             }
             cluster.awaitFormed();
             return cluster;
@@ -87,31 +87,35 @@ public final class Cluster implements AutoCloseable {
 
     /** Starts a node that has ended again, on the same ports, and returns when the cluster is whole. */
     public void restart(int index, NodeSpec spec) throws IOException, InterruptedException {
+        restart(index, application, spec);
+    }
+
+    /** The same with another build of the application, as in an upgrade. */
+    public void restart(int index, Path build, NodeSpec spec) throws IOException, InterruptedException {
         nodes.get(index).kill();
-        nodes.set(index, launch(index, spec));
+        nodes.set(index, launch(index, build, spec));
         awaitFormed();
     }
 
     /** Starts one more JVM that is told where the nodes are, and does not wait for it to join. */
     public Node startOutsider(NodeSpec spec) throws IOException {
         List<Integer> ports = freePorts(2);
-        Node outsider = launch("outsider-" + (outsiders.size() + 1), spec, ports.get(0), ports.get(1));
+        Node outsider = launch("outsider-" + (outsiders.size() + 1), application, spec, ports.get(0), ports.get(1));
         outsiders.add(outsider);
         return outsider;
     }
 
-    private Node launch(int index, NodeSpec spec) throws IOException {
-        return launch("node-" + (index + 1), spec, httpPorts.get(index), clusterPorts.get(index));
+    private Node launch(int index, Path build, NodeSpec spec) throws IOException {
+        return launch("node-" + (index + 1), build, spec, httpPorts.get(index), clusterPorts.get(index));
     }
 
-    private Node launch(String name, NodeSpec spec, int httpPort, int clusterPort) throws IOException {
+    private Node launch(String name, Path build, NodeSpec spec, int httpPort, int clusterPort) throws IOException {
         String members =
                 clusterPorts.stream().map(port -> LOOPBACK + ":" + port).collect(Collectors.joining(","));
         NodeSpec clustered = spec.withProperty("quarkus.rate-limit.cluster.members", members)
                 .withProperty("quarkus.rate-limit.cluster.bind-address", LOOPBACK)
                 .withProperty("quarkus.rate-limit.cluster.port", Integer.toString(clusterPort));
-        return Node.start(
-                name, application, (spec.isRemote() ? spec : clustered).withFlag(tether), httpPort, directory);
+        return Node.start(name, build, (spec.isRemote() ? spec : clustered).withFlag(tether), httpPort, directory);
     }
 
     private void awaitFormed() throws InterruptedException {

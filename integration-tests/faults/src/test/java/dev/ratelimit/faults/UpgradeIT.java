@@ -1,0 +1,56 @@
+package dev.ratelimit.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.harness.NodeSpec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** With {@code -Dupgrade}, rolls a cluster under load from the last release to the current code, and back. */
+@EnabledIfSystemProperty(named = "upgrade", matches = "true")
+class UpgradeIT {
+
+    /** Keys are random. The chance that a node is the primary owner of none of these is below one in a million. */
+    private static final int FIRST_CALLERS = 40;
+
+    private static final int CALLERS_PER_STEP = 12;
+    private static final long BURST = 6;
+
+    @Test
+    void noCallFailsAndDrainedCallersStayDrained() throws Exception {
+        Path release = Release.build();
+        try (Rig rig = new Rig("upgrade", release, Collections.nCopies(3, NodeSpec.standard()))) {
+            Faults faults = new Faults(rig, NodeSpec.standard());
+            rig.awaitWhole();
+            List<String> drained = new ArrayList<>(drain(rig, FIRST_CALLERS));
+            for (Path application : List.of(Rig.APPLICATION, release)) {
+                for (int node : Rig.ALL) {
+                    String step = "node " + (node + 1) + (application.equals(release) ? " rolled back" : " upgraded");
+                    faults.replace(step, node, application, List.copyOf(drained));
+                    // Every mix of versions writes buckets that the later mixes must read.
+                    drained.addAll(drain(rig, CALLERS_PER_STEP));
+                    assertEveryNodeReads(rig, drained, step);
+                }
+            }
+        }
+    }
+
+    private static List<String> drain(Rig rig, int callers) {
+        return Stream.generate(rig::drainedKey).limit(callers).toList();
+    }
+
+    /** A refusal alone could come from a node's memory of an earlier one, so this reads the stored buckets. */
+    private static void assertEveryNodeReads(Rig rig, List<String> drained, String step) {
+        for (int node : Rig.ALL) {
+            assertThat(drained)
+                    .as("tokens used, as node %d reads them with %s", node + 1, step)
+                    .map(key -> rig.ask(node, "used/drained", key))
+                    .containsOnly(BURST);
+        }
+    }
+}
