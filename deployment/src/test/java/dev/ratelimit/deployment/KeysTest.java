@@ -174,7 +174,9 @@ class KeysTest {
 
     @Test
     void aUserSetByTheApplicationsFilterIsTheKey() {
-        assertThat(withHeader("/user", "X-User", "ann", "bob", "ann")).containsExactly(204, 204, 429);
+        assertThat(withHeader("/user", "X-User", "ann", "bob", "ann"))
+                .as("Quarkus hook UserSettingFilters: the check must wait for a filter that sets the user")
+                .containsExactly(204, 204, 429);
     }
 
     @Test

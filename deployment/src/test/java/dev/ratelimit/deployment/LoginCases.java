@@ -44,6 +44,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Logins under a root path, which must hold whether authentication is eager or lazy. */
 public abstract class LoginCases {
 
+    private static final String CUSTOMIZER_HOOK = "Quarkus hook, the REST handler chain customizer list: ";
+
     static QuarkusUnitTest app(boolean proactive) {
         return Apps.app("""
                 .basic.paths=/basic, /users/*/secret
@@ -85,6 +87,14 @@ public abstract class LoginCases {
     }
 
     static final AtomicInteger CHECKS = new AtomicInteger();
+
+    static final AtomicInteger PARAMETERS_READ = new AtomicInteger();
+
+    public record Parameter(String text) {
+        public Parameter {
+            PARAMETERS_READ.incrementAndGet();
+        }
+    }
 
     public record Person(String name) implements SecurityIdentity {
         @Override
@@ -232,6 +242,12 @@ public abstract class LoginCases {
         @RolesAllowed("boss")
         @RateLimited("staff")
         public void staff() {}
+
+        @GET
+        @Path("staff/search")
+        @RolesAllowed("boss")
+        @RateLimited("staff")
+        public void search(@QueryParam("for") Parameter parameter) {}
     }
 
     public static class Mappers {
@@ -372,8 +388,22 @@ public abstract class LoginCases {
 
     @Test
     void thoseWhoMayNotCallAnEndpointCannotDrainIt() {
-        assertThat(statuses(3, i -> as("ann", "right"), "/staff")).containsOnly(403);
-        assertThat(statuses(2, i -> as("boss", "right"), "/staff")).containsExactly(204, 429);
+        assertThat(statuses(3, i -> as("ann", "right"), "/staff"))
+                .as(CUSTOMIZER_HOOK + "our check must run after security's")
+                .containsOnly(403);
+        assertThat(statuses(2, i -> as("boss", "right"), "/staff"))
+                .as(CUSTOMIZER_HOOK + "a call that security refuses must not be charged")
+                .containsExactly(204, 429);
+    }
+
+    /** If Quarkus left our check out of the chain, the interceptor would give the same statuses, only later. */
+    @Test
+    void aRefusalComesBeforeTheParametersAreRead() {
+        PARAMETERS_READ.set(0);
+        assertThat(statuses(3, i -> as("boss", "right"), "/staff/search?for=x")).containsExactly(204, 429, 429);
+        assertThat(PARAMETERS_READ)
+                .as(CUSTOMIZER_HOOK + "Quarkus must read the customizer that we append while it reads the list")
+                .hasValue(1);
     }
 
     @Test

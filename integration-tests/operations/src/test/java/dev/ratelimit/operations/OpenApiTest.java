@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @QuarkusTest
 class OpenApiTest {
@@ -45,6 +46,15 @@ class OpenApiTest {
                                         .fieldNames()))
                         .collect(Collectors.joining(" ")))
                 .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/orders", "/inherited"})
+    void anOperationIsMatchedToItsAnnotatedMethod(String path) {
+        assertThat(responses("get", path).fieldNames())
+                .as("Quarkus hook OperationMarks: Quarkus must name each operation's method in"
+                        + " x-quarkus-openapi-method-ref, in the form that we compute, and remove it after our filter")
+                .contains("429");
     }
 
     @Test
