@@ -116,6 +116,16 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Most of the time goes into building one application per class, so two JVMs share the classes. -->
+          <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <quarkus.http.test-port>818${surefire.forkNumber}</quarkus.http.test-port>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
           <execution>
