@@ -198,5 +198,22 @@
         <defaultGoal>package</defaultGoal>
       </build>
     </profile>
+    <!-- Leaves out the slowest test classes. See integration-tests/README.md. -->
+    <profile>
+      <id>quick</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>**/*$*</exclude>
+                <exclude>ClusterFaultsTest, DnsTest, LiveReloadTest, NginxTest, RealNodesTest, WhoMayJoinTest</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
