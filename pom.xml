@@ -11,6 +11,7 @@
 
   <modules>
     <module>runtime</module>
+    <module>runtime/dev</module>
     <module>deployment</module>
     <module>integration-tests</module>
   </modules>
@@ -47,6 +48,11 @@
       <dependency>
         <groupId>dev.ratelimit</groupId>
         <artifactId>quarkus-rate-limit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ratelimit</groupId>
+        <artifactId>quarkus-rate-limit-dev</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,6 +18,10 @@
       <artifactId>quarkus-rate-limit</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit-dev</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-arc-deployment</artifactId>
     </dependency>

@@ -137,6 +137,9 @@
             </goals>
             <configuration>
               <deployment>${project.groupId}:${project.artifactId}-deployment:${project.version}</deployment>
+              <conditionalDevDependencies>
+                <artifact>${project.groupId}:${project.artifactId}-dev:${project.version}</artifact>
+              </conditionalDevDependencies>
             </configuration>
           </execution>
         </executions>

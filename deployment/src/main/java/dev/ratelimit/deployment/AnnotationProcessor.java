@@ -1,7 +1,7 @@
 package dev.ratelimit.deployment;
 
 import dev.ratelimit.RateLimited;
-import dev.ratelimit.runtime.gate.SiteSpec;
+import dev.ratelimit.runtime.entry.MethodSpec;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
 import io.quarkus.arc.deployment.ValidationPhaseBuildItem.ValidationErrorBuildItem;
@@ -33,8 +33,8 @@ class AnnotationProcessor {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
 
     @BuildStep
-    SitesBuildItem scan(CombinedIndexBuildItem index, ApplicationIndexBuildItem application) {
-        SitesBuildItem found = new SiteScanner(index.getIndex(), index.getComputingIndex())
+    LimitedMethodsBuildItem scan(CombinedIndexBuildItem index, ApplicationIndexBuildItem application) {
+        LimitedMethodsBuildItem found = new AnnotationScanner(index.getIndex(), index.getComputingIndex())
                 .scan(application.getIndex().getKnownClasses());
         found.warnings.forEach(LOG::warn);
         return found;
@@ -45,13 +45,13 @@ class AnnotationProcessor {
      * bound as a whole, and the interceptor lets its other methods through.
      */
     @BuildStep
-    AnnotationsTransformerBuildItem bindInherited(SitesBuildItem found) {
-        Set<DotName> inheriting = found.sites.stream()
-                .filter(site -> !site.type().isInterface() || site.isRestClient())
-                .filter(site -> !site.spec().uses().isEmpty()
-                        && !site.source().equals(site.type())
-                        && !site.source().equals(site.member().method()))
-                .map(site -> site.type().name())
+    AnnotationsTransformerBuildItem bindInherited(LimitedMethodsBuildItem found) {
+        Set<DotName> inheriting = found.methods.stream()
+                .filter(limited -> !limited.type().isInterface() || limited.isRestClient())
+                .filter(limited -> !limited.spec().annotations().isEmpty()
+                        && !limited.source().equals(limited.type())
+                        && !limited.source().equals(limited.member().method()))
+                .map(limited -> limited.type().name())
                 .collect(Collectors.toSet());
         return new AnnotationsTransformerBuildItem(AnnotationTransformation.forClasses()
                 .whenClass(type -> inheriting.contains(type.name())
@@ -73,7 +73,7 @@ class AnnotationProcessor {
 
     @BuildStep
     void validate(
-            SitesBuildItem found,
+            LimitedMethodsBuildItem found,
             BeanDiscoveryFinishedBuildItem discovered,
             Capabilities capabilities,
             BuildProducer<ValidationErrorBuildItem> failures) {
@@ -82,16 +82,16 @@ class AnnotationProcessor {
                 .collect(Collectors.toSet());
         boolean restReadsArguments = capabilities.isPresent(Capability.RESTEASY_REACTIVE);
         boolean rest = restReadsArguments || capabilities.isPresent(Capability.RESTEASY);
-        Predicate<FoundSite> takesEffect = site -> site.isStatic()
-                || site.isRestClient()
-                || beans.contains(site.type().name())
+        Predicate<FoundMethod> takesEffect = limited -> limited.isStatic()
+                || limited.isRestClient()
+                || beans.contains(limited.type().name())
                 || (rest
-                        && site.spec().endpoint()
-                        && !Modifier.isAbstract(site.type().flags())
-                        && (restReadsArguments || !site.needsArguments()));
+                        && limited.spec().endpoint()
+                        && !Modifier.isAbstract(limited.type().flags())
+                        && (restReadsArguments || !limited.needsArguments()));
         List<String> errors = new ArrayList<>(found.errors);
         for (AnnotationTarget target : found.mustApply) {
-            if (found.sites.stream().filter(takesEffect).noneMatch(site -> hasMethodOf(site, target))) {
+            if (found.methods.stream().filter(takesEffect).noneMatch(limited -> hasMethodOf(limited, target))) {
                 errors.add(Names.place(target) + ": " + noEffect(found, target));
             }
         }
@@ -102,28 +102,28 @@ class AnnotationProcessor {
     }
 
     @BuildStep
-    ReflectiveClassBuildItem argumentTypes(SitesBuildItem found) {
-        String[] types = found.sites.stream()
-                .flatMap(site -> site.spec().uses().stream())
-                .flatMap(use -> Stream.of(use.keyFrom(), use.costFrom()))
+    ReflectiveClassBuildItem argumentTypes(LimitedMethodsBuildItem found) {
+        String[] types = found.methods.stream()
+                .flatMap(limited -> limited.spec().annotations().stream())
+                .flatMap(annotation -> Stream.of(annotation.keyFrom(), annotation.costFrom()))
                 .filter(Objects::nonNull)
                 .flatMap(path -> path.members().stream())
-                .map(SiteSpec.Member::declaringClass)
+                .map(MethodSpec.Member::declaringClass)
                 .distinct()
                 .toArray(String[]::new);
         return ReflectiveClassBuildItem.builder(types).methods().fields().build();
     }
 
     /** An annotation that nearer ones replace everywhere is left alone: that is a choice, and it has had its warning. */
-    private static boolean hasMethodOf(FoundSite site, AnnotationTarget target) {
-        return site.source().equals(target)
-                || site.member().declarations().stream()
+    private static boolean hasMethodOf(FoundMethod limited, AnnotationTarget target) {
+        return limited.source().equals(target)
+                || limited.member().declarations().stream()
                         .anyMatch(method ->
                                 method.equals(target) || method.declaringClass().equals(target));
     }
 
-    private static String noEffect(SitesBuildItem found, AnnotationTarget target) {
-        if (found.sites.stream().noneMatch(site -> hasMethodOf(site, target))) {
+    private static String noEffect(LimitedMethodsBuildItem found, AnnotationTarget target) {
+        if (found.methods.stream().noneMatch(limited -> hasMethodOf(limited, target))) {
             return "the class has no method to limit";
         }
         return "no CDI bean has this, so it would never be limited. Give the class a scope such as @ApplicationScoped;"

@@ -1,6 +1,6 @@
 package dev.ratelimit.deployment;
 
-import dev.ratelimit.runtime.gate.SiteSpec;
+import dev.ratelimit.runtime.entry.MethodSpec;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +23,7 @@ final class ArgumentPaths {
     private static final Set<String> WHOLE_NUMBERS = Set.of(
             "byte", "short", "int", "long", "java.lang.Byte", "java.lang.Short", "java.lang.Integer", "java.lang.Long");
 
-    private record Resolved(SiteSpec.Path path, Type type) {}
+    private record Resolved(MethodSpec.Path path, Type type) {}
 
     private final IndexView index;
 
@@ -32,7 +32,7 @@ final class ArgumentPaths {
     }
 
     /** @throws IllegalArgumentException saying what is wrong */
-    SiteSpec.Path key(String written, Hierarchy.Member member) {
+    MethodSpec.Path key(String written, Hierarchy.Member member) {
         Resolved resolved = resolve("keyFrom", written, member);
         if (!readsAsText(resolved.type())) {
             throw new IllegalArgumentException("keyFrom=\"" + written + "\" is a " + resolved.type()
@@ -43,7 +43,7 @@ final class ArgumentPaths {
     }
 
     /** @throws IllegalArgumentException saying what is wrong */
-    SiteSpec.Path cost(String written, Hierarchy.Member member) {
+    MethodSpec.Path cost(String written, Hierarchy.Member member) {
         Resolved resolved = resolve("costFrom", written, member);
         if (!WHOLE_NUMBERS.contains(resolved.type().name().toString())) {
             throw new IllegalArgumentException(
@@ -57,21 +57,21 @@ final class ArgumentPaths {
                 Stream.of(written.split("\\.", -1)).map(String::strip).toList();
         int parameter = parameter(attribute, names.get(0), member);
         Type type = unwrap(member.method().parameterType(parameter));
-        List<SiteSpec.Member> steps = new ArrayList<>();
+        List<MethodSpec.Member> steps = new ArrayList<>();
         for (String name : names.subList(1, names.size())) {
             AnnotationTarget found = property(type, name);
             if (found instanceof MethodInfo getter) {
-                steps.add(new SiteSpec.Member(getter.declaringClass().name().toString(), getter.name(), false));
+                steps.add(new MethodSpec.Member(getter.declaringClass().name().toString(), getter.name(), false));
                 type = unwrap(getter.returnType());
             } else if (found instanceof FieldInfo field) {
-                steps.add(new SiteSpec.Member(field.declaringClass().name().toString(), field.name(), true));
+                steps.add(new MethodSpec.Member(field.declaringClass().name().toString(), field.name(), true));
                 type = unwrap(field.type());
             } else {
                 throw new IllegalArgumentException(
                         attribute + "=\"" + written + "\": " + type + " has no field or getter '" + name + "'");
             }
         }
-        return new Resolved(new SiteSpec.Path(String.join(".", names), parameter, steps), type);
+        return new Resolved(new MethodSpec.Path(String.join(".", names), parameter, steps), type);
     }
 
     /** An implementation may rename a parameter, so the declaration with the annotation is asked first. */

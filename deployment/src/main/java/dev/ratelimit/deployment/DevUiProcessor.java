@@ -1,7 +1,7 @@
 package dev.ratelimit.deployment;
 
 import dev.ratelimit.runtime.devui.RateLimitJsonRpc;
-import dev.ratelimit.runtime.observe.Tally;
+import dev.ratelimit.runtime.observe.DecisionCounts;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.deployment.IsLocalDevelopment;
 import io.quarkus.deployment.annotations.BuildStep;
@@ -32,7 +32,7 @@ class DevUiProcessor {
 
     @BuildStep
     AdditionalBeanBuildItem counts() {
-        return new AdditionalBeanBuildItem(Tally.class);
+        return new AdditionalBeanBuildItem(DecisionCounts.class);
     }
 
     private static WebComponentPageBuilder page(String title, String icon) {

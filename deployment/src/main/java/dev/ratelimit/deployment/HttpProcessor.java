@@ -1,10 +1,10 @@
 package dev.ratelimit.deployment;
 
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.gate.InvalidCostException;
+import dev.ratelimit.runtime.entry.InvalidCostException;
+import dev.ratelimit.runtime.entry.rest.RestChecks;
+import dev.ratelimit.runtime.entry.rest.RestFailures;
 import dev.ratelimit.runtime.http.ProblemMappers;
-import dev.ratelimit.runtime.http.RestChecks;
-import dev.ratelimit.runtime.http.RestFailures;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
@@ -30,6 +30,7 @@ import org.jboss.resteasy.reactive.server.processor.scanning.MethodScanner;
 class HttpProcessor {
 
     private static final String HTTP = "dev.ratelimit.runtime.http.";
+    private static final String ENTRY = "dev.ratelimit.runtime.entry.";
     private static final String REFUSED_MAPPER = HTTP + "ProblemMappers$Refused";
     private static final String INVALID_COST_MAPPER = HTTP + "ProblemMappers$InvalidCost";
 
@@ -38,13 +39,14 @@ class HttpProcessor {
         AdditionalBeanBuildItem.Builder beans =
                 AdditionalBeanBuildItem.builder().setUnremovable();
         if (capabilities.isPresent(Capability.VERTX_HTTP)) {
-            beans.addBeanClasses(List.of(HTTP + "HttpVisits", HTTP + "ProblemRoutes", HTTP + "PathFilters"));
+            beans.addBeanClasses(
+                    List.of(HTTP + "HttpCallContexts", HTTP + "ProblemRoutes", ENTRY + "paths.PathFilters"));
         }
         if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
-            beans.addBeanClass(HTTP + "QuarkusRestLayer");
+            beans.addBeanClass(ENTRY + "rest.QuarkusRestLayer");
         }
         if (capabilities.isPresent(Capability.RESTEASY)) {
-            beans.addBeanClass(HTTP + "ClassicLayer");
+            beans.addBeanClass(ENTRY + "classic.ClassicLayer");
         }
         return beans.build();
     }
@@ -52,7 +54,7 @@ class HttpProcessor {
     @BuildStep
     void quarkusRest(
             Capabilities capabilities,
-            SitesBuildItem found,
+            LimitedMethodsBuildItem found,
             CombinedIndexBuildItem index,
             BuildProducer<MethodScannerBuildItem> scanners,
             BuildProducer<ExceptionMapperBuildItem> mappers,
@@ -68,13 +70,13 @@ class HttpProcessor {
             @Override
             public List<HandlerChainCustomizer> scan(
                     MethodInfo method, ClassInfo resource, Map<String, Object> context) {
-                return found.sites.stream()
-                        .filter(site -> site.type().name().equals(resource.name())
-                                && site.member().declarations().contains(method)
-                                && !site.spec().uses().isEmpty())
+                return found.methods.stream()
+                        .filter(limited -> limited.type().name().equals(resource.name())
+                                && limited.member().declarations().contains(method)
+                                && !limited.spec().annotations().isEmpty())
                         .limit(1)
                         .<HandlerChainCustomizer>map(
-                                site -> new RestChecks(site.spec().id(), filtersSetUser))
+                                limited -> new RestChecks(limited.spec().id(), filtersSetUser))
                         .toList();
             }
         }));
@@ -86,7 +88,7 @@ class HttpProcessor {
             CombinedIndexBuildItem index,
             BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
         if (capabilities.isPresent(Capability.RESTEASY)) {
-            Stream.of(REFUSED_MAPPER, INVALID_COST_MAPPER, HTTP + "ClassicChecks")
+            Stream.of(REFUSED_MAPPER, INVALID_COST_MAPPER, ENTRY + "classic.ClassicChecks")
                     .map(ResteasyJaxrsProviderBuildItem::new)
                     .forEach(providers::produce);
         }

@@ -24,7 +24,7 @@ class ObserveProcessor {
     void metrics(Optional<MetricsCapabilityBuildItem> metrics, BuildProducer<AdditionalBeanBuildItem> beans) {
         if (metrics.filter(found -> found.metricsSupported(MetricsFactory.MICROMETER))
                 .isPresent()) {
-            beans.produce(new AdditionalBeanBuildItem(OBSERVE + "Tally", OBSERVE + "Meters"));
+            beans.produce(new AdditionalBeanBuildItem(OBSERVE + "DecisionCounts", OBSERVE + "Meters"));
         }
     }
 
@@ -49,7 +49,9 @@ class ObserveProcessor {
 
     @BuildStep
     void openApiMarks(
-            Capabilities capabilities, SitesBuildItem found, BuildProducer<AddToOpenAPIDefinitionBuildItem> filters) {
+            Capabilities capabilities,
+            LimitedMethodsBuildItem found,
+            BuildProducer<AddToOpenAPIDefinitionBuildItem> filters) {
         if (!capabilities.isPresent(Capability.SMALLRYE_OPENAPI)) {
             return;
         }
@@ -60,7 +62,7 @@ class ObserveProcessor {
                 .toList();
         if (scanned.isEmpty() || scanned.stream().anyMatch(names -> names.contains("dev.ratelimit"))) {
             filters.produce(
-                    new AddToOpenAPIDefinitionBuildItem(new OperationMarks(found.sites), /* documentName= */ null));
+                    new AddToOpenAPIDefinitionBuildItem(new OperationMarks(found.methods), /* documentName= */ null));
         } else {
             Logger.getLogger("dev.ratelimit")
                     .warn("OpenAPI will not describe rate limits. Add dev.ratelimit.runtime.http and"

@@ -1,6 +1,6 @@
 package dev.ratelimit.deployment;
 
-import dev.ratelimit.runtime.gate.SiteSpec;
+import dev.ratelimit.runtime.entry.MethodSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,12 +17,13 @@ final class OperationMarks implements OASFilter {
 
     private final Map<Object, List<String>> policiesByMethod = new HashMap<>();
 
-    OperationMarks(List<FoundSite> sites) {
-        for (FoundSite site : sites) {
-            List<String> policies =
-                    site.spec().uses().stream().map(SiteSpec.Use::policy).toList();
-            for (MethodInfo method : site.member().declarations()) {
-                policiesByMethod.put("m" + site.type().hashCode() + "_" + method.hashCode(), policies);
+    OperationMarks(List<FoundMethod> methods) {
+        for (FoundMethod limited : methods) {
+            List<String> policies = limited.spec().annotations().stream()
+                    .map(MethodSpec.Annotation::policy)
+                    .toList();
+            for (MethodInfo method : limited.member().declarations()) {
+                policiesByMethod.put("m" + limited.type().hashCode() + "_" + method.hashCode(), policies);
             }
         }
     }
@@ -30,6 +31,6 @@ final class OperationMarks implements OASFilter {
     @Override
     public Operation filterOperation(Operation operation) {
         List<String> policies = policiesByMethod.get(operation.getExtension(METHOD));
-        return policies == null ? operation : operation.addExtension(SiteSpec.OPENAPI_POLICIES, policies);
+        return policies == null ? operation : operation.addExtension(MethodSpec.OPENAPI_POLICIES, policies);
     }
 }

@@ -1,14 +1,14 @@
 package dev.ratelimit.deployment;
 
 import dev.ratelimit.RateLimited;
-import dev.ratelimit.runtime.cdi.CodeLimiter;
-import dev.ratelimit.runtime.cdi.Interception;
-import dev.ratelimit.runtime.cdi.RateLimitInterceptor;
-import dev.ratelimit.runtime.cdi.ScopeVisits;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.EngineProducer;
 import dev.ratelimit.runtime.engine.EngineTestControl;
 import dev.ratelimit.runtime.engine.RateLimitRecorder;
+import dev.ratelimit.runtime.entry.ScopedCallContexts;
+import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
+import dev.ratelimit.runtime.entry.cdi.Interception;
+import dev.ratelimit.runtime.entry.cdi.RateLimitInterceptor;
 import dev.ratelimit.runtime.observe.RefusalEvents;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
@@ -23,13 +23,11 @@ import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Produce;
 import io.quarkus.deployment.annotations.Record;
 import io.quarkus.deployment.builditem.FeatureBuildItem;
-import io.quarkus.deployment.builditem.LogCategoryBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
 import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
 import jakarta.inject.Singleton;
-import java.util.List;
 
 /** Adds the limiter's beans, and starts it with the application. */
 class RateLimitProcessor {
@@ -48,8 +46,8 @@ class RateLimitProcessor {
                         Interception.class,
                         EngineProducer.class,
                         RefusalEvents.class,
-                        CodeLimiter.class,
-                        ScopeVisits.class)
+                        RateLimiterImpl.class,
+                        ScopedCallContexts.class)
                 .setUnremovable()
                 .build();
     }
@@ -59,18 +57,8 @@ class RateLimitProcessor {
     void remoteStore(BuildProducer<AdditionalBeanBuildItem> beans) {
         if (QuarkusClassLoader.isClassPresentAtRuntime(
                 "io.quarkus.infinispan.client.runtime.InfinispanClientProducer")) {
-            beans.produce(new AdditionalBeanBuildItem("dev.ratelimit.runtime.store.infinispan.remote.QuarkusClients"));
+            beans.produce(new AdditionalBeanBuildItem("dev.ratelimit.runtime.store.hotrod.QuarkusClients"));
         }
-    }
-
-    /** The libraries report every rebalance, and every failed write. The limiter logs an outage once. */
-    @BuildStep
-    List<LogCategoryBuildItem> quietLibraries() {
-        return List.of(
-                new LogCategoryBuildItem("org.infinispan", java.util.logging.Level.WARNING),
-                new LogCategoryBuildItem("org.jgroups", java.util.logging.Level.WARNING),
-                new LogCategoryBuildItem(
-                        "org.infinispan.interceptors.impl.InvocationContextInterceptor", java.util.logging.Level.OFF));
     }
 
     @BuildStep(onlyIf = IsTest.class)
@@ -85,11 +73,11 @@ class RateLimitProcessor {
 
     @BuildStep
     @Record(ExecutionTime.STATIC_INIT)
-    SyntheticBeanBuildItem sites(SitesBuildItem found, RateLimitRecorder recorder) {
-        return SyntheticBeanBuildItem.configure(EngineProducer.Sites.class)
+    SyntheticBeanBuildItem methods(LimitedMethodsBuildItem found, RateLimitRecorder recorder) {
+        return SyntheticBeanBuildItem.configure(EngineProducer.Methods.class)
                 .scope(Singleton.class)
-                .supplier(
-                        recorder.sites(found.sites.stream().map(FoundSite::spec).toList()))
+                .supplier(recorder.methods(
+                        found.methods.stream().map(FoundMethod::spec).toList()))
                 .done();
     }
 

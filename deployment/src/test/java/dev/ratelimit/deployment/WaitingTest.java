@@ -4,19 +4,32 @@ import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.http.HttpCallContext;
+import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.PolicyPermit;
 import dev.ratelimit.test.TestRateLimits;
 import io.quarkus.test.QuarkusUnitTest;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -25,6 +38,9 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jboss.logging.MDC;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,6 +55,9 @@ class WaitingTest {
     @RegisterExtension
     static final QuarkusUnitTest APP = Apps.app("""
             .default.global=1/h queue 5788
+            .watched.global=1/h queue 1
+            .brisk.global=3000/s queue 1000
+            .ample.global=1000000000/s
             quarkus.thread-pool.max-threads=4
             quarkus.http.accept-backlog=8192
             """);
@@ -136,6 +155,89 @@ class WaitingTest {
         @Path("free")
         public String free() {
             return "free";
+        }
+    }
+
+    @Singleton
+    public static class BrokenListener implements DecisionListener {
+        @Override
+        public void admitted(PolicyPermit permit) {
+            fail(permit.policy().name());
+        }
+
+        @Override
+        public void refused(LimitResult.Refused refused) {
+            fail(refused.policy());
+        }
+
+        private static void fail(String policy) {
+            if (policy.equals("watched")) {
+                throw new IllegalStateException("staged");
+            }
+        }
+    }
+
+    @Path("/long")
+    public static class LongRequests {
+        @Inject
+        RateLimiter limiter;
+
+        @Inject
+        HttpCallContexts contexts;
+
+        @GET
+        @Path("watched")
+        @RateLimited("watched")
+        public String watched() {
+            return "ok";
+        }
+
+        /** Sends how many calls waited, the end handlers of the request, and the bytes by which the heap grew. */
+        @GET
+        @Path("stream")
+        @Produces(MediaType.SERVER_SENT_EVENTS)
+        public Multi<Long> stream(RoutingContext routing) {
+            long before = liveHeap();
+            Uni<Permit> waits = limiter.policy("brisk").acquire();
+            Uni<Permit> passes = limiter.policy("ample").acquire();
+            return Multi.createFrom()
+                    .range(0, 1_000_000)
+                    .onItem()
+                    .transformToUni(i -> i < 3000 ? waits : passes)
+                    .merge(500)
+                    .filter(permit -> !permit.waited().isZero())
+                    .collect()
+                    .with(Collectors.counting())
+                    .onItem()
+                    .transformToMulti(waited -> Multi.createFrom()
+                            .items(waited, (long) routing.addEndHandler(end -> {}), liveHeap() - before));
+        }
+
+        /** Counts the times that two threads of one request were each given an account of their own. */
+        @GET
+        @Path("race")
+        public long race(RoutingContext routing) {
+            AtomicInteger arrived = new AtomicInteger();
+            long split = 0;
+            for (int round = 1; round <= 300; round++) {
+                routing.data().values().removeIf(HttpCallContext.class::isInstance);
+                int both = 2 * round;
+                Supplier<HttpCallContext> together = () -> {
+                    arrived.incrementAndGet();
+                    for (int spins = 0; spins < 1_000_000 && arrived.get() < both; spins++) {
+                        Thread.onSpinWait();
+                    }
+                    return contexts.of(routing);
+                };
+                CompletableFuture<HttpCallContext> other = CompletableFuture.supplyAsync(together);
+                split += together.get().equals(other.join()) ? 0 : 1;
+            }
+            return split;
+        }
+
+        private static long liveHeap() {
+            ManagementFactory.getMemoryMXBean().gc();
+            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
         }
     }
 
@@ -244,5 +346,33 @@ class WaitingTest {
         assertThat(Apps.statuses(1, "/impatient")).containsExactly(429);
         limits.advance(Duration.ofHours(1));
         assertThat(Apps.status(first)).isEqualTo(200);
+    }
+
+    @Test
+    void aListenerThatThrowsChangesNoAnswer() throws IOException {
+        assertThat(Apps.statuses(1, "/long/watched")).containsExactly(200);
+        Socket waiter = Apps.send("GET /long/watched HTTP/1.1");
+        await().until(() -> engine.limiter().waiting("watched") == 1);
+        assertThat(Apps.statuses(1, "/long/watched")).containsExactly(429);
+        limits.advance(Duration.ofHours(1));
+        assertThat(Apps.status(waiter)).isEqualTo(200);
+    }
+
+    @Test
+    void aStreamThatMakesAMillionCallsKeepsNothingOfThem() {
+        long[] figures = given().get("/long/stream")
+                .asString()
+                .lines()
+                .filter(line -> line.startsWith("data:"))
+                .mapToLong(line -> Long.parseLong(line.substring("data:".length())))
+                .toArray();
+        assertThat(figures[0]).as("calls that waited").isGreaterThan(100);
+        assertThat(figures[1]).as("end handlers").isLessThan(10);
+        assertThat(figures[2]).as("heap growth").isLessThan(16 << 20);
+    }
+
+    @Test
+    void twoThreadsOfOneRequestShareItsAccount() {
+        assertThat(given().get("/long/race").asString()).isEqualTo("0");
     }
 }

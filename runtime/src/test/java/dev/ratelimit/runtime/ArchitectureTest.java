@@ -1,19 +1,26 @@
 package dev.ratelimit.runtime;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.ratelimit.runtime.bucket.Level;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.config.LimitText;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
-
     private static final String RUNTIME = "dev.ratelimit.runtime.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -23,16 +30,20 @@ class ArchitectureTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "bucket  | ",
-                "store   | .bucket org.jboss.logging com.github.benmanes.caffeine..",
-                "limiter | .bucket .store org.jboss.logging",
-                "config  | .bucket .caller.address io.netty.util io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."
+                "bucket         | dev.ratelimit",
+                "time           | org.jboss.logging",
+                "store          | .bucket .time",
+                "store.codec    | .bucket .store",
+                "store.local    | .bucket .time .store com.github.benmanes.caffeine..",
+                "store.fallback | .bucket .time .store org.jboss.logging com.github.benmanes.caffeine..",
+                "store.shared   | .bucket .time .store .store.fallback",
+                "policy         | .bucket .store .caller.address",
+                "limiter        | .bucket .time .store .policy .caller dev.ratelimit",
+                "config         | .bucket .store .store.codec .policy .caller.address io.netty.util io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."
             })
     void theCoreDependsOnlyDownwards(String name, String allowed) {
-        Stream<String> others = allowed == null
-                ? Stream.of()
-                : Stream.of(allowed.split(" "))
-                        .map(other -> other.startsWith(".") ? RUNTIME + other.substring(1) : other);
+        Stream<String> others = Stream.of(allowed.split(" "))
+                .map(other -> other.startsWith(".") ? RUNTIME + other.substring(1) : other);
         String[] packages = Stream.concat(Stream.of("java..", "org.jspecify..", RUNTIME + name), others)
                 .toArray(String[]::new);
         classes()
@@ -45,13 +56,48 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyOnePackageKnowsInfinispan() {
+    void onlyTheArithmeticTheSyntaxAndTheCodecKnowTheKindsOfLimit() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(RUNTIME + "store.infinispan..")
+                .resideOutsideOfPackages(RUNTIME + "bucket", RUNTIME + "store.codec")
+                .and()
+                .doNotBelongToAnyOf(LimitSyntax.class, LimitText.class)
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.infinispan..", "org.jgroups..")
+                .belongToAnyOf(Stream.concat(Stream.of(Limit.class.getPermittedSubclasses()), Stream.of(Level.class))
+                        .toArray(Class<?>[]::new))
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyOnePackageKnowsEmbeddedInfinispan() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(RUNTIME + "store.cluster.cache", RUNTIME + "store.hotrod")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.infinispan..")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(RUNTIME + "store.cluster..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.jgroups..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theServerStoreUsesOnlyTheClientsPublicClasses() {
+        noClasses()
+                .that()
+                .resideInAPackage(RUNTIME + "store.hotrod")
+                .should()
+                .dependOnClassesThat(resideInAPackage("org.infinispan..")
+                        .and(resideOutsideOfPackages(
+                                "org.infinispan.client.hotrod",
+                                "org.infinispan.client.hotrod.exceptions",
+                                "org.infinispan.commons..")))
                 .check(CLASSES);
     }
 
@@ -69,5 +115,14 @@ class ArchitectureTest {
     @Test
     void packagesFormNoCycle() {
         slices().matching(RUNTIME + "(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void noTwoTopLevelTypesShareAName() {
+        assertThat(CLASSES.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 }

@@ -3,8 +3,8 @@ package dev.ratelimit.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
-import dev.ratelimit.runtime.store.infinispan.PeerCaches;
+import dev.ratelimit.runtime.store.cluster.cache.PeerCaches;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.TimeMeter;
 import io.github.bucket4j.distributed.AsyncBucketProxy;

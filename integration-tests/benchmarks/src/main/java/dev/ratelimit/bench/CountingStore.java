@@ -28,6 +28,11 @@ record CountingStore(SharedStore store, LongAdder writes) implements SharedStore
     }
 
     @Override
+    public boolean isFaultOfOneBucket(Throwable cause) {
+        return store.isFaultOfOneBucket(cause);
+    }
+
+    @Override
     public boolean isUsable() {
         return store.isUsable();
     }

@@ -4,8 +4,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.bench.Series.Role;
-import dev.ratelimit.runtime.cdi.CodeLimiter;
-import dev.ratelimit.runtime.gate.Visit;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.caffeine.Bucket4jCaffeine;
@@ -47,7 +47,7 @@ enum LocalSide {
     }
 
     private static Predicate<String> ours() {
-        RateLimiter limiter = new CodeLimiter(OurNodes.localEngine(), () -> Visit.NOWHERE);
+        RateLimiter limiter = new RateLimiterImpl(OurNodes.localEngine(), () -> CallContext.NONE);
         String policy = Work.AMPLE.policy();
         return caller -> limiter.policy(policy).key(caller).acquireAndAwait() != null;
     }

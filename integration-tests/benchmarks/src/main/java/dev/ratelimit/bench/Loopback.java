@@ -1,6 +1,6 @@
 package dev.ratelimit.bench;
 
-import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,26 +1,20 @@
 package dev.ratelimit.bench;
 
 import dev.ratelimit.Refusal;
-import dev.ratelimit.runtime.bucket.Limit;
-import dev.ratelimit.runtime.caller.Given;
-import dev.ratelimit.runtime.caller.Resolvers;
+import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
-import dev.ratelimit.runtime.gate.Demand;
-import dev.ratelimit.runtime.gate.Denial;
-import dev.ratelimit.runtime.gate.Gate;
-import dev.ratelimit.runtime.gate.Guard;
-import dev.ratelimit.runtime.gate.Guards;
-import dev.ratelimit.runtime.gate.Verdict;
-import dev.ratelimit.runtime.gate.Visit;
-import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.RemoteStores;
-import dev.ratelimit.runtime.store.SteadyClock;
-import dev.ratelimit.runtime.store.infinispan.ClusterSettings;
-import dev.ratelimit.runtime.store.infinispan.ClusterStore;
-import dev.ratelimit.runtime.store.infinispan.remote.RemoteStore;
+import dev.ratelimit.runtime.store.cluster.ClusterStore;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.store.hotrod.RemoteStore;
+import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
@@ -32,7 +26,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
 import org.infinispan.client.hotrod.RemoteCacheManager;
 
-/** This limiter, entered through the gate as an endpoint enters it, so that each key is digested. */
+/** This limiter, asked as an endpoint asks it, so that each key is digested. */
 final class OurNodes implements Nodes {
     private final List<Engine> engines = new ArrayList<>();
     private final LongAdder writes = new LongAdder();
@@ -77,9 +71,7 @@ final class OurNodes implements Nodes {
 
     @Override
     public List<Decider> deciders(Work work) {
-        return engines.stream()
-                .map(engine -> decider(engine.gate(), engine.guards().named(work.policy())))
-                .toList();
+        return engines.stream().map(engine -> decider(engine, work.policy())).toList();
     }
 
     @Override
@@ -90,8 +82,11 @@ final class OurNodes implements Nodes {
     @Override
     public void checkHealthy() {
         for (Engine engine : engines) {
-            Sample.check(engine.storage().nodes() == engines.size(), "our nodes do not all see each other");
-            Sample.check(engine.storage().failures() == 0 && !engine.storage().isFailing(), "our store has failed");
+            Sample.check(engine.storage().status().nodes() == engines.size(), "our nodes do not all see each other");
+            Sample.check(
+                    engine.storage().status().failures() == 0
+                            && !engine.storage().status().failing(),
+                    "our store has failed");
         }
     }
 
@@ -100,18 +95,20 @@ final class OurNodes implements Nodes {
         engines.forEach(Engine::close);
     }
 
-    private static Decider decider(Gate gate, Guard guard) {
+    private static Decider decider(Engine engine, String name) {
         return caller -> {
-            Given given = new Given(guard.keyFromCode(), null, List.of(caller), null, null);
-            return gate.enter(List.of(new Demand(guard, given, 1, Limit.FOREVER)), Visit.NOWHERE)
+            Policy policy = engine.policies().get(name);
+            CallerHints hints = new CallerHints(policy.keySources(false), null, List.of(caller), null, null);
+            return engine.limiter()
+                    .acquire(List.of(LimitRequest.of(policy, hints)), CallContext.NONE)
                     .thenApply(OurNodes::admitted);
         };
     }
 
-    private static boolean admitted(Verdict verdict) {
-        if (verdict instanceof Denial denial) {
+    private static boolean admitted(LimitResult result) {
+        if (result instanceof LimitResult.Refused refused) {
             Sample.check(
-                    denial.reason() == Refusal.Reason.EXHAUSTED,
+                    refused.reason() == Refusal.Reason.EXHAUSTED,
                     "a call was refused by something other than its limit");
             return false;
         }
@@ -120,9 +117,7 @@ final class OurNodes implements Nodes {
 
     private static Engine engine(BiFunction<Settings, SteadyClock, Storage> storage) {
         Settings settings = settings();
-        Guards guards = new Guards(settings, List.of(), new Resolvers(Map.of(), Map.of(), settings.storeTimeout()));
-        return new Engine(
-                settings, guards, clock -> storage.apply(settings, clock), new Engine.Host(Watcher.NONE, 200));
+        return Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
     }
 
     /** On cores that the load saturates, a stall must show as latency, and not as calls decided without the store. */

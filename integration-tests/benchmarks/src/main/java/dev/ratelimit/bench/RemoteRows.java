@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.bench.Series.Role;
-import dev.ratelimit.runtime.store.infinispan.Server;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;

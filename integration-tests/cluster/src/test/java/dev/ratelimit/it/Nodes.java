@@ -7,7 +7,7 @@ import dev.ratelimit.harness.Load;
 import dev.ratelimit.harness.Node;
 import dev.ratelimit.harness.NodeSpec;
 import dev.ratelimit.harness.Request;
-import dev.ratelimit.runtime.store.infinispan.Server;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
 import io.restassured.specification.RequestSpecification;
 import java.io.IOException;
 import java.net.URI;

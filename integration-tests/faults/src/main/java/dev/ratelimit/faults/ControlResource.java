@@ -3,6 +3,7 @@ package dev.ratelimit.faults;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -50,7 +51,7 @@ public class ControlResource {
     @GET
     @Path("nodes")
     public long nodes() {
-        return engine.storage().nodes();
+        return engine.storage().status().nodes();
     }
 
     @GET
@@ -96,11 +97,11 @@ public class ControlResource {
     }
 
     private SharedStore store() throws ReflectiveOperationException {
-        return (SharedStore) field(engine.storage(), "shared");
+        return (SharedStore) field(engine.storage().buckets(), "store");
     }
 
     private EmbeddedCacheManager manager() throws ReflectiveOperationException {
-        return (EmbeddedCacheManager) field(store(), "manager");
+        return ((ClusterCaches) field(store(), "caches")).manager();
     }
 
     private static Object field(Object owner, String name) throws ReflectiveOperationException {

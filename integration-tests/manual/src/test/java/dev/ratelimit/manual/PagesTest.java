@@ -2,8 +2,8 @@ package dev.ratelimit.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.config.Mode;
 import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.policy.Mode;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;

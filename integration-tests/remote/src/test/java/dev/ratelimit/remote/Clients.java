@@ -3,7 +3,7 @@ package dev.ratelimit.remote;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.store.RemoteStores;
-import dev.ratelimit.runtime.store.infinispan.remote.RemoteStore;
+import dev.ratelimit.runtime.store.hotrod.RemoteStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,15 +1,12 @@
 package dev.ratelimit.remote;
 
 import dev.ratelimit.RateLimiter;
-import dev.ratelimit.runtime.caller.Resolvers;
-import dev.ratelimit.runtime.cdi.CodeLimiter;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
-import dev.ratelimit.runtime.gate.Guards;
-import dev.ratelimit.runtime.gate.Visit;
-import dev.ratelimit.runtime.gate.Watcher;
-import dev.ratelimit.runtime.store.SteadyClock;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
+import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.time.Duration;
@@ -47,9 +44,7 @@ final class Nodes implements AutoCloseable {
         Settings settings = Settings.read(new SmallRyeConfigBuilder()
                 .withSources(new PropertiesConfigSource(properties, "test", 100))
                 .build());
-        Guards guards = new Guards(settings, List.of(), new Resolvers(Map.of(), Map.of(), settings.storeTimeout()));
-        Engine engine = new Engine(
-                settings, guards, clock -> storage.apply(settings, clock), new Engine.Host(Watcher.NONE, 200));
+        Engine engine = Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
         engines.add(engine);
         return engine;
     }
@@ -60,7 +55,7 @@ final class Nodes implements AutoCloseable {
 
     /** The limiter of the node whose turn it is. */
     RateLimiter at(int turn) {
-        return new CodeLimiter(engines.get(turn % engines.size()), () -> Visit.NOWHERE);
+        return new RateLimiterImpl(engines.get(turn % engines.size()), () -> CallContext.NONE);
     }
 
     /** Moves every clock to the same later time. */

@@ -3,17 +3,16 @@ package dev.ratelimit.remote;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ratelimit.runtime.bucket.Charge;
-import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
-import dev.ratelimit.runtime.store.SteadyClock;
-import dev.ratelimit.runtime.store.infinispan.Server;
-import dev.ratelimit.runtime.store.infinispan.remote.RemoteStore;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
+import dev.ratelimit.runtime.store.hotrod.RemoteStore;
+import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -31,7 +30,7 @@ import org.junit.jupiter.api.Test;
 
 /** The contract on two servers, and what only this store has to settle: the time and the count of nodes. */
 class RemoteStoreTest extends StoreContract {
-    private static final Limits ONE_A_DAY = Limits.of(Limit.of(1, Duration.ofDays(1), 1));
+    private static final Limits ONE_A_DAY = Limits.of(RateLimit.of(1, Duration.ofDays(1), 1));
 
     private Server server;
     private final Clients clients = new Clients();
@@ -65,7 +64,7 @@ class RemoteStoreTest extends StoreContract {
     }
 
     private static Write take(long nowNanos) {
-        return new Write(ONE_A_DAY, nowNanos, 1, true, List.of(new Op.Take(Charge.of(1))));
+        return new Write(ONE_A_DAY, nowNanos, 1, true, List.of(Op.Take.of(1)));
     }
 
     @Test
@@ -87,8 +86,8 @@ class RemoteStoreTest extends StoreContract {
         try (SharedStore first = open(ahead);
                 SharedStore second = open(other)) {
             ahead.advance(Duration.ofHours(1).toNanos());
-            long byRoster = ahead.nanos();
-            await().until(() -> other.nanos() >= byRoster);
+            long byNodeList = ahead.nanos();
+            await().until(() -> other.nanos() >= byNodeList);
 
             ahead.advance(Duration.ofHours(1).toNanos());
             Write write = take(ahead.nanos());

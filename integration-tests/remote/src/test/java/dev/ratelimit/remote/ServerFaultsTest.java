@@ -6,21 +6,19 @@ import static org.infinispan.client.hotrod.configuration.ClientIntelligence.BASI
 import static org.infinispan.client.hotrod.configuration.ClientIntelligence.HASH_DISTRIBUTION_AWARE;
 
 import dev.ratelimit.RateLimiter;
-import dev.ratelimit.runtime.bucket.Limit;
-import dev.ratelimit.runtime.caller.Given;
+import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.gate.Demand;
-import dev.ratelimit.runtime.gate.Denial;
-import dev.ratelimit.runtime.gate.Guard;
-import dev.ratelimit.runtime.gate.Pass;
-import dev.ratelimit.runtime.gate.Verdict;
-import dev.ratelimit.runtime.gate.Visit;
-import dev.ratelimit.runtime.store.infinispan.Server;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -43,12 +41,12 @@ class ServerFaultsTest {
         return nodes.at(node).policy("fifty").key(caller);
     }
 
-    private static CompletableFuture<Verdict> enter(Engine node, String policy) {
-        Guard guard = node.guards().named(policy);
-        return node.gate()
-                .enter(
-                        List.of(new Demand(guard, Given.of(guard.keyFromCode(), null), 1, Limit.FOREVER)),
-                        Visit.NOWHERE);
+    private static CompletableFuture<LimitResult> enter(Engine node, String name) {
+        Policy policy = node.policies().get(name);
+        return node.limiter()
+                .acquire(
+                        List.of(LimitRequest.of(policy, CallerHints.of(policy.keySources(false), null))),
+                        CallContext.NONE);
     }
 
     @Test
@@ -60,18 +58,18 @@ class ServerFaultsTest {
                     cable.host(),
                     BASIC,
                     Map.of("store.timeout", "500ms", "policies.fifty.on-store-failure", "reject"));
-            await().until(() -> enter(node, "fifty").join() instanceof Pass);
+            await().until(() -> enter(node, "fifty").join() instanceof LimitResult.Admitted);
 
             cable.pinched = true;
-            CompletableFuture<Verdict> stuck = enter(node, "fifty");
+            CompletableFuture<LimitResult> stuck = enter(node, "fifty");
             assertThat(stuck)
                     .as("long before the client's own timeout")
                     .succeedsWithin(Duration.ofSeconds(10))
-                    .matches(verdict -> ((Denial) verdict).status() == 503);
+                    .matches(result -> ((LimitResult.Refused) result).status() == 503);
             assertThat(enter(node, "fifty")).as("later calls do not wait").isDone();
 
             cable.pinched = false;
-            await().until(() -> enter(node, "fifty").join() instanceof Pass);
+            await().until(() -> enter(node, "fifty").join() instanceof LimitResult.Admitted);
             nodes.close();
         }
     }
@@ -82,7 +80,7 @@ class ServerFaultsTest {
         try (Cable cable = new Cable(server.hosts(), 2)) {
             Engine near = clients.addTo(nodes, server.hosts(), BASIC, Map.of());
             Engine far = clients.addTo(nodes, cable.host(), BASIC, Map.of("store.timeout", "5s"));
-            await().until(() -> near.storage().nodes() == 2);
+            await().until(() -> near.storage().status().nodes() == 2);
             CompletableFuture<Void> farCalls = CompletableFuture.runAsync(
                     () -> IntStream.range(0, 10).forEach(i -> enter(far, "vast").join()));
 
@@ -95,7 +93,7 @@ class ServerFaultsTest {
             }
 
             assertThat(farCalls).isCompleted();
-            assertThat(far.storage().failures()).isZero();
+            assertThat(far.storage().status().failures()).isZero();
             nodes.close();
         }
     }
@@ -129,5 +127,37 @@ class ServerFaultsTest {
         await().ignoreExceptions()
                 .atMost(Duration.ofMinutes(1))
                 .until(() -> fifty(0, "ann").peekAndAwait().used() == 0);
+    }
+
+    @Test
+    void aNodeThatKeepsLosingOneCallersBucketStaysExactForTheOthers() throws Exception {
+        server = Server.start(1);
+        Map<String, String> properties = Map.of(
+                "store.timeout", "2s",
+                "policies.wide.per-key", "9000000/365d",
+                "policies.fifty.on-store-failure", "reject");
+        AtomicBoolean racing = new AtomicBoolean(true);
+        try (Cable cable = new Cable(server.hosts(), 40)) {
+            clients.addTo(nodes, server.hosts(), BASIC, properties);
+            Engine far = clients.addTo(nodes, cable.host(), BASIC, properties);
+            RateLimiter.Call winner = nodes.at(0).policy("wide").key("busy");
+            CompletableFuture<Void> race = CompletableFuture.runAsync(() -> {
+                for (int i = 0; i < 1_000_000 && racing.get(); i++) {
+                    winner.acquireAndAwait();
+                }
+            });
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
+                nodes.at(1).policy("wide").key("busy").acquireAndAwait();
+                return far.storage().status().failures() > 0;
+            });
+
+            fifty(1, "ann").cost(50).acquireAndAwait();
+            assertThat(fifty(0, "ann").peekAndAwait().available()).isZero();
+            racing.set(false);
+            race.join();
+            nodes.close();
+        } finally {
+            racing.set(false);
+        }
     }
 }

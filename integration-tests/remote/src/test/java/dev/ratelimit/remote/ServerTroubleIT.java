@@ -13,7 +13,7 @@ import dev.ratelimit.harness.Node;
 import dev.ratelimit.harness.NodeSpec;
 import dev.ratelimit.harness.Request;
 import dev.ratelimit.harness.Sender;
-import dev.ratelimit.runtime.store.infinispan.Server;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -39,7 +39,8 @@ abstract class StoreContract {
         startNodes();
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> nodes.all().stream()
-                        .allMatch(node -> node.storage().nodes() == nodes.all().size()));
+                        .allMatch(node ->
+                                node.storage().status().nodes() == nodes.all().size()));
     }
 
     @AfterAll
@@ -165,9 +166,11 @@ abstract class StoreContract {
     void theStoreReportsItsKeysAndCanBeCleared() throws InterruptedException {
         assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
         nodes.all().forEach(node -> node.storage().buckets().sweep());
-        assertThat(nodes.all().stream().mapToLong(node -> node.storage().keys()).sum())
+        assertThat(nodes.all().stream()
+                        .mapToLong(node -> node.storage().status().keys())
+                        .sum())
                 .isPositive();
-        assertThat(nodes.all()).noneMatch(node -> node.storage().isFailing());
+        assertThat(nodes.all()).noneMatch(node -> node.storage().status().failing());
 
         nodes.all().get(0).storage().buckets().clear().join();
         letItSpread();

@@ -45,41 +45,41 @@ public final class Bucket {
     }
 
     /** The tokens in use under the limit at {@code index}, which exceed its burst while calls wait or debt is owed. */
-    public Level level(int index) {
+    Level level(int index) {
         return levels[index];
     }
 
     /** How long a pause still lasts. */
-    public long pausedNanos() {
+    long pausedNanos() {
         return Math.max(0, history.pausedUntilNanos() - atNanos);
     }
 
-    /** How long until this charge would be taken; 0 if now. */
-    public long nanosUntilFits(Charge charge) {
+    /** How long until this take would be granted; 0 if now. */
+    public long nanosUntilFits(Op.Take take) {
         long longest = pausedNanos();
         for (int i = 0; i < levels.length; i++) {
             Limit limit = limits.get(i);
-            longest = Math.max(longest, limit.nanosToFall(levels[i], charge.ceiling(limit) - charge.cost()));
+            longest = Math.max(longest, limit.nanosToFall(levels[i], take.ceiling(limit) - take.cost()));
             if (limit.queues()) {
-                long wait = limit.nanosToFall(levels[i], limit.burst() - charge.cost());
-                longest = Math.max(longest, wait - Math.min(charge.maxWaitNanos(), limit.maxWaitNanos()));
+                long wait = limit.nanosToFall(levels[i], limit.burst() - take.cost());
+                longest = Math.max(longest, wait - Math.min(take.maxWaitNanos(), limit.maxWaitNanos()));
             }
         }
         return longest;
     }
 
-    public Decision take(Charge charge) {
-        long retryAfter = nanosUntilFits(charge);
+    public Decision take(Op.Take take) {
+        long retryAfter = nanosUntilFits(take);
         if (retryAfter > 0) {
-            return new Decision.Refused(state(), retryAfter);
+            return new Decision.Refused(limits, state(), retryAfter);
         }
-        debit(charge.cost());
+        debit(take.cost());
         long wait = 0;
         for (int i = 0; i < levels.length; i++) {
             wait = Math.max(
                     wait, limits.get(i).nanosToFall(levels[i], limits.get(i).burst()));
         }
-        return new Decision.Granted(state(), charge.cost(), wait);
+        return new Decision.Granted(limits, state(), take.cost(), wait, null);
     }
 
     /** Takes tokens whether or not they are there, which may leave debt. */
@@ -90,12 +90,13 @@ public final class Bucket {
     }
 
     /**
-     * Returns up to {@code tokens} of a grant. Tokens leak oldest first, and only those that have not leaked come back,
+     * Returns tokens of a grant. Tokens leak oldest first, and only those that have not leaked come back,
      * so the bucket never ends up with more than if they had not been taken. A queue with calls waiting gets nothing
      * back, because the next call would be given a start time that one of them already holds.
      */
-    public void giveBack(Decision.Granted receipt, long tokens) {
-        BucketState then = receipt.state();
+    public void giveBack(Op.GiveBack receipt) {
+        long tokens = receipt.tokens();
+        BucketState then = receipt.granted();
         long givenSince = history.givenBack() - then.history().givenBack();
         if (then.history().era() != history.era() || givenSince < 0) {
             return;

@@ -1,23 +1,42 @@
 package dev.ratelimit.runtime.bucket;
 
-/** A bucket's answer to a {@link Charge}. A charge that can never fit is told apart first, by {@link Limits#canEverFit}. */
+import org.jspecify.annotations.Nullable;
+
+/** One bucket's answer to an {@link Op.Take}. A take that can never fit is told apart first, by {@link Limits#canEverFit}. */
 public sealed interface Decision {
+    /** The limits that it was made under. While the store has failed, they are not the bucket's own. */
+    Limits limits();
 
     /** The bucket after the decision. */
     BucketState state();
 
     /**
-     * The tokens are taken. This is also the receipt that giving them back needs.
+     * The tokens are taken. This is also the receipt that settling them needs.
      *
      * @param waitNanos how long after the state's time the call may start
+     * @param issuer null if the stored bucket itself granted them
      */
-    record Granted(BucketState state, long cost, long waitNanos) implements Decision {
-
+    record Granted(
+            Limits limits,
+            BucketState state,
+            long cost,
+            long waitNanos,
+            @Nullable Issuer issuer) implements Decision {
         public long startNanos() {
             return state.atNanos() + waitNanos;
         }
+
+        public Granted issuedBy(Issuer other) {
+            return new Granted(limits, state, cost, waitNanos, other);
+        }
     }
 
-    /** Nothing is taken. The same charge fits after {@code retryAfterNanos}, unless others come first. */
-    record Refused(BucketState state, long retryAfterNanos) implements Decision {}
+    /** Nothing is taken. The same take fits after {@code retryAfterNanos}, unless others come first. */
+    record Refused(Limits limits, BucketState state, long retryAfterNanos) implements Decision {}
+
+    /** Something that grants tokens in the stored bucket's place, such as a lease, and so has to settle them. */
+    interface Issuer {
+        /** Changes what it granted by {@code difference}; false if that is left to the stored bucket. */
+        boolean settle(long difference);
+    }
 }

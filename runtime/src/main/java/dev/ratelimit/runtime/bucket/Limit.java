@@ -1,71 +1,43 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.time.Duration;
-
 /**
- * One rate with its burst and its queue.
- *
- * @param count tokens that return in each period
- * @param periodNanos the period as written, not reduced: it tells a line's limits apart when the line changes
- * @param burst tokens that pass at once
- * @param queue tokens that may wait beyond the burst
- * @param maxWaitNanos the longest wait, or {@link #FOREVER} if only {@code queue} bounds it
+ * One limit of a bucket. Each kind of limit is one implementation, which says how used tokens return. Only the
+ * arithmetic, the syntax and the codec know the kinds; all other code uses this interface.
  */
-public record Limit(long count, long periodNanos, long burst, long queue, long maxWaitNanos) {
-
+public sealed interface Limit permits RateLimit {
     /** Longer than any wait (73 years), yet safe to add to a time. */
-    public static final long FOREVER = 1L << 61;
+    long FOREVER = 1L << 61;
 
     /** The largest count, burst, queue or cost. */
-    public static final long MAX_TOKENS = 1_000_000_000_000_000L;
+    long MAX_TOKENS = 1_000_000_000_000_000L;
 
-    public Limit {
-        if (count < 1 || periodNanos < 1 || burst < 1 || queue < 0 || maxWaitNanos < 0) {
-            throw new IllegalArgumentException("A limit needs a positive count, period and burst");
-        }
-    }
+    /** The period as written, not reduced: it tells a line's limits apart when the line changes. */
+    long periodNanos();
 
-    /** A token bucket. */
-    public static Limit of(long count, Duration period, long burst) {
-        return new Limit(count, period.toNanos(), burst, 0, FOREVER);
-    }
+    /** The tokens that pass at once. */
+    long burst();
 
-    public Limit withQueue(long places) {
-        return new Limit(count, periodNanos, burst, places, FOREVER);
-    }
+    /** The tokens that may wait beyond the burst. */
+    long queue();
 
-    public Limit withQueue(Duration longestWait) {
-        long nanos = longestWait.toNanos();
-        return new Limit(count, periodNanos, burst, leakedIn(nanos).roundedUp(), nanos);
-    }
-
-    public boolean queues() {
-        return queue > 0;
-    }
+    /** The longest wait, or {@link #FOREVER} if only {@link #queue} bounds it. */
+    long maxWaitNanos();
 
     /** The tokens that return in that time. */
-    public Level leakedIn(long nanos) {
-        return Level.ofProduct(nanos, count, periodNanos);
-    }
+    Level leakedIn(long nanos);
 
     /** How long until {@code level} has leaked down to {@code tokens}, rounded up. */
-    public long nanosToFall(Level level, long tokens) {
-        long whole = level.whole() - tokens;
-        return whole < 0 ? 0 : Wide.divideUp(whole, periodNanos, level.part(), count);
+    long nanosToFall(Level level, long tokens);
+
+    /** One node's part of this limit. It never rounds to zero. */
+    Limit share(int nodes);
+
+    default boolean queues() {
+        return queue() > 0;
     }
 
     /** How long the whole burst takes to return. */
-    public long refillNanos() {
-        return Wide.divideUp(burst, periodNanos, 0, count);
-    }
-
-    /** One node's part of this limit. It never rounds to zero. */
-    Limit share(int nodes) {
-        return new Limit(
-                count,
-                Wide.divideUp(periodNanos, nodes, 0, 1),
-                Math.max(1, burst / nodes),
-                queues() ? Math.max(1, queue / nodes) : 0,
-                maxWaitNanos);
+    default long refillNanos() {
+        return nanosToFall(Level.of(burst(), periodNanos()), 0);
     }
 }

@@ -1,44 +1,64 @@
 package dev.ratelimit.runtime.bucket;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The limits of one bucket, which all hold together. They are kept shortest period first. */
+/**
+ * What a line of limits says: {@link #UNLIMITED}, {@link #BLOCKED}, or the limits of one bucket. These all hold
+ * together, and are kept shortest period first.
+ */
 public final class Limits {
-
     /** The most limits on one line. */
     public static final int MAX = 8;
 
+    public static final Limits UNLIMITED = new Limits(new Limit[0]);
+    public static final Limits BLOCKED = new Limits(new Limit[0]);
+
+    /** A bucket that is full again at once, for writes that are to leave nothing behind. */
+    public static final Limits INSTANT = new Limits(new Limit[] {RateLimit.of(1, Duration.ofNanos(1), 1)});
+
+    private static final long LONGEST_LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long SHORTEST_LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
     private static final Comparator<Limit> ORDER = Comparator.comparingLong(Limit::periodNanos)
-            .thenComparingLong(Limit::count)
+            .thenComparingLong(limit -> limit.leakedIn(limit.periodNanos()).whole())
             .thenComparingLong(Limit::burst);
 
     private final Limit[] limits;
-    private final boolean queues;
+
+    /** Worked out on first use. Threads that race work out equal values. */
+    private Op.@Nullable Lease largestLease;
 
     private Limits(Limit[] limits) {
-        if (limits.length == 0 || limits.length > MAX) {
-            throw new IllegalArgumentException("A bucket has 1 to " + MAX + " limits");
-        }
         this.limits = limits;
-        boolean any = false;
-        for (Limit limit : limits) {
-            any |= limit.queues();
-        }
-        this.queues = any;
     }
 
     public static Limits of(Limit... limits) {
         return of(List.of(limits));
     }
 
-    public static Limits of(List<Limit> limits) {
+    public static Limits of(List<? extends Limit> limits) {
+        if (limits.isEmpty() || limits.size() > MAX) {
+            throw new IllegalArgumentException("A bucket has 1 to " + MAX + " limits");
+        }
         Limit[] sorted = limits.toArray(new Limit[0]);
         Arrays.sort(sorted, ORDER);
         return new Limits(sorted);
+    }
+
+    /** False for {@code unlimited} and {@code blocked}, which count nothing. */
+    public boolean hasBucket() {
+        return limits.length > 0;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isBlocked() {
+        return this == BLOCKED;
     }
 
     public int size() {
@@ -54,7 +74,12 @@ public final class Limits {
     }
 
     public boolean queues() {
-        return queues;
+        for (Limit limit : limits) {
+            if (limit.queues()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether a bucket that nobody else uses would take this cost within this wait. */
@@ -70,6 +95,37 @@ public final class Limits {
         return true;
     }
 
+    /** How long a bucket that has just enough for this take can go unused before returning tokens are lost. */
+    public long nanosUntilOverflow(Op.Take take) {
+        long shortest = Limit.FOREVER;
+        for (Limit limit : limits) {
+            long room = limit.burst() + (take.maxWaitNanos() == Limit.FOREVER ? limit.queue() : 0);
+            shortest = Math.min(shortest, limit.nanosToFall(Level.of(room, limit.periodNanos()), take.cost()));
+        }
+        return shortest;
+    }
+
+    /**
+     * The most that a node may take ahead; no tokens for a small or slow bucket, which stays exact to the token. Half of
+     * what a {@link Bucket#lease} may take of the burst goes to the floor that it stands on, which sets its time.
+     */
+    public Op.Lease largestLease() {
+        Op.Lease known = largestLease;
+        if (known == null) {
+            long nanos = LONGEST_LEASE_NANOS;
+            for (Limit limit : limits) {
+                nanos = Math.min(nanos, limit.refillNanos() / 200 * Bucket.LEASE_PERCENT);
+            }
+            long tokens = Limit.FOREVER;
+            for (Limit limit : limits) {
+                tokens = Math.min(tokens, limit.leakedIn(nanos).whole());
+            }
+            known = new Op.Lease(nanos < SHORTEST_LEASE_NANOS || tokens < 2 ? 0 : tokens, nanos);
+            largestLease = known;
+        }
+        return known;
+    }
+
     /** One node's part of each limit, in the same order. */
     public Limits share(int nodes) {
         return new Limits(Stream.of(limits).map(limit -> limit.share(nodes)).toArray(Limit[]::new));
@@ -77,7 +133,7 @@ public final class Limits {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other == this || (other instanceof Limits that && Arrays.equals(limits, that.limits));
+        return other == this || (other instanceof Limits that && hasBucket() && Arrays.equals(limits, that.limits));
     }
 
     @Override
@@ -87,6 +143,6 @@ public final class Limits {
 
     @Override
     public String toString() {
-        return Arrays.toString(limits);
+        return isBlocked() ? "blocked" : Arrays.toString(limits);
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps to apply to one bucket, atomically. A write carries its limits and its time, so it gives the same result
+ * Operations to apply to one bucket, atomically. A write carries its limits and its time, so it gives the same result
  * wherever it runs: on each copy of the bucket, and again on the sender, which needs only the state that the write met
  * to know every answer. Applied twice, it may take tokens twice, but it gives back and debits once.
  *
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Write(Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops) {
 
-    private static final Charge ONE_AT_ONCE = new Charge(1, 0, 0);
+    private static final Op.Take ONE_AT_ONCE = new Op.Take(1, 0, 0);
 
     /**
      * What a write did.
@@ -38,7 +38,7 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
         boolean refused = false;
         for (Op op : ops) {
             if (op instanceof Op.Take take) {
-                Decision decision = bucket.take(take.charge());
+                Decision decision = bucket.take(take);
                 decisions.add(decision);
                 refused |= decision instanceof Decision.Refused;
                 changed |= touch || decision instanceof Decision.Granted;
@@ -46,7 +46,7 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
                 leased += bucket.lease(lease.tokens(), lease.nanos());
                 changed |= leased > 0;
             } else if (op instanceof Op.GiveBack giveBack && !before.mayHaveSeen(stamp)) {
-                bucket.giveBack(giveBack.receipt(), giveBack.tokens());
+                bucket.giveBack(giveBack);
                 settled = true;
             } else if (op instanceof Op.Debit debit && !before.hasSeen(stamp)) {
                 bucket.debit(debit.tokens());

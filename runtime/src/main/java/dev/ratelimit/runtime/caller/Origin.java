@@ -18,8 +18,8 @@ public interface Origin {
     /** Authenticates, if that has not happened yet. It never fails: bad credentials are no user. */
     CompletableFuture<User> user();
 
-    /** The same origin for a shadow policy. It never starts an authentication, which could fail the request. */
-    default Origin unobtrusive() {
-        return this;
+    /** For a shadow policy. It never starts an authentication, which could fail the request. */
+    default CompletableFuture<User> userWithoutAuthenticating() {
+        return user();
     }
 }

@@ -5,104 +5,94 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.ratelimit.Plan;
-import dev.ratelimit.runtime.bucket.Allowance;
-import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.config.LimitSyntax;
-import dev.ratelimit.runtime.config.PlanSource;
-import dev.ratelimit.runtime.config.PolicySpec;
+import dev.ratelimit.runtime.policy.Overrides;
+import dev.ratelimit.runtime.policy.PlanSource;
+import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
-import java.util.HashMap;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the limits of a caller's own bucket under one policy: an override, else a plan, else {@code per-key}. */
+/** Finds the limits of a caller's own bucket: an override, else a plan, else {@code per-key}. */
 final class PlanPicker {
+    private static final int MAX_PARSED = 10_000;
 
-    private static final int MAX_PARSED = 1000;
-
-    private final PolicySpec policy;
-    private final Allowance perKey;
     private final Resolvers resolvers;
-    private final Map<String, Allowance> byText = new HashMap<>();
-    private final Map<Address, Allowance> byAddress = new HashMap<>();
     private final int ipv6Prefix;
-    private final LoadingCache<String, Allowance> parsed = Caffeine.newBuilder()
+    private final LoadingCache<String, Limits> parsed = Caffeine.newBuilder()
             .maximumSize(MAX_PARSED)
             .executor(Runnable::run)
             .build(LimitSyntax::parse);
 
-    PlanPicker(PolicySpec policy, Keys keys, Resolvers resolvers, int ipv6Prefix) {
-        this.policy = policy;
-        this.perKey = Objects.requireNonNullElse(policy.perKey(), Allowance.Fixed.UNLIMITED);
+    PlanPicker(Resolvers resolvers, int ipv6Prefix) {
         this.resolvers = resolvers;
         this.ipv6Prefix = ipv6Prefix;
-        // An override for an address is never text, or a user could claim it by taking that address as a name.
-        policy.plans().overrides().forEach((key, limits) -> {
-            Address address = Address.parse(key);
-            if (address != null) {
-                byAddress.put(address.grouped(ipv6Prefix), limits);
-            } else {
-                byText.put(Objects.requireNonNullElse(keys.clean(key), key), limits);
-            }
-        });
     }
 
-    /** The caller's limits if no source of plans has to be asked. */
-    @Nullable
-    Allowance settled(CallerKey key, Given given) {
-        Allowance override = null;
-        if (key.first() != null && !byText.isEmpty()) {
-            override = byText.get(key.first());
-        } else if (key.first() == null && key.address() != null && !byAddress.isEmpty()) {
-            override = byAddress.get(key.address().grouped(ipv6Prefix));
-        }
+    /** @param caller has the policy's {@code per-key} limits so far */
+    CompletableFuture<ResolvedCaller> pick(
+            Policy policy, ResolvedCaller caller, CallerHints hints, Origin origin, User user) {
+        Limits override = override(policy.plans().overrides(), caller);
         if (override != null) {
-            return override;
+            return completedFuture(caller.with(override));
         }
-        if (given.plan() != null) {
-            return named(given.plan());
+        if (hints.plan() != null) {
+            return completedFuture(caller.with(named(policy, hints.plan())));
         }
-        return policy.plans().from().isEmpty() ? perKey : null;
+        if (policy.plans().from().isEmpty()) {
+            return completedFuture(caller);
+        }
+        return askSources(policy, 0, new CallerView(policy.name(), origin, user, caller.first()))
+                .handle((limits, failure) -> failure == null ? caller.with(limits) : withoutPlan(caller));
     }
 
-    CompletableFuture<Identified> pick(CallerKey key, Origin origin, User user) {
-        return pick(0, new CallerView(policy.name(), origin, user, key.first())).handle((limits, failure) -> {
-            if (failure == null) {
-                return new Identified(key, limits, Identified.Standing.LIMITED);
-            }
-            boolean unlimited = perKey == Allowance.Fixed.UNLIMITED;
-            // Under other limits the caller's bucket would forget what only the plan counts, such as a daily total.
-            BucketKey own = key.bucket();
-            CallerKey apart = new CallerKey(BucketKey.perKey(own.high(), ~own.low()), key.first(), key.address());
-            return new Identified(
-                    apart, perKey, unlimited ? Identified.Standing.UNDECIDED : Identified.Standing.LIMITED);
-        });
+    private @Nullable Limits override(Overrides overrides, ResolvedCaller caller) {
+        if (caller.first() != null) {
+            return overrides.byText().get(caller.first());
+        }
+        return caller.address() == null || overrides.byAddress().isEmpty()
+                ? null
+                : overrides.byAddress().get(caller.address().grouped(ipv6Prefix));
     }
 
-    private CompletableFuture<Allowance> pick(int index, CallerView caller) {
+    /** Uses another bucket. Under other limits the caller's own would forget what only the plan counts, such as a daily total. */
+    private static ResolvedCaller withoutPlan(ResolvedCaller caller) {
+        return new ResolvedCaller(
+                BucketKey.perKey(caller.bucket().high(), ~caller.bucket().low()),
+                caller.first(),
+                caller.address(),
+                caller.limits(),
+                caller.limits().equals(Limits.UNLIMITED)
+                        ? ResolvedCaller.Status.PLAN_UNKNOWN
+                        : ResolvedCaller.Status.LIMITED);
+    }
+
+    private CompletableFuture<Limits> askSources(Policy policy, int index, CallerView caller) {
         if (index == policy.plans().from().size()) {
-            return completedFuture(perKey);
+            return completedFuture(policy.perKeyLimits());
         }
         PlanSource source = policy.plans().from().get(index);
         if (source.kind() == PlanSource.Kind.BEAN) {
             return resolvers
-                    .plan(source.name(), caller, this::limitsOf)
-                    .thenCompose(limits -> limits != null ? completedFuture(limits) : pick(index + 1, caller));
+                    .plan(source.name(), caller, plan -> limitsOf(policy, plan))
+                    .thenCompose(
+                            limits -> limits != null ? completedFuture(limits) : askSources(policy, index + 1, caller));
         }
         String plan = source.kind() == PlanSource.Kind.CLAIM
                 ? caller.who().claim(source.name())
                 : caller.hasRole(source.name()) ? source.name() : null;
-        return plan != null ? completedFuture(named(plan)) : pick(index + 1, caller);
+        return plan != null ? completedFuture(named(policy, plan)) : askSources(policy, index + 1, caller);
     }
 
-    private Allowance limitsOf(Plan plan) {
-        return plan.limits().map(parsed::get).orElseGet(() -> named(plan.name().orElseThrow()));
+    private Limits limitsOf(Policy policy, Plan plan) {
+        return plan.limits()
+                .map(parsed::get)
+                .orElseGet(() -> named(policy, plan.name().orElseThrow()));
     }
 
-    private Allowance named(String plan) {
-        return policy.plans().byName().getOrDefault(plan.strip().toLowerCase(Locale.ROOT), perKey);
+    private static Limits named(Policy policy, String plan) {
+        return policy.plans().byName().getOrDefault(plan.strip().toLowerCase(Locale.ROOT), policy.perKeyLimits());
     }
 }

@@ -6,27 +6,23 @@ import dev.ratelimit.Caller;
 import dev.ratelimit.KeyResolver;
 import dev.ratelimit.Plan;
 import dev.ratelimit.PlanResolver;
+import dev.ratelimit.runtime.time.OccasionalWarning;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The application's key and plan beans, asked with a deadline. */
 public final class Resolvers {
-
-    private static final Logger LOG = Logger.getLogger("dev.ratelimit.caller");
-    private static final long WARN_EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
+    public static final Resolvers NONE = new Resolvers(Map.of(), Map.of(), Duration.ZERO);
 
     private final Map<String, KeyResolver> keys;
     private final Map<String, PlanResolver> plans;
     private final Duration timeout;
-    private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
+    private final OccasionalWarning failures = new OccasionalWarning("dev.ratelimit.caller");
 
     public Resolvers(Map<String, KeyResolver> keys, Map<String, PlanResolver> plans, Duration timeout) {
         this.keys = keys;
@@ -56,14 +52,7 @@ public final class Resolvers {
                 .after(timeout)
                 .fail()
                 .onFailure()
-                .invoke(failure -> warn(bean, failure))
+                .invoke(failure -> failures.warn("Rate limit resolver bean:" + bean + " failed or timed out", failure))
                 .subscribeAsCompletionStage();
-    }
-
-    private void warn(String bean, Throwable failure) {
-        long now = System.nanoTime();
-        if (warnedAt.merge(bean, now, (last, next) -> next - last < WARN_EVERY_NANOS ? last : next) == now) {
-            LOG.warnf(failure, "Rate limit resolver bean:%s failed or timed out. This is logged once a minute", bean);
-        }
     }
 }

@@ -1,9 +1,9 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.bucket.Allowance;
 import dev.ratelimit.runtime.bucket.Level;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.RateLimit;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -34,16 +34,16 @@ public final class LimitSyntax {
     private LimitSyntax() {}
 
     /** @throws IllegalArgumentException with the cause and the cure */
-    public static Allowance parse(String written) {
+    public static Limits parse(String written) {
         if (written.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("a line of limits has at most " + MAX_LENGTH + " characters");
         }
         String text = written.replaceAll("[\\s\\h]+", " ").strip();
         if (text.equalsIgnoreCase("unlimited")) {
-            return Allowance.Fixed.UNLIMITED;
+            return Limits.UNLIMITED;
         }
         if (text.equalsIgnoreCase("blocked")) {
-            return Allowance.Fixed.BLOCKED;
+            return Limits.BLOCKED;
         }
         if (NGINX.matcher(text).find()) {
             throw new IllegalArgumentException("this is NGINX's form, whose burst is our queue."
@@ -63,13 +63,12 @@ public final class LimitSyntax {
             throw new IllegalArgumentException(
                     "a comma separates limits, so it cannot stand in a number. Write 1000 or 1_000, and 0.5 for a half");
         }
-        return new Allowance.Limited(
-                Limits.of(parts.stream().map(LimitSyntax::limit).toList()));
+        return Limits.of(parts.stream().map(LimitSyntax::limit).toList());
     }
 
     private static Limit limit(String text) {
         String[] pieces = OPTION.split(text, -1);
-        Limit rate = rate(pieces[0].strip());
+        RateLimit rate = rate(pieces[0].strip());
         Map<String, String> options = new HashMap<>();
         for (int i = 1; i < pieces.length; i++) {
             Matcher option = NAME_AND_VALUE.matcher(pieces[i].strip());
@@ -80,7 +79,7 @@ public final class LimitSyntax {
         String burst = options.get("burst");
         String queue = options.get("queue");
         long size = burst != null ? tokens("burst", burst, rate) : queue != null ? 1 : rate.burst();
-        Limit limit = new Limit(rate.count(), rate.periodNanos(), size, 0, Limit.FOREVER);
+        RateLimit limit = new RateLimit(rate.count(), rate.periodNanos(), size, 0, Limit.FOREVER);
         if (queue != null) {
             long places = tokens("queue", queue, rate);
             limit = WHOLE.matcher(queue).matches() ? limit.withQueue(places) : limit.withQueue(Durations.parse(queue));
@@ -92,7 +91,7 @@ public final class LimitSyntax {
     }
 
     /** A fraction moves into the period, so that the arithmetic stays whole: 0.5/s is 1 in 2 s. */
-    private static Limit rate(String text) {
+    private static RateLimit rate(String text) {
         Matcher rate = RATE.matcher(text);
         if (!rate.matches()) {
             throw new IllegalArgumentException(
@@ -120,7 +119,7 @@ public final class LimitSyntax {
                     "'" + text + "' takes over a year to reach a whole number. Write a whole count");
         }
         long whole = bounded("the count", numerator.divide(common));
-        return Limit.of(
+        return RateLimit.of(
                 whole,
                 Duration.ofNanos(nanos.longValue()),
                 count.setScale(0, RoundingMode.CEILING).longValue());

@@ -1,7 +1,8 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.bucket.Allowance;
 import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.RateLimit;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +19,14 @@ public final class LimitText {
 
     private LimitText() {}
 
-    public static String of(Allowance allowance) {
-        if (allowance instanceof Allowance.Limited limited) {
-            return limited.limits().asList().stream().map(LimitText::of).collect(Collectors.joining(", "));
+    public static String of(Limits limits) {
+        if (limits.hasBucket()) {
+            return limits.asList().stream().map(limit -> of((RateLimit) limit)).collect(Collectors.joining(", "));
         }
-        return allowance == Allowance.Fixed.BLOCKED ? "blocked" : "unlimited";
+        return limits.isBlocked() ? "blocked" : "unlimited";
     }
 
-    public static String of(Limit limit) {
+    private static String of(RateLimit limit) {
         String text = limit.count() + "/" + duration(limit.periodNanos()).replaceFirst("^1(?=[a-z])", "");
         if (limit.burst() != (limit.queues() ? 1 : limit.count())) {
             text += " burst " + limit.burst();

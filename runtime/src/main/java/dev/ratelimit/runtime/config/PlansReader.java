@@ -1,6 +1,9 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.policy.Overrides;
+import dev.ratelimit.runtime.policy.PlanSource;
+import dev.ratelimit.runtime.policy.Plans;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,16 +16,16 @@ final class PlansReader {
 
     private PlansReader() {}
 
-    static Plans read(Section policy) {
+    static Plans read(Section policy, boolean normalizeKey, int ipv6Prefix) {
         Section plans = policy.section("plans");
         Property planFrom = policy.property("plan-from");
-        Map<String, Allowance> byName = new HashMap<>();
+        Map<String, Limits> byName = new HashMap<>();
         for (String name : plans.names()) {
             Property plan = plans.property(name);
             plan.limit().ifPresent(limit -> byName.put(name, limit));
             requirePerKey(policy, plan);
         }
-        List<PlanSource> from = planFrom.list(PlanSource::parse);
+        List<PlanSource> from = planFrom.list(PlansReader::planSource);
         if (!from.isEmpty() && plans.names().isEmpty()) {
             requirePerKey(policy, planFrom);
         }
@@ -33,12 +36,12 @@ final class PlansReader {
                         + plan.name() + ", or remove the role.");
             }
         }
-        return new Plans(from, byName, overrides(policy));
+        return Plans.of(from, byName, Overrides.of(overrides(policy), normalizeKey, ipv6Prefix));
     }
 
-    private static Map<String, Allowance> overrides(Section policy) {
+    private static Map<String, Limits> overrides(Section policy) {
         Section overrides = policy.section("overrides");
-        Map<String, Allowance> byKey = new HashMap<>();
+        Map<String, Limits> byKey = new HashMap<>();
         Map<String, Property> listedIn = new HashMap<>();
         for (String label : overrides.names()) {
             Property keys =
@@ -49,9 +52,9 @@ final class PlansReader {
             } else if (!limit.isWritten()) {
                 keys.reject("This override has no limit. Set " + limit.name() + ".");
             }
-            Optional<Allowance> allowance = limit.limit();
+            Optional<Limits> limits = limit.limit();
             for (String key : keys.list(Function.identity())) {
-                allowance.ifPresent(found -> byKey.put(key, found));
+                limits.ifPresent(found -> byKey.put(key, found));
                 Property other = listedIn.put(key, keys);
                 if (other != null) {
                     keys.reject(
@@ -68,5 +71,13 @@ final class PlansReader {
             replacement.reject("Plans replace the per-key limit, and there is none. Set " + perKey.name()
                     + " for all other callers, if need be to unlimited or blocked.");
         }
+    }
+
+    private static PlanSource planSource(String text) {
+        Tagged tagged = Tagged.of(text);
+        PlanSource.Kind kind = Values.constant(PlanSource.Kind.class, tagged.tag())
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "This cannot pick a plan. Write claim:<name>, role:<name> or bean:<identifier>."));
+        return new PlanSource(kind, tagged.requireName());
     }
 }

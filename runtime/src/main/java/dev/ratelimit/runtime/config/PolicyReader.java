@@ -1,7 +1,15 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.AddressRange;
+import dev.ratelimit.runtime.policy.Exempt;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.PolicyNames;
+import dev.ratelimit.runtime.policy.QuotaStyle;
+import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -51,11 +59,11 @@ final class PolicyReader {
         this.policy = policy;
     }
 
-    static PolicySpec read(String name, Section policy) {
-        return new PolicyReader(name, policy).read();
+    static Policy read(String name, Section policy, int ipv6Prefix) {
+        return new PolicyReader(name, policy).read(ipv6Prefix);
     }
 
-    private PolicySpec read() {
+    private Policy read(int ipv6Prefix) {
         checkName();
         Property perKey = policy.property("per-key");
         Property global = policy.property("global");
@@ -68,13 +76,15 @@ final class PolicyReader {
         Property paths = policy.property("paths").notEmpty("Write a path such as /api/*, or remove the property.");
         boolean countFailures =
                 policy.property("count").value(text -> Values.choice(Count.class, text)) == Count.FAILURES;
-        return new PolicySpec(
+        boolean normalizeKey = policy.property("normalize-key").value(Values::bool);
+        return new Policy(
                 name,
+                KeyDigest.global(name),
                 perKey.limit().orElse(null),
                 global.limit().orElse(null),
                 key(paths),
-                policy.property("normalize-key").value(Values::bool),
-                PlansReader.read(policy),
+                normalizeKey,
+                PlansReader.read(policy, normalizeKey, ipv6Prefix),
                 exempt(),
                 paths.list(PolicyReader::path),
                 methods(paths),
@@ -99,7 +109,7 @@ final class PolicyReader {
 
     private List<KeySource> key(Property paths) {
         Property key = policy.property("key").notEmpty("Write a source such as user-or-ip, or remove the property.");
-        List<KeySource> sources = key.list(KeySource::parse);
+        List<KeySource> sources = key.list(PolicyReader::keySource);
         if (paths.isSet() && sources.stream().anyMatch(source -> source.kind() == KeySource.Kind.ARGUMENT)) {
             key.reject("A policy with paths runs before there are arguments. Choose another key, or remove "
                     + paths.name() + " and annotate the method.");
@@ -170,7 +180,8 @@ final class PolicyReader {
             }
             return Integer.parseInt(text.replaceAll("[^0-9]", ""));
         });
-        boolean hasBurst = global.isWritten() && !(global.limit().orElse(null) instanceof Allowance.Fixed);
+        boolean hasBurst =
+                global.isWritten() && global.limit().map(Limits::hasBucket).orElse(true);
         if (percent > 0 && !hasBurst) {
             reserve.reject(
                     "A reserve is a share of the global burst. Set " + global.name() + " to a rate, or remove this.");
@@ -189,5 +200,29 @@ final class PolicyReader {
             headers.reject("'none' cannot be combined with a style. Write it alone, or remove it.");
         }
         return choices.stream().flatMap(Set::stream).collect(Collectors.toSet());
+    }
+
+    private static KeySource keySource(String text) {
+        Tagged tagged = Tagged.of(text);
+        KeySource.Kind kind = Values.constant(KeySource.Kind.class, tagged.tag())
+                .orElseThrow(() -> new IllegalArgumentException(
+                        text.matches("[0-9].*/.*")
+                                ? "This is a limit, but the property says who the caller is. Did you mean per-key?"
+                                : "This is not a key source. Write user-or-ip, user, ip, basic-user, header:<name>,"
+                                        + " claim:<name>, argument or bean:<identifier>."));
+        return switch (kind) {
+            case HEADER ->
+                new KeySource(kind, Values.headerName(tagged.requireName()).toLowerCase(Locale.ROOT));
+            case CLAIM, BEAN -> new KeySource(kind, tagged.requireName());
+            case USER_OR_IP, USER, IP, BASIC_USER, ARGUMENT -> {
+                if (!tagged.name().isEmpty()) {
+                    throw new IllegalArgumentException("This source takes no name. Write just " + tagged.tag()
+                            + (kind == KeySource.Kind.ARGUMENT
+                                    ? ", and name the parameter in the annotation's keyFrom."
+                                    : "."));
+                }
+                yield new KeySource(kind, "");
+            }
+        };
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Limits;
 import io.smallrye.config.common.utils.StringUtil;
 import java.util.List;
 import java.util.Map;
@@ -26,13 +26,13 @@ final class Property {
     private final Problems problems;
 
     /** One line, or the elements of a list, or nothing. */
-    private final List<Entry> entries;
+    private final List<ConfigEntry> entries;
 
-    Property(List<String> path, List<Entry> candidates, Problems problems) {
+    Property(List<String> path, List<ConfigEntry> candidates, Problems problems) {
         this.path = path;
         this.problems = problems;
         this.entries = inEffect(candidates);
-        for (Entry entry : entries) {
+        for (ConfigEntry entry : entries) {
             if (!entry.expanded()) {
                 reject(
                         entry,
@@ -42,21 +42,21 @@ final class Property {
     }
 
     /** A line replaces the list elements that rank below it. YAML gives each list both as a line and as elements. */
-    private List<Entry> inEffect(List<Entry> candidates) {
-        Map<Integer, Entry> byIndex = new TreeMap<>();
+    private List<ConfigEntry> inEffect(List<ConfigEntry> candidates) {
+        Map<Integer, ConfigEntry> byIndex = new TreeMap<>();
         candidates.forEach(entry -> byIndex.merge(entry.index(), entry, this::higher));
-        Entry line = byIndex.remove(Entry.NOT_INDEXED);
+        ConfigEntry line = byIndex.remove(ConfigEntry.NOT_INDEXED);
         if (line == null) {
             return List.copyOf(byIndex.values());
         }
-        List<Entry> elements = byIndex.values().stream()
+        List<ConfigEntry> elements = byIndex.values().stream()
                 .filter(element -> element.rank() >= line.rank())
                 .toList();
         if (elements.isEmpty()) {
             return List.of(line);
         }
         boolean sameSource = elements.stream().allMatch(element -> element.rank() == line.rank());
-        String joined = elements.stream().map(Entry::value).collect(Collectors.joining(","));
+        String joined = elements.stream().map(ConfigEntry::value).collect(Collectors.joining(","));
         if (sameSource && !withoutPunctuation(joined).equals(withoutPunctuation(line.value()))) {
             reject(line, "It is also set as " + elements.get(0) + ". Write either one line or a list.");
         }
@@ -67,7 +67,7 @@ final class Property {
         return text.replaceAll("[\\\\,\\s]", "");
     }
 
-    private Entry higher(Entry a, Entry b) {
+    private ConfigEntry higher(ConfigEntry a, ConfigEntry b) {
         if (a.rank() == b.rank() && !a.value().equals(b.value())) {
             reject(a, "It is also set as " + b + ". Remove one.");
         }
@@ -90,7 +90,7 @@ final class Property {
 
     /** Reports an empty value or element, for a property where that would silently drop a limit. */
     Property notEmpty(String cure) {
-        for (Entry entry : entries) {
+        for (ConfigEntry entry : entries) {
             if (entry.expanded() && items(entry).findAny().isEmpty()) {
                 reject(entry, "The value is empty. " + cure);
             }
@@ -123,21 +123,21 @@ final class Property {
                 .toList();
     }
 
-    Optional<Allowance> limit() {
+    Optional<Limits> limit() {
         return notEmpty("Write a limit such as 100/m, or unlimited.").optional(LimitSyntax::parse);
     }
 
     void reject(String causeAndCure) {
-        String subject = entries.stream().map(Entry::toString).collect(Collectors.joining(", "));
+        String subject = entries.stream().map(ConfigEntry::toString).collect(Collectors.joining(", "));
         problems.add(name(), subject.length() > 400 ? entries.get(0) + ", ..." : subject, causeAndCure);
     }
 
-    private void reject(Entry entry, String causeAndCure) {
+    private void reject(ConfigEntry entry, String causeAndCure) {
         problems.add(name(), entry.toString(), causeAndCure);
     }
 
     private <T> Optional<T> convert(String text, Function<String, T> parser, String place) {
-        if (!entries.stream().allMatch(Entry::expanded)) {
+        if (!entries.stream().allMatch(ConfigEntry::expanded)) {
             return Optional.empty();
         }
         try {
@@ -152,8 +152,8 @@ final class Property {
         return entries.stream().flatMap(Property::items).toList();
     }
 
-    private static Stream<String> items(Entry entry) {
-        Stream<String> items = entry.index() == Entry.NOT_INDEXED
+    private static Stream<String> items(ConfigEntry entry) {
+        Stream<String> items = entry.index() == ConfigEntry.NOT_INDEXED
                 ? Stream.of(StringUtil.split(clean(entry.value())))
                 : Stream.of(entry.value());
         return items.map(Property::clean).filter(item -> !item.isEmpty());

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The properties under one path, such as a policy's. */
-record Section(Map<List<String>, List<Entry>> entries, List<String> path, Problems problems) {
+record Section(Map<List<String>, List<ConfigEntry>> entries, List<String> path, Problems problems) {
 
     Section section(String name) {
         return new Section(entries, child(name), problems);
@@ -28,7 +28,7 @@ record Section(Map<List<String>, List<Entry>> entries, List<String> path, Proble
     void reject(String property, String causeAndCure) {
         String example = pathsInUse()
                 .flatMap(used -> entries.getOrDefault(used, List.of()).stream())
-                .map(Entry::toString)
+                .map(ConfigEntry::toString)
                 .sorted()
                 .findFirst()
                 .orElseThrow();

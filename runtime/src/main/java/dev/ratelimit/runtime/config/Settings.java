@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.config;
 
 import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.caller.address.Proxies;
+import dev.ratelimit.runtime.policy.Policy;
 import io.smallrye.config.SmallRyeConfig;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Settings(
         boolean enabled,
-        Map<String, PolicySpec> policies,
+        Map<String, Policy> policies,
         Proxies proxies,
         int ipv6Prefix,
         Duration storeTimeout,
@@ -67,17 +68,19 @@ public record Settings(
      */
     public static Settings read(SmallRyeConfig config) {
         Problems problems = new Problems();
-        Section root = new Section(Entries.gather(config, problems), List.of(), problems);
+        Section root = new Section(ConfigEntries.gather(config, problems), List.of(), problems);
         Section store = root.section("store");
         String application = config.getOptionalValue("quarkus.application.name", String.class)
                 .orElse("application");
+        int ipv6Prefix =
+                root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128));
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
-                readPolicies(root.section(Schema.POLICIES)),
+                readPolicies(root.section(Schema.POLICIES), ipv6Prefix),
                 new Proxies(
                         root.property("trusted-proxies").list(AddressRange::parse),
                         root.property("forwarded-header").value(Values::headerName)),
-                root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128)),
+                ipv6Prefix,
                 store.property("timeout").value(Settings::timeout),
                 store.property("max-keys").value(text -> Values.whole(text, 1, Integer.MAX_VALUE)),
                 ClusterReader.read(root.section("cluster"), application),
@@ -86,9 +89,10 @@ public record Settings(
         return settings;
     }
 
-    private static Map<String, PolicySpec> readPolicies(Section policies) {
+    private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix) {
         return policies.names().stream()
-                .collect(Collectors.toMap(name -> name, name -> PolicyReader.read(name, policies.section(name))));
+                .collect(Collectors.toMap(
+                        name -> name, name -> PolicyReader.read(name, policies.section(name), ipv6Prefix)));
     }
 
     private static @Nullable Remote readRemote(Section remote, Section cluster, String application) {

@@ -1,76 +1,62 @@
 package dev.ratelimit.runtime.engine;
 
+import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.Resolvers;
 import dev.ratelimit.runtime.config.Settings;
-import dev.ratelimit.runtime.gate.Gate;
-import dev.ratelimit.runtime.gate.Guards;
-import dev.ratelimit.runtime.gate.SiteFinder;
-import dev.ratelimit.runtime.gate.Waits;
-import dev.ratelimit.runtime.gate.Watcher;
-import dev.ratelimit.runtime.limiter.ClockTimer;
+import dev.ratelimit.runtime.entry.Admission;
+import dev.ratelimit.runtime.entry.LimitedMethods;
+import dev.ratelimit.runtime.entry.MethodSpec;
+import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.Limiter;
-import dev.ratelimit.runtime.store.Clock;
-import dev.ratelimit.runtime.store.SteadyClock;
+import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.PolicyRegistry;
+import dev.ratelimit.runtime.time.ClockTimer;
+import dev.ratelimit.runtime.time.SteadyClock;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 
-/** The running limiter of one application. */
-public final class Engine implements AutoCloseable {
-
-    private final Settings settings;
-    private final Guards guards;
-    private final SteadyClock clock;
-    private final Storage storage;
-    private final ClockTimer timer;
-    private final Limiter limiter;
-    private final Gate gate;
-    private final Waits waits;
-    private final SiteFinder sites;
-
-    /** What the application brings. */
-    public record Host(Watcher watcher, int workers) {}
-
-    public Engine(Settings settings, Guards guards, Function<SteadyClock, Storage> storage, Host host) {
-        this.settings = settings;
-        this.guards = guards;
-        this.clock = new SteadyClock();
-        this.storage = storage.apply(clock);
-        this.timer = new ClockTimer(clock);
-        this.limiter = new Limiter(this.storage.buckets(), clock, timer);
-        this.gate = new Gate(limiter, host.watcher());
-        this.waits = new Waits(gate, host.workers());
-        this.sites = new SiteFinder(guards);
+/** The running limiter of one application: its parts, put together. */
+public record Engine(
+        Settings settings,
+        PolicyRegistry policies,
+        LimitedMethods methods,
+        CallerResolver callers,
+        SteadyClock clock,
+        ClockTimer timer,
+        Storage storage,
+        Limiter limiter,
+        Admission admission)
+        implements AutoCloseable {
+    /** What the application brings, besides its settings. */
+    public record Application(
+            List<MethodSpec> methods, Resolvers resolvers, List<DecisionListener> listeners, int workers) {
+        /** One that uses the limiter only from code. */
+        public static final Application PLAIN = new Application(List.of(), Resolvers.NONE, List.of(), 200);
     }
 
-    public Settings settings() {
-        return settings;
-    }
-
-    public Guards guards() {
-        return guards;
-    }
-
-    public Clock clock() {
-        return clock;
-    }
-
-    public Storage storage() {
-        return storage;
-    }
-
-    public Limiter limiter() {
-        return limiter;
-    }
-
-    public Gate gate() {
-        return gate;
-    }
-
-    public Waits waits() {
-        return waits;
-    }
-
-    public SiteFinder sites() {
-        return sites;
+    public static Engine start(Settings settings, Application application, Function<SteadyClock, Storage> store) {
+        PolicyRegistry policies = new PolicyRegistry(settings.policies().values().stream()
+                .map(policy ->
+                        settings.enabled() ? policy : policy.with(policy.perKey(), policy.global(), Mode.DISABLED))
+                .toList());
+        LimitedMethods methods = new LimitedMethods(application.methods(), policies);
+        CallerResolver callers = new CallerResolver(application.resolvers(), settings.ipv6Prefix());
+        SteadyClock clock = new SteadyClock();
+        Storage storage = store.apply(clock);
+        ClockTimer timer = new ClockTimer(clock);
+        Limiter limiter =
+                new Limiter(storage.buckets(), clock, timer, callers, application.listeners(), settings.maxKeys());
+        return new Engine(
+                settings,
+                policies,
+                methods,
+                callers,
+                clock,
+                timer,
+                storage,
+                limiter,
+                new Admission(limiter, application.workers()));
     }
 
     /** Moves this node's clock, for tests. */

@@ -3,11 +3,10 @@ package dev.ratelimit.runtime.engine;
 import dev.ratelimit.KeyResolver;
 import dev.ratelimit.PlanResolver;
 import dev.ratelimit.runtime.config.Settings;
-import dev.ratelimit.runtime.gate.Guards;
-import dev.ratelimit.runtime.gate.SiteSpec;
-import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.entry.MethodSpec;
+import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.store.RemoteStores;
-import dev.ratelimit.runtime.store.SteadyClock;
+import dev.ratelimit.runtime.time.SteadyClock;
 import io.quarkus.arc.All;
 import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.ThreadPoolConfig;
@@ -29,25 +28,25 @@ import org.eclipse.microprofile.config.ConfigProvider;
 public class EngineProducer {
 
     /** The annotated methods that the build found. */
-    public record Sites(List<SiteSpec> specs) {}
+    public record Methods(List<MethodSpec> specs) {}
 
     @Produces
     @Singleton
     Engine engine(
-            Sites sites,
+            Methods methods,
             @Any Instance<KeyResolver> keyBeans,
             @Any Instance<PlanResolver> planBeans,
             TlsConfigurationRegistry tlsRegistry,
             Instance<RemoteStores> remote,
             ThreadPoolConfig threadPool,
-            @All List<Watcher> watchers) {
+            @All List<DecisionListener> listeners) {
         Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
-        Guards guards = new Guards(settings, sites.specs(), ResolverBeans.find(settings, keyBeans, planBeans));
-        return new Engine(
-                settings,
-                guards,
-                clock -> storage(settings, tlsRegistry, remote, clock),
-                new Engine.Host(Watcher.all(watchers), ExecutorRecorder.getMaxSize(threadPool)));
+        Engine.Application application = new Engine.Application(
+                methods.specs(),
+                ResolverBeans.find(settings, keyBeans, planBeans),
+                listeners,
+                ExecutorRecorder.getMaxSize(threadPool));
+        return Engine.start(settings, application, clock -> storage(settings, tlsRegistry, remote, clock));
     }
 
     void stop(@Disposes Engine engine) {

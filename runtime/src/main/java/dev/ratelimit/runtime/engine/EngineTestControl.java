@@ -1,6 +1,5 @@
 package dev.ratelimit.runtime.engine;
 
-import dev.ratelimit.runtime.gate.Guard;
 import dev.ratelimit.test.TestRateLimits;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -17,12 +16,7 @@ public class EngineTestControl implements TestRateLimits {
 
     @Override
     public void resetAll() {
-        engine.storage().buckets().clear().join();
-        for (Guard guard : engine.guards().all()) {
-            if (guard.policy().reserve() != null) {
-                guard.policy().reserve().clear();
-            }
-        }
+        engine.limiter().reset().join();
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.ratelimit.runtime.engine;
 
-import dev.ratelimit.runtime.gate.SiteSpec;
+import dev.ratelimit.runtime.entry.MethodSpec;
 import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownContext;
 import io.quarkus.runtime.annotations.Recorder;
@@ -12,8 +12,8 @@ import java.util.function.Supplier;
 @Recorder
 public class RateLimitRecorder {
 
-    public Supplier<EngineProducer.Sites> sites(List<SiteSpec> specs) {
-        return () -> new EngineProducer.Sites(specs);
+    public Supplier<EngineProducer.Methods> methods(List<MethodSpec> specs) {
+        return () -> new EngineProducer.Methods(specs);
     }
 
     /**

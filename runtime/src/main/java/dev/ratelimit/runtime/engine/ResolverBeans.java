@@ -3,11 +3,11 @@ package dev.ratelimit.runtime.engine;
 import dev.ratelimit.KeyResolver;
 import dev.ratelimit.PlanResolver;
 import dev.ratelimit.runtime.caller.Resolvers;
-import dev.ratelimit.runtime.config.KeySource;
-import dev.ratelimit.runtime.config.PlanSource;
-import dev.ratelimit.runtime.config.PolicyNames;
-import dev.ratelimit.runtime.config.PolicySpec;
 import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.PlanSource;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.PolicyNames;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import jakarta.enterprise.inject.Instance;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ final class ResolverBeans {
         ResolverBeans finder = new ResolverBeans();
         Map<String, KeyResolver> keys = new HashMap<>();
         Map<String, PlanResolver> plans = new HashMap<>();
-        for (PolicySpec policy : settings.policies().values()) {
+        for (Policy policy : settings.policies().values()) {
             for (KeySource source : policy.key()) {
                 if (source.kind() == KeySource.Kind.BEAN) {
                     String property = PolicyNames.property(policy.name(), "key");

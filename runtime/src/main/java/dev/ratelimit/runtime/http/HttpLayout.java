@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param formLogin the ending that makes a POST a form login; null without form authentication
  * @param operational health and metrics
  */
-record HttpLayout(String root, @Nullable String formLogin, List<String> operational) {
+public record HttpLayout(String root, @Nullable String formLogin, List<String> operational) {
 
-    static HttpLayout of(Config config) {
+    public static HttpLayout of(Config config) {
         String root = under("", "/" + text(config, "quarkus.http.root-path", "/"));
         String own = under(root, text(config, "quarkus.http.non-application-root-path", "q"));
         boolean form = config.getOptionalValue("quarkus.http.auth.form.enabled", Boolean.class)
@@ -31,7 +31,7 @@ record HttpLayout(String root, @Nullable String formLogin, List<String> operatio
     }
 
     /** The paths that rules are matched against; none for a preflight. */
-    Set<String> pathsOf(RoutingContext routing) {
+    public Set<String> pathsOf(RoutingContext routing) {
         HttpServerRequest request = routing.request();
         String normalized = routing.normalizedPath();
         Set<String> spellings = PathSpellings.of(Objects.requireNonNullElse(request.path(), normalized), normalized);
@@ -44,7 +44,7 @@ record HttpLayout(String root, @Nullable String formLogin, List<String> operatio
         return isPreflight(request) ? Set.of() : spellings;
     }
 
-    boolean areOperational(Set<String> paths) {
+    public boolean areOperational(Set<String> paths) {
         return paths.stream().allMatch(this::isOperational);
     }
 

@@ -1,11 +1,11 @@
 package dev.ratelimit.runtime.http;
 
-import dev.ratelimit.runtime.config.Mode;
-import dev.ratelimit.runtime.config.OnStoreFailure;
-import dev.ratelimit.runtime.config.PolicySpec;
-import dev.ratelimit.runtime.config.QuotaStyle;
 import dev.ratelimit.runtime.config.Settings;
-import dev.ratelimit.runtime.gate.SiteSpec;
+import dev.ratelimit.runtime.entry.MethodSpec;
+import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.QuotaStyle;
+import dev.ratelimit.runtime.store.OnStoreFailure;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.smallrye.openapi.OpenApiFilter;
 import io.smallrye.config.SmallRyeConfig;
@@ -37,19 +37,19 @@ public class OpenApiResponses implements OASFilter {
             return;
         }
         SmallRyeConfig config = ConfigProvider.getConfig().unwrap(SmallRyeConfig.class);
-        List<PolicySpec> enforced = enforced(config);
+        List<Policy> enforced = enforced(config);
         String root = HttpLayout.of(config).root();
         Map<String, PathScope> scopes = enforced.stream()
                 .filter(policy -> !policy.paths().isEmpty())
-                .collect(Collectors.toMap(PolicySpec::name, policy -> PathScope.of(policy, root)));
+                .collect(Collectors.toMap(Policy::name, policy -> PathScope.of(policy, root)));
         document.getPaths()
                 .getPathItems()
                 .forEach((path, item) -> item.getOperations().forEach((method, operation) -> {
-                    List<?> annotated = operation.getExtension(SiteSpec.OPENAPI_POLICIES) instanceof List<?> names
+                    List<?> annotated = operation.getExtension(MethodSpec.OPENAPI_POLICIES) instanceof List<?> names
                             ? names
                             : List.of();
-                    operation.removeExtension(SiteSpec.OPENAPI_POLICIES);
-                    for (PolicySpec policy : enforced) {
+                    operation.removeExtension(MethodSpec.OPENAPI_POLICIES);
+                    for (Policy policy : enforced) {
                         PathScope scope = scopes.get(policy.name());
                         if (annotated.contains(policy.name())
                                 || (scope != null && scope.matches(method.name(), Set.of(PathSpellings.trim(path))))) {
@@ -60,7 +60,7 @@ public class OpenApiResponses implements OASFilter {
     }
 
     /** A configuration that is complete only at run time cannot be read by the build. Start-up reports real mistakes. */
-    private static List<PolicySpec> enforced(SmallRyeConfig config) {
+    private static List<Policy> enforced(SmallRyeConfig config) {
         try {
             Settings settings = Settings.read(config);
             return settings.policies().values().stream()
@@ -71,7 +71,7 @@ public class OpenApiResponses implements OASFilter {
         }
     }
 
-    private static void describe(Operation operation, PolicySpec policy) {
+    private static void describe(Operation operation, Policy policy) {
         if (operation.getResponses() == null) {
             operation.setResponses(OASFactory.createAPIResponses());
         }

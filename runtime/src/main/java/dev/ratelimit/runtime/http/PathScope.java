@@ -1,19 +1,19 @@
 package dev.ratelimit.runtime.http;
 
-import dev.ratelimit.runtime.config.PolicySpec;
+import dev.ratelimit.runtime.policy.Policy;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The requests that one policy's {@code paths} and {@code methods} cover. */
-record PathScope(Pattern paths, Set<String> methods) {
+public record PathScope(Pattern paths, Set<String> methods) {
 
     /**
      * A pattern is taken both as the whole path and as a path under the root path, because reading it the other way
      * than the user meant would silently leave a login without its limit.
      */
-    static PathScope of(PolicySpec policy, String rootPath) {
+    public static PathScope of(Policy policy, String rootPath) {
         String patterns = policy.paths().stream().map(PathScope::regex).collect(Collectors.joining("|"));
         return new PathScope(
                 Pattern.compile("(?:" + Pattern.quote(rootPath) + ")?(?:" + patterns + ")", Pattern.DOTALL),
@@ -21,7 +21,7 @@ record PathScope(Pattern paths, Set<String> methods) {
     }
 
     /** A GET method also answers HEAD. */
-    boolean matches(String method, Set<String> spellings) {
+    public boolean matches(String method, Set<String> spellings) {
         return (methods.isEmpty() || methods.contains(method) || (method.equals("HEAD") && methods.contains("GET")))
                 && spellings.stream().anyMatch(path -> paths.matcher(path).matches());
     }

@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.Refusal;
-import dev.ratelimit.runtime.gate.InvalidCostException;
+import dev.ratelimit.runtime.entry.InvalidCostException;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -42,7 +42,7 @@ public record Problem(int status, String detail, String policy, long retryAfterS
     }
 
     /** Answers a request that no REST implementation is handling. */
-    void send(RoutingContext routing) {
+    public void send(RoutingContext routing) {
         HttpServerResponse response = routing.response();
         if (retryAfterSeconds > 0) {
             response.headers().set(QuotaFields.RETRY_AFTER, Long.toString(retryAfterSeconds));

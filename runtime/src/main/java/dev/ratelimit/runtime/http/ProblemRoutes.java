@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.gate.InvalidCostException;
+import dev.ratelimit.runtime.entry.InvalidCostException;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;

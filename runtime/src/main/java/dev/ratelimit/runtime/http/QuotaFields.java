@@ -1,18 +1,16 @@
 package dev.ratelimit.runtime.http;
 
-import dev.ratelimit.runtime.bucket.Allowance;
 import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.config.QuotaStyle;
-import dev.ratelimit.runtime.gate.Denial;
-import dev.ratelimit.runtime.gate.Guard;
-import dev.ratelimit.runtime.gate.Holding;
-import dev.ratelimit.runtime.gate.Reading;
-import dev.ratelimit.runtime.limiter.Claim;
-import dev.ratelimit.runtime.limiter.Ticket;
-import dev.ratelimit.runtime.store.Answer;
-import dev.ratelimit.runtime.store.Clock;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.QuotaStyle;
+import dev.ratelimit.runtime.time.Clock;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
@@ -22,9 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the quota fields. They describe the caller's own buckets, never the global one. */
-final class QuotaFields {
+public final class QuotaFields {
 
-    static final CharSequence RETRY_AFTER = HttpHeaders.createOptimized("Retry-After");
+    public static final CharSequence RETRY_AFTER = HttpHeaders.createOptimized("Retry-After");
     static final CharSequence POLICY = HttpHeaders.createOptimized("RateLimit-Policy");
     static final CharSequence QUOTA = HttpHeaders.createOptimized("RateLimit");
     static final CharSequence X_LIMIT = HttpHeaders.createOptimized("X-RateLimit-Limit");
@@ -37,32 +35,30 @@ final class QuotaFields {
     private final StringBuilder policies = new StringBuilder(32);
     private final StringBuilder quotas = new StringBuilder(32);
     private final long nowNanos;
-    private @Nullable Reading tightest;
+    private @Nullable BucketUsage tightest;
 
     private QuotaFields(long nowNanos) {
         this.nowNanos = nowNanos;
     }
 
-    static void write(MultiMap headers, List<Holding> held, @Nullable Denial denial, Clock clock) {
+    static void write(
+            MultiMap headers, List<PolicyPermit> permits, LimitResult.@Nullable Refused refused, Clock clock) {
         QuotaFields fields = null;
-        if (denial != null) {
+        if (refused != null) {
             fields = new QuotaFields(clock.nanos());
-            fields.add(
-                    denial.guard(), denial.refused().claim(), denial.refused().own());
+            fields.add(refused.request().policy(), refused.resolved(), refused.own());
         }
-        for (Holding holding : held) {
-            Ticket ticket = holding.ticket();
-            if (ticket != null
-                    && !holding.guard().spec().headers().isEmpty()
-                    && (denial == null
-                            || !denial.policy().equals(holding.guard().name()))) {
+        for (PolicyPermit permit : permits) {
+            if (permit.wasEnforced()
+                    && !permit.policy().headers().isEmpty()
+                    && (refused == null || !permit.isFor(refused.policy()))) {
                 fields = fields != null ? fields : new QuotaFields(clock.nanos());
-                fields.add(holding.guard(), ticket.claim(), ticket.own());
+                fields.add(permit.policy(), permit.caller(), permit.own());
             }
         }
         if (fields != null) {
             fields.writeTo(headers);
-            exposeUnderCors(headers, denial != null);
+            exposeUnderCors(headers, refused != null);
         }
     }
 
@@ -71,34 +67,32 @@ final class QuotaFields {
     }
 
     /** Without an answer from the caller's own bucket, its limits are still known, but not what is left. */
-    private void add(Guard guard, Claim claim, @Nullable Answer own) {
-        if (!(claim.perKey() instanceof Allowance.Limited limited)) {
-            return;
-        }
-        Limits limits = own == null ? limited.limits() : own.limits();
-        Bucket bucket = own == null ? null : new Bucket(own.decision().state(), limits, nowNanos);
-        Set<QuotaStyle> styles = guard.spec().headers();
+    private void add(Policy policy, ResolvedCaller caller, @Nullable Decision own) {
+        Decision counted = own != null && own.limits().hasBucket() ? own : null;
+        Limits limits = counted == null ? caller.limits() : counted.limits();
+        Bucket bucket = counted == null ? null : new Bucket(counted.state(), limits, nowNanos);
+        Set<QuotaStyle> styles = policy.headers();
         for (int i = 0; i < limits.size(); i++) {
-            Reading reading = bucket == null ? null : Reading.of(bucket, limits, i);
+            BucketUsage usage = bucket == null ? null : BucketUsage.of(bucket, limits, i);
             if (styles.contains(QuotaStyle.DRAFT_10)) {
                 Limit limit = limits.get(i);
-                item(policies, guard, i).append(";q=").append(Math.min(MAX_INTEGER, limit.burst()));
+                item(policies, policy, i).append(";q=").append(Math.min(MAX_INTEGER, limit.burst()));
                 policies.append(";w=").append(seconds(limit.refillNanos()));
-                if (reading != null) {
-                    item(quotas, guard, i).append(";r=").append(Math.min(MAX_INTEGER, reading.available()));
-                    quotas.append(";t=").append(seconds(reading.untilNextNanos()));
+                if (usage != null) {
+                    item(quotas, policy, i).append(";r=").append(Math.min(MAX_INTEGER, usage.available()));
+                    quotas.append(";t=").append(seconds(usage.untilNextNanos()));
                 }
             }
-            if (reading != null
+            if (usage != null
                     && styles.contains(QuotaStyle.X_RATELIMIT)
-                    && (tightest == null || reading.isTighterThan(tightest))) {
-                tightest = reading;
+                    && (tightest == null || usage.isTighterThan(tightest))) {
+                tightest = usage;
             }
         }
     }
 
-    private static StringBuilder item(StringBuilder field, Guard guard, int index) {
-        field.append(field.isEmpty() ? "\"" : ", \"").append(guard.name());
+    private static StringBuilder item(StringBuilder field, Policy policy, int index) {
+        field.append(field.isEmpty() ? "\"" : ", \"").append(policy.name());
         return (index == 0 ? field : field.append('/').append(index + 1)).append('"');
     }
 

@@ -1,4 +1,4 @@
-/** HTTP: checks ahead of the interceptor, quota fields, and the response to a refusal. */
+/** What the HTTP entry points share: a request's caller and charges, quota fields, and the response to a refusal. */
 @NullMarked
 package dev.ratelimit.runtime.http;
 

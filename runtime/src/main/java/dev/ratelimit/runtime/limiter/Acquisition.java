@@ -2,8 +2,13 @@ package dev.ratelimit.runtime.limiter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.Decision;
-import dev.ratelimit.runtime.store.Answer;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketRef;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -11,171 +16,253 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call on its way through its buckets, and the future of its outcome. It meets them in series: it takes from one,
- * waits there if that is a queue, and only then meets the next.
+ * One call on its way through its buckets, and the future of its result. Once its callers are resolved, it meets the
+ * buckets in series: it takes from one, waits there if that is a queue, and only then meets the next. If one refuses, it
+ * gives back to those before.
  *
- * <p>Only one thread drives it at a time, and each hands over through a future or the waiting room. Cancelling only
- * marks it and leaves the waiting room; whoever drives it next sees the mark and gives the tokens back.
+ * <p>Only one thread drives it at a time, and each hands over through a future or the {@link WaitQueues}. Cancelling
+ * may come from any thread. It only marks the call and leaves the queue; whoever drives it next sees the mark and gives
+ * the tokens back. A call that is cancelled just as it is admitted may still be reported as admitted.
  */
-final class Acquisition extends CompletableFuture<Outcome> {
-
+final class Acquisition extends CompletableFuture<LimitResult> {
     private final Limiter limiter;
-    private final List<Ticket> tickets;
-    private final Step[] steps;
-    private final int count;
+    private final DecisionListener listener;
+    private final List<PolicyPermit> permits;
+
+    /** The policies in this mode decide. The others' permits are only carried along. */
+    private final Mode mode;
+
+    private final PolicyPermit.Charge[] charges;
+    private int count;
     private int position;
+
     /** The start of the store's timeout, which covers all the buckets between two waits. */
     private long sinceNanos;
 
-    private volatile WaitingRoom.@Nullable Waiter waiter;
+    private volatile WaitQueues.@Nullable Turn turn;
 
-    Acquisition(Limiter limiter, List<Ticket> tickets, Step[] steps, int count, long nowNanos) {
+    Acquisition(Limiter limiter, DecisionListener listener, List<PolicyPermit> permits, Mode mode) {
         this.limiter = limiter;
-        this.tickets = tickets;
-        this.steps = steps;
-        this.count = count;
-        this.sinceNanos = nowNanos;
+        this.listener = listener;
+        this.permits = permits;
+        this.mode = mode;
+        this.charges = new PolicyPermit.Charge[2 * permits.size()];
+    }
+
+    static boolean hasValue(CompletableFuture<?> future) {
+        return future.isDone() && !future.isCompletedExceptionally();
     }
 
     Acquisition start() {
-        // The first bucket is asked in any case. If another is known to refuse, the first must not even be created.
-        for (int i = 1; i < count && !steps[i - 1].bucket.limits().queues(); i++) {
-            if (limiter.store().knownRefusal(steps[i].bucket, steps[i].charge(), sinceNanos) != null) {
-                Outcome.Refused refusal = longestKnownRefusal(null, sinceNanos);
-                if (refusal != null) {
-                    complete(refusal);
-                    return this;
-                }
+        for (int i = 0; i < permits.size(); i++) {
+            PolicyPermit permit = permits.get(i);
+            if (permit.policy().mode() == mode && !hasValue(permit.futureCaller())) {
+                permit.futureCaller().thenRun(this::start).exceptionally(failure -> {
+                    completeExceptionally(failure);
+                    return null;
+                });
+                return this;
             }
         }
-        advance(sinceNanos);
+        sinceNanos = limiter.clock.nanos();
+        LimitResult.Refused refusal = listCharges();
+        // The first bucket is asked in any case. If another is known to refuse, the first must not even be created.
+        for (int i = 1;
+                refusal == null && i < count && !charges[i - 1].bucket.limits().queues();
+                i++) {
+            if (limiter.store.knownRefusal(charges[i].bucket, charges[i].take(), sinceNanos) != null) {
+                refusal = longestKnownRefusal(null, sinceNanos);
+            }
+        }
+        if (refusal == null) {
+            advance(sinceNanos);
+        } else {
+            refuse(refusal);
+        }
         return this;
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         boolean cancelled = completeExceptionally(new Cancelled());
-        leaveWaitingRoom();
+        leaveQueue();
         return cancelled || isCancelled();
+    }
+
+    private boolean decides(PolicyPermit permit) {
+        return permit.policy().mode() == mode && permit.caller().status() != ResolvedCaller.Status.EXEMPT;
+    }
+
+    /** Returns a refusal instead, if one needs no bucket. */
+    private LimitResult.@Nullable Refused listCharges() {
+        for (int i = 0; i < permits.size(); i++) {
+            PolicyPermit permit = permits.get(i);
+            if (!decides(permit)) {
+                continue;
+            }
+            LimitResult.Refused hopeless = permit.hopeless();
+            if (hopeless != null) {
+                return hopeless;
+            }
+            Policy policy = permit.policy();
+            ResolvedCaller caller = permit.caller();
+            if (caller.limits().hasBucket()) {
+                permit.perKey = insert(permit.new Charge(caller.bucket(), caller.limits(), 0));
+            }
+            if (policy.globalLimits().hasBucket()) {
+                boolean mayUseReserve = policy.reservePercent() == 0
+                        || limiter.knownCallers(policy).isKnown(caller.bucket(), policy.knownAfter(), sinceNanos);
+                int reserved = mayUseReserve ? 0 : policy.reservePercent();
+                permit.global = insert(permit.new Charge(policy.globalKey(), policy.globalLimits(), reserved));
+            }
+        }
+        return null;
+    }
+
+    private PolicyPermit.Charge insert(PolicyPermit.Charge charge) {
+        int at = count++;
+        for (; at > 0 && rank(charges[at - 1].bucket) > rank(charge.bucket); at--) {
+            charges[at] = charges[at - 1];
+        }
+        charges[at] = charge;
+        return charge;
+    }
+
+    /**
+     * Callers' buckets come before global ones, so that one caller's excess never touches what all share. Within each,
+     * queues come last, so that a call does not wait only to be refused.
+     */
+    private static int rank(BucketRef bucket) {
+        return (bucket.key().isGlobal() ? 2 : 0) + (bucket.limits().queues() ? 1 : 0);
     }
 
     private void advance(long nowNanos) {
         while (position < count && !isDone()) {
-            Step step = steps[position];
-            CompletableFuture<Answer> answer = limiter.store().take(step.bucket, step.charge(), nowNanos, sinceNanos);
-            if (!answer.isDone() || answer.isCompletedExceptionally()) {
-                answer.handle((late, failure) -> {
-                    long now = limiter.clock().nanos();
-                    if (late == null ? goesOnWithoutStore(step) : goesOn(step, late, now, true)) {
+            PolicyPermit.Charge charge = charges[position];
+            CompletableFuture<Decision> decision =
+                    limiter.store.take(charge.bucket, charge.take(), nowNanos, sinceNanos);
+            if (!hasValue(decision)) {
+                decision.handle((arrived, storeFailed) -> {
+                    long now = limiter.clock.nanos();
+                    if (arrived == null) {
+                        refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
+                    } else if (goesOn(charge, arrived, now, true)) {
                         advance(now);
                     }
                     return null;
                 });
                 return;
             }
-            if (!goesOn(step, answer.join(), nowNanos, false)) {
+            if (!goesOn(charge, decision.join(), nowNanos, false)) {
                 return;
             }
         }
-        if (!complete(new Outcome.Admitted(tickets))) {
+        for (int i = 0; i < permits.size() && !isDone(); i++) {
+            if (decides(permits.get(i))) {
+                listener.admitted(permits.get(i));
+            }
+        }
+        if (!complete(new LimitResult.Admitted(permits))) {
             release();
         }
     }
 
-    /** Acts on a bucket's answer, and says whether the caller is to go on to the next bucket. */
-    private boolean goesOn(Step step, Answer answer, long nowNanos, boolean fromAfar) {
-        if (answer.decision() instanceof Decision.Granted granted) {
-            if (granted.waitNanos() > 0
-                    && (position + 1 < count || !step.ticket.claim().policy().shadow())) {
-                queue(step, answer, nowNanos);
+    /** Acts on a bucket's decision, and says whether the caller is to go on to the next bucket. */
+    private boolean goesOn(PolicyPermit.Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
+        if (decision instanceof Decision.Granted granted) {
+            if (granted.waitNanos() > 0 && (position + 1 < count || mode != Mode.SHADOW)) {
+                joinQueue(charge, granted, nowNanos);
                 return false;
             }
             // A shadow policy's last wait decides nothing more, so it is only reported.
-            step.ticket.waited(granted.waitNanos());
-            step.granted = answer;
+            charge.permit().waitedNanos += granted.waitNanos();
+            charge.granted = granted;
             position++;
             return true;
         }
-        Outcome.Refused refusal = step.refusal(Outcome.Cause.EXHAUSTED, answer.retryAfterNanos(), answer);
-        if (fromAfar && position + 1 < count) {
+        LimitResult.Refused refusal = charge.refusal(Refusal.Reason.EXHAUSTED, (Decision.Refused) decision);
+        if (waitedForStore && position + 1 < count) {
             // Retry-After must hold for the buckets not yet met. Their answers are remembered with this refusal.
-            CompletableFuture<?>[] asked = Arrays.stream(steps, position + 1, count)
-                    .map(later -> limiter.store().lookAhead(later.bucket, later.charge(), nowNanos, sinceNanos))
+            CompletableFuture<?>[] asked = Arrays.stream(charges, position + 1, count)
+                    .map(later -> limiter.store.lookAhead(later.bucket, later.take(), nowNanos, sinceNanos))
                     .toArray(CompletableFuture<?>[]::new);
             CompletableFuture.allOf(asked)
-                    .thenRun(() -> refuse(requireNonNull(
-                            longestKnownRefusal(refusal, limiter.clock().nanos()))));
+                    .thenRun(() -> refuse(requireNonNull(longestKnownRefusal(refusal, limiter.clock.nanos()))));
         } else {
-            refuse(count == 1 ? refusal : requireNonNull(longestKnownRefusal(refusal, nowNanos)));
+            refuse(requireNonNull(longestKnownRefusal(refusal, nowNanos)));
         }
         return false;
     }
 
-    private boolean goesOnWithoutStore(Step step) {
-        if (step.ticket.claim().policy().whenStoreFails() == Policy.WhenStoreFails.REJECT) {
-            refuse(step.refusal(Outcome.Cause.STORE_FAILED, 0, null));
-            return false;
-        }
-        position++;
-        return true;
-    }
-
     /** The first refusal among the buckets not yet passed, with the longest wait of them all. */
-    private Outcome.@Nullable Refused longestKnownRefusal(Outcome.@Nullable Refused first, long nowNanos) {
-        Outcome.Refused refusal = first;
+    private LimitResult.@Nullable Refused longestKnownRefusal(LimitResult.@Nullable Refused first, long nowNanos) {
+        LimitResult.Refused refusal = first;
         for (int i = first == null ? position : position + 1; i < count; i++) {
-            Answer known = limiter.store().knownRefusal(steps[i].bucket, steps[i].charge(), nowNanos);
-            long wait = known == null ? 0 : known.retryAfterNanos();
-            if (refusal == null && known != null) {
-                refusal = steps[i].refusal(Outcome.Cause.EXHAUSTED, wait, known);
-            } else if (refusal != null && wait > refusal.retryAfterNanos()) {
-                refusal = new Outcome.Refused(refusal.claim(), refusal.global(), refusal.cause(), wait, refusal.own());
+            Decision.Refused known = limiter.store.knownRefusal(charges[i].bucket, charges[i].take(), nowNanos);
+            if (known != null) {
+                refusal = refusal == null
+                        ? charges[i].refusal(Refusal.Reason.EXHAUSTED, known)
+                        : refusal.withRetryAfterAtLeast(known.retryAfterNanos());
             }
         }
         return refusal;
     }
 
-    private void queue(Step step, Answer turn, long nowNanos) {
-        WaitingRoom.Waiter joined = new WaitingRoom.Waiter(step, given -> {
-            long now = limiter.clock().nanos();
+    private void joinQueue(PolicyPermit.Charge charge, Decision.Granted granted, long nowNanos) {
+        WaitQueues.Turn own = new WaitQueues.Turn(
+                charge.bucket.key(), charge.permit().policy().name(), granted);
+        turn = own;
+        limiter.queues.join(own, given -> {
+            long now = limiter.clock.nanos();
             // A clock that has jumped past the turn makes no longer wait.
-            step.ticket.waited(Math.max(
-                    0, Math.min(now, ((Decision.Granted) turn.decision()).startNanos()) - nowNanos));
+            charge.permit().waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
             sinceNanos = now;
             if (given == null) {
-                refuse(step.refusal(Outcome.Cause.SHUTTING_DOWN, 0, null));
+                refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
             } else {
-                step.granted = given;
+                charge.granted = given;
                 position++;
                 advance(now);
             }
         });
-        waiter = joined;
-        limiter.waitingRoom().join(joined, turn);
         if (isDone()) {
-            leaveWaitingRoom();
+            leaveQueue();
         }
     }
 
-    private void leaveWaitingRoom() {
-        WaitingRoom.Waiter current = waiter;
-        if (current != null && limiter.waitingRoom().leave(current)) {
+    private void leaveQueue() {
+        WaitQueues.Turn current = turn;
+        if (current != null && limiter.queues.leave(current) != null) {
             release();
         }
     }
 
     /** The refusal waits for the give-back, so that the caller's next call finds its tokens on any node. */
-    private void refuse(Outcome.Refused refusal) {
-        if (position == 0) {
-            complete(refusal);
+    private void refuse(LimitResult.Refused refusal) {
+        if (position == 0 && permits.size() == 1) {
+            report(refusal);
         } else {
-            release().thenRun(() -> complete(refusal));
+            release().thenRun(() -> report(refusal));
+        }
+    }
+
+    private void report(LimitResult.Refused refusal) {
+        if (!isDone()) {
+            listener.refused(refusal);
+            complete(refusal);
         }
     }
 
     private CompletableFuture<?> release() {
-        return CompletableFuture.allOf(
-                tickets.stream().map(ticket -> ticket.settle(0, sinceNanos)).toArray(CompletableFuture<?>[]::new));
+        List<CompletableFuture<?>> givenBack = new ArrayList<>(permits.size());
+        for (PolicyPermit permit : permits) {
+            if (permit.policy().mode() == mode) {
+                givenBack.add(permit.settle(0, sinceNanos));
+            } else {
+                permit.settle(0);
+            }
+        }
+        return CompletableFuture.allOf(givenBack.toArray(CompletableFuture<?>[]::new));
     }
 
     /** Cancelling is routine, so it takes no stack trace. */

@@ -2,124 +2,124 @@ package dev.ratelimit.runtime.limiter;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.ratelimit.runtime.bucket.Allowance;
-import dev.ratelimit.runtime.bucket.Charge;
-import dev.ratelimit.runtime.store.Answer;
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.Origin;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketStore;
-import dev.ratelimit.runtime.store.Clock;
+import dev.ratelimit.runtime.time.Clock;
+import dev.ratelimit.runtime.time.Timer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Decides calls: each passes all the buckets of all its claims, or is refused and charged nothing. */
+/** Decides calls: each passes all the buckets of all its policies, or is refused and charged nothing. */
 public final class Limiter {
+    final BucketStore store;
+    final Clock clock;
+    final WaitQueues queues;
 
-    private final BucketStore store;
-    private final Clock clock;
-    private final WaitingRoom waitingRoom;
+    private final CallerResolver callers;
+    private final DecisionListener listener;
+    private final long maxKeys;
+    private final Map<String, KnownCallers> knownCallers = new ConcurrentHashMap<>();
 
-    public Limiter(BucketStore store, Clock clock, Timer timer) {
+    /** @param maxKeys bounds what is remembered about callers */
+    public Limiter(
+            BucketStore store,
+            Clock clock,
+            Timer timer,
+            CallerResolver callers,
+            List<DecisionListener> listeners,
+            long maxKeys) {
         this.store = store;
         this.clock = clock;
-        this.waitingRoom = new WaitingRoom(timer);
+        this.queues = new WaitQueues(timer);
+        this.callers = callers;
+        this.listener = new Listeners(listeners);
+        this.maxKeys = maxKeys;
     }
 
     /**
-     * Completes when the call may start or is refused; inline, if nothing had to be waited for. It never fails.
-     * Cancelling it gives back what the call has taken, and passes its turn in a queue to the next.
+     * Completes when the call may start or is refused; inline, if nothing had to be waited for. It fails only if the
+     * application's code does, while it is asked about the caller. Cancelling it gives back what the call has taken, and
+     * passes its turn in a queue to the next.
      */
-    public CompletableFuture<Outcome> acquire(List<Claim> claims) {
-        long now = clock.nanos();
-        Ticket[] tickets = new Ticket[claims.size()];
-        Step[] steps = new Step[2 * tickets.length];
-        int count = 0;
-        for (int i = 0; i < tickets.length; i++) {
-            Claim claim = claims.get(i);
-            Policy policy = claim.policy();
-            Outcome.Refused hopeless = hopeless(claim);
-            if (hopeless != null) {
-                return completedFuture(hopeless);
+    public CompletableFuture<LimitResult> acquire(List<LimitRequest> requests, Origin origin) {
+        DecisionListener ofThisCall = listener.forThisCall();
+        List<PolicyPermit> permits = new ArrayList<>(requests.size());
+        for (int i = 0; i < requests.size(); i++) {
+            LimitRequest request = requests.get(i);
+            Policy policy = request.policy();
+            CompletableFuture<ResolvedCaller> caller =
+                    policy.isActive() ? callers.resolve(policy, request.hints(), origin) : null;
+            if (requests.size() == 1 && policy.isEnforced() && caller != null && Acquisition.hasValue(caller)) {
+                LimitResult.Refused refused = rememberedRefusal(request, caller.join());
+                if (refused != null) {
+                    ofThisCall.refused(refused);
+                    return completedFuture(refused);
+                }
             }
-            tickets[i] = new Ticket(this, claim);
-            if (claim.perKey() instanceof Allowance.Limited own) {
-                insert(steps, count++, tickets[i].add(claim.caller(), own.limits(), 0));
+            PolicyPermit permit = new PolicyPermit(store, clock, request, caller);
+            if (policy.isShadow()) {
+                // It decides by itself and in its own time, so that it cannot touch the call.
+                permit.shadowAcquisition = new Acquisition(this, ofThisCall, List.of(permit), Mode.SHADOW).start();
             }
-            if (policy.global() instanceof Allowance.Limited global) {
-                int kept = policy.reserve() == null ? 0 : policy.reserve().keptFrom(claim.caller(), now);
-                insert(steps, count++, tickets[i].add(policy.globalKey(), global.limits(), kept));
-            }
+            permits.add(permit);
         }
-        List<Ticket> all = tickets.length == 1 ? List.of(tickets[0]) : List.of(tickets);
-        return new Acquisition(this, all, steps, count, now).start();
+        return new Acquisition(this, ofThisCall, permits, Mode.ENFORCE).start();
     }
 
     /**
-     * The refusal that {@link #acquire} would give a call with this one claim, if this node remembers that the caller's own
-     * bucket is empty. It is a shorter way to the same answer, for floods.
+     * The refusal that an {@link Acquisition} would give a call with this one request, if this node remembers that the
+     * caller's own bucket is empty. It is a shorter way to the same answer, for floods.
      */
-    public Outcome.@Nullable Refused rememberedRefusal(Claim claim) {
-        Policy policy = claim.policy();
+    LimitResult.@Nullable Refused rememberedRefusal(LimitRequest request, ResolvedCaller caller) {
+        Policy policy = request.policy();
         if (!store.remembersRefusals()
-                || policy.reserve() != null
-                || !(claim.perKey() instanceof Allowance.Limited own)) {
+                || policy.reservePercent() > 0
+                || caller.status() != ResolvedCaller.Status.LIMITED
+                || !caller.limits().hasBucket()) {
             return null;
         }
         long now = clock.nanos();
-        Charge charge = new Charge(claim.cost(), claim.maxWaitNanos(), 0);
-        Answer known = store.knownRefusal(policy.bucket(claim.caller(), own.limits()), charge, now);
-        if (known == null || hopeless(claim) != null) {
+        Op.Take take = new Op.Take(request.cost(), request.maxWaitNanos(), 0);
+        Decision.Refused own = store.knownRefusal(policy.bucket(caller.bucket(), caller.limits()), take, now);
+        Limits global = policy.globalLimits();
+        if (own == null || global.isBlocked() || !request.canEverFit(caller)) {
             return null;
         }
-        Answer later = policy.global() instanceof Allowance.Limited global
-                ? store.knownRefusal(policy.bucket(policy.globalKey(), global.limits()), charge, now)
-                : null;
-        long wait = Math.max(known.retryAfterNanos(), later == null ? 0 : later.retryAfterNanos());
-        return new Outcome.Refused(claim, false, Outcome.Cause.EXHAUSTED, wait, known);
+        Decision.Refused later =
+                global.hasBucket() ? store.knownRefusal(policy.bucket(policy.globalKey(), global), take, now) : null;
+        long wait = Math.max(own.retryAfterNanos(), later == null ? 0 : later.retryAfterNanos());
+        return new LimitResult.Refused(request, caller, false, Refusal.Reason.EXHAUSTED, wait, own);
     }
 
     /** The calls of this policy that wait in a queue on this node. */
     public int waiting(String policy) {
-        return waitingRoom.waiting(policy);
+        return queues.waiting(policy);
+    }
+
+    /** Fills every bucket, and forgets which callers are known. */
+    public CompletableFuture<Void> reset() {
+        knownCallers.clear();
+        return store.clear();
     }
 
     /** Refuses every call that waits in a queue, now or from now on. */
     public void shutDown() {
-        waitingRoom.close();
+        queues.close();
     }
 
-    private static Outcome.@Nullable Refused hopeless(Claim claim) {
-        Outcome.Refused own = hopeless(claim, claim.perKey(), false);
-        return own != null ? own : hopeless(claim, claim.policy().global(), true);
-    }
-
-    private static Outcome.@Nullable Refused hopeless(Claim claim, Allowance allowance, boolean global) {
-        if (allowance == Allowance.Fixed.BLOCKED) {
-            return new Outcome.Refused(claim, global, Outcome.Cause.BLOCKED, 0, null);
-        }
-        if (allowance instanceof Allowance.Limited limited
-                && !limited.limits().canEverFit(claim.cost(), claim.maxWaitNanos())) {
-            return new Outcome.Refused(claim, global, Outcome.Cause.NEVER_FITS, 0, null);
-        }
-        return null;
-    }
-
-    private static void insert(Step[] steps, int count, Step step) {
-        int at = count;
-        for (; at > 0 && steps[at - 1].rank() > step.rank(); at--) {
-            steps[at] = steps[at - 1];
-        }
-        steps[at] = step;
-    }
-
-    BucketStore store() {
-        return store;
-    }
-
-    Clock clock() {
-        return clock;
-    }
-
-    WaitingRoom waitingRoom() {
-        return waitingRoom;
+    KnownCallers knownCallers(Policy policy) {
+        return knownCallers.computeIfAbsent(policy.name(), name -> new KnownCallers(maxKeys));
     }
 }

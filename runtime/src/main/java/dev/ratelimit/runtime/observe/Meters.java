@@ -2,9 +2,11 @@ package dev.ratelimit.runtime.observe;
 
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
-import dev.ratelimit.runtime.gate.Guard;
-import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.Limiter;
+import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.StoreStatus;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,44 +24,45 @@ import java.util.stream.LongStream;
 
 /** The Micrometer meters. All exist from the start, and their tags come from the configuration alone. */
 @Singleton
-public class Meters implements Watcher {
+public class Meters implements DecisionListener {
     private static final Duration[] WAITS = millis(10, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000);
     private static final Duration[] ROUND_TRIPS = millis(1, 2, 5, 10, 25, 50, 100, 250, 500, 1000);
 
     private final Map<String, Timer> waits = new ConcurrentHashMap<>();
 
-    void register(@Observes StartupEvent started, MeterRegistry registry, Engine engine, Tally tally) {
-        for (Guard guard : engine.guards().all()) {
-            if (guard.active()) {
-                register(registry, guard, engine.limiter(), tally);
+    void register(@Observes StartupEvent started, MeterRegistry registry, Engine engine, DecisionCounts counts) {
+        for (Policy policy : engine.policies().all()) {
+            if (policy.isActive()) {
+                register(registry, policy, engine.limiter(), counts);
             }
         }
         register(registry, engine.storage());
     }
 
     @Override
-    public void admitted(Guard guard, long waitedNanos) {
-        Timer timer = waitedNanos > 0 ? waits.get(guard.name()) : null;
+    public void admitted(PolicyPermit permit) {
+        long waitedNanos = permit.waitedNanos();
+        Timer timer = waitedNanos > 0 ? waits.get(permit.policy().name()) : null;
         if (timer != null) {
             timer.record(waitedNanos, TimeUnit.NANOSECONDS);
         }
     }
 
-    private void register(MeterRegistry registry, Guard guard, Limiter limiter, Tally tally) {
-        String policy = guard.name();
-        Tags tags = Tags.of("policy", policy, "mode", guard.isShadow() ? "shadow" : "enforce");
-        for (Ending ending : Ending.values()) {
-            FunctionCounter.builder("ratelimit.decisions", tally, counts -> (double) counts.count(policy, ending))
+    private void register(MeterRegistry registry, Policy policy, Limiter limiter, DecisionCounts counts) {
+        String name = policy.name();
+        Tags tags = Tags.of("policy", name, "mode", policy.isShadow() ? "shadow" : "enforce");
+        for (Outcome outcome : Outcome.values()) {
+            FunctionCounter.builder("ratelimit.decisions", counts, each -> (double) each.count(name, outcome))
                     .description("Calls decided on this node")
-                    .tags(tags.and("outcome", ending.outcome, "bucket", ending.bucket))
+                    .tags(tags.and("outcome", outcome.result, "bucket", outcome.bucket))
                     .register(registry);
         }
-        Gauge.builder("ratelimit.queue.depth", limiter, each -> each.waiting(policy))
+        Gauge.builder("ratelimit.queue.depth", limiter, each -> each.waiting(name))
                 .description("Calls that wait in a queue on this node")
                 .tags(tags)
                 .register(registry);
         waits.put(
-                policy,
+                name,
                 Timer.builder("ratelimit.queue.wait")
                         .description("How long delayed calls waited")
                         .tags(tags)
@@ -72,24 +75,31 @@ public class Meters implements Watcher {
                 .description("Round trips of writes to a shared store")
                 .serviceLevelObjectives(ROUND_TRIPS)
                 .register(registry);
-        storage.timeWrites(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
-        counter(registry, storage, "store.failures", "Writes that failed or timed out", Storage::failures);
-        counter(registry, storage, "store.evictions", "Per-key buckets evicted for want of room", Storage::evictions);
-        gauge(registry, storage, "store.failing", "1 while on-store-failure applies", each -> each.isFailing() ? 1 : 0);
-        gauge(registry, storage, "store.keys", "Per-key buckets held", Storage::keys);
-        gauge(registry, storage, "cluster.nodes", "Nodes that share the buckets", Storage::nodes);
+        storage.buckets().timeWrites(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
+        counter(registry, storage, "store.failures", "Writes that failed or timed out", StoreStatus::failures);
+        counter(
+                registry,
+                storage,
+                "store.evictions",
+                "Per-key buckets evicted for want of room",
+                StoreStatus::evictions);
+        gauge(registry, storage, "store.failing", "1 while on-store-failure applies", each -> each.failing() ? 1 : 0);
+        gauge(registry, storage, "store.keys", "Per-key buckets held", StoreStatus::keys);
+        gauge(registry, storage, "cluster.nodes", "Nodes that share the buckets", StoreStatus::nodes);
     }
 
     private static void counter(
-            MeterRegistry registry, Storage storage, String name, String meaning, ToDoubleFunction<Storage> count) {
-        FunctionCounter.builder("ratelimit." + name, storage, count)
+            MeterRegistry registry, Storage storage, String name, String meaning, ToDoubleFunction<StoreStatus> count) {
+        FunctionCounter.builder("ratelimit." + name, storage, each -> count.applyAsDouble(each.status()))
                 .description(meaning)
                 .register(registry);
     }
 
     private static void gauge(
-            MeterRegistry registry, Storage storage, String name, String meaning, ToDoubleFunction<Storage> value) {
-        Gauge.builder("ratelimit." + name, storage, value).description(meaning).register(registry);
+            MeterRegistry registry, Storage storage, String name, String meaning, ToDoubleFunction<StoreStatus> value) {
+        Gauge.builder("ratelimit." + name, storage, each -> value.applyAsDouble(each.status()))
+                .description(meaning)
+                .register(registry);
     }
 
     private static Duration[] millis(long... bounds) {

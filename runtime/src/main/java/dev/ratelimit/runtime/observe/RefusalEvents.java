@@ -1,8 +1,8 @@
 package dev.ratelimit.runtime.observe;
 
 import dev.ratelimit.Refusal;
-import dev.ratelimit.runtime.gate.Denial;
-import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.LimitResult;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * a flood would fill the worker pool with them; the rest are dropped.
  */
 @Singleton
-public class RefusalEvents implements Watcher {
+public class RefusalEvents implements DecisionListener {
 
     private static final int MAX_PENDING = 1000;
 
@@ -30,13 +30,13 @@ public class RefusalEvents implements Watcher {
     }
 
     @Override
-    public void refused(Denial denial) {
+    public void refused(LimitResult.Refused refusal) {
         if (observed == null) {
-            observed = !beans.resolveObserverMethods(denial).isEmpty();
+            observed = !beans.resolveObserverMethods(refusal).isEmpty();
         }
         if (observed && pending.tryAcquire()) {
             try {
-                event.fireAsync(denial).whenComplete((fired, failure) -> pending.release());
+                event.fireAsync(refusal).whenComplete((fired, failure) -> pending.release());
             } catch (RejectedExecutionException poolIsFull) {
                 pending.release();
             }

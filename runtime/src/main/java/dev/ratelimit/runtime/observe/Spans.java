@@ -1,8 +1,9 @@
 package dev.ratelimit.runtime.observe;
 
-import dev.ratelimit.runtime.gate.Denial;
-import dev.ratelimit.runtime.gate.Guard;
-import dev.ratelimit.runtime.gate.Watcher;
+import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.policy.Policy;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
 import jakarta.inject.Singleton;
@@ -13,31 +14,31 @@ import java.util.concurrent.TimeUnit;
  * shadow policy's kept apart, and an event stands for each, since a call may have several policies.
  */
 @Singleton
-public class Spans implements Watcher {
+public class Spans implements DecisionListener {
 
     @Override
-    public Watcher forThisCall() {
+    public DecisionListener forThisCall() {
         Span span = Span.current();
         return span.isRecording() ? new OnSpan(span) : this;
     }
 
-    private record OnSpan(Span span) implements Watcher {
+    private record OnSpan(Span span) implements DecisionListener {
         @Override
-        public void admitted(Guard guard, long waitedNanos) {
-            write(guard, Ending.after(waitedNanos), waitedNanos);
+        public void admitted(PolicyPermit permit) {
+            write(permit.policy(), Outcome.after(permit.waitedNanos()), permit.waitedNanos());
         }
 
         @Override
-        public void refused(Denial denial) {
-            write(denial.guard(), Ending.of(denial), 0);
+        public void refused(LimitResult.Refused refused) {
+            write(refused.request().policy(), Outcome.of(refused), 0);
         }
 
-        private void write(Guard guard, Ending ending, long waitedNanos) {
-            String prefix = guard.isShadow() ? "ratelimit.shadow." : "ratelimit.";
+        private void write(Policy policy, Outcome outcome, long waitedNanos) {
+            String prefix = policy.isShadow() ? "ratelimit.shadow." : "ratelimit.";
             Attributes decision = Attributes.builder()
-                    .put(prefix + "policy", guard.name())
-                    .put(prefix + "outcome", ending.outcome)
-                    .put(prefix + "bucket", ending.bucket)
+                    .put(prefix + "policy", policy.name())
+                    .put(prefix + "outcome", outcome.result)
+                    .put(prefix + "bucket", outcome.bucket)
                     .put(prefix + "wait_ms", TimeUnit.NANOSECONDS.toMillis(waitedNanos))
                     .build();
             span.setAllAttributes(decision).addEvent(prefix + "decision", decision);

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.observe;
 
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.store.StoreStatus;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
@@ -22,10 +23,11 @@ public class StoreHealth implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
+        StoreStatus status = storage.status();
         return HealthCheckResponse.named("Rate limits")
                 .withData("store", storage.kind())
-                .withData("state", storage.isFailing() ? "failing" : "available")
-                .withData("nodes", storage.nodes())
+                .withData("state", status.failing() ? "failing" : "available")
+                .withData("nodes", status.nodes())
                 .up()
                 .build();
     }

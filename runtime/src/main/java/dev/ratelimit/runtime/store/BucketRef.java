@@ -2,9 +2,5 @@ package dev.ratelimit.runtime.store;
 
 import dev.ratelimit.runtime.bucket.Limits;
 
-/**
- * A bucket and the limits that it is to be held to.
- *
- * @param shareOnFailure whether this node enforces its share alone when the store fails, or reports the failure
- */
-public record BucketRef(BucketKey key, Limits limits, boolean shareOnFailure) {}
+/** A bucket, the limits that it is to be held to, and what its calls get while the store has failed. */
+public record BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure) {}

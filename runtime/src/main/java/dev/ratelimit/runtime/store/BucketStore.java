@@ -1,36 +1,39 @@
 package dev.ratelimit.runtime.store;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.Charge;
+import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Op;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Buckets as the limiter sees them. Nothing here blocks, and a decision that can be made on this node is complete when
  * the method returns. A future fails only with {@link StoreUnavailableException}.
+ *
+ * <p>{@code sinceNanos} is when the call began to wait for the store, which may have been at another bucket.
  */
-public interface BucketStore {
-
-    /**
-     * Takes tokens, or says when they will fit.
-     *
-     * @param sinceNanos when the call began to wait for the store, which may have been at another bucket
-     */
-    CompletableFuture<Answer> take(BucketRef bucket, Charge charge, long nowNanos, long sinceNanos);
+public interface BucketStore extends AutoCloseable {
+    /** Takes tokens, or says when they will fit. It fails only for a bucket with {@link OnStoreFailure#REJECT}. */
+    CompletableFuture<Decision> take(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos);
 
     /** The refusal that {@link #take} would give, if this node can tell at no cost. */
-    @Nullable
-    Answer knownRefusal(BucketRef bucket, Charge charge, long nowNanos);
+    Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos);
 
     /** Whether {@link #knownRefusal} is so much cheaper than {@link #take} that it pays to try it on every call. */
-    boolean remembersRefusals();
+    default boolean remembersRefusals() {
+        return false;
+    }
 
-    /** Asks the bucket without taking, so that {@link #knownRefusal} can tell about this charge. Never fails. */
-    CompletableFuture<?> lookAhead(BucketRef bucket, Charge charge, long nowNanos, long sinceNanos);
+    /** Asks the bucket without taking, so that {@link #knownRefusal} can tell about this take. Never fails. */
+    default CompletableFuture<?> lookAhead(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
+        return completedFuture(null);
+    }
 
     /** Corrects what a grant took: a negative difference is given back, a positive one becomes debt. Never fails. */
-    CompletableFuture<?> correct(BucketRef bucket, Answer granted, long difference, long sinceNanos);
+    CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos);
 
     /** Reads, pauses or resets a bucket, and answers with its state afterwards. */
     CompletableFuture<BucketState> apply(BucketRef bucket, Op op);
@@ -40,4 +43,12 @@ public interface BucketStore {
 
     /** Frees the memory of buckets that are full again. It may take time. */
     void sweep();
+
+    StoreStatus status();
+
+    /** Reports the nanoseconds that each write to a shared store took, from now on. */
+    default void timeWrites(LongConsumer listener) {}
+
+    @Override
+    default void close() {}
 }

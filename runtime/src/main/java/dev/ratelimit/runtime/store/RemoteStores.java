@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store;
 
+import dev.ratelimit.runtime.time.SteadyClock;
 import java.time.Duration;
 import java.util.Optional;
 

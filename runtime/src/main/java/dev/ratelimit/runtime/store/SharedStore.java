@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** Buckets that several nodes share. Everything that makes sharing fast or safe stands in front, in the near side. */
+/** Buckets that several nodes share. Everything that makes sharing fast or safe stands in front, in its client. */
 public interface SharedStore extends AutoCloseable {
     /** A write that is still on its way carries an earlier time, and may need the state that has since refilled. */
     Duration KEPT_WHEN_FULL = Duration.ofSeconds(30);
@@ -24,6 +24,11 @@ public interface SharedStore extends AutoCloseable {
 
     /** Names the nodes that a write to this key needs. Keys with equal owners fail and recover together. */
     Object ownersOf(BucketKey key);
+
+    /** Whether a write failed for a reason of its bucket's own, so that its owners' other buckets are still good. */
+    default boolean isFaultOfOneBucket(Throwable cause) {
+        return false;
+    }
 
     /** False while this node must not trust the store, as on the small side of a split. Cheap to call. */
     boolean isUsable();

@@ -5,7 +5,7 @@ public final class StoreUnavailableException extends IllegalStateException {
 
     private static final long serialVersionUID = 1L;
 
-    StoreUnavailableException() {
+    public StoreUnavailableException() {
         super("The rate limit store is unavailable");
     }
 

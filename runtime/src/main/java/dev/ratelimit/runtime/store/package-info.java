@@ -1,4 +1,4 @@
-/** Where buckets live: the store interface, the single-node store, and the near side of a shared one. */
+/** Where buckets live: what the limiter asks of a store, and what a shared one has to provide. */
 @NullMarked
 package dev.ratelimit.runtime.store;
 

@@ -3,9 +3,9 @@ package dev.ratelimit.runtime.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelimit.runtime.bucket.Allowance;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.RateLimit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LimitSyntaxTest {
 
     private static List<Limit> limits(String text) {
-        return ((Allowance.Limited) LimitSyntax.parse(text)).limits().asList();
+        return LimitSyntax.parse(text).asList();
     }
 
     @ParameterizedTest
@@ -44,7 +44,7 @@ class LimitSyntaxTest {
             """)
     void readsTheNumbers(String text, long count, Duration period, long burst, long queue, Duration wait) {
         assertThat(limits(text))
-                .containsExactly(new Limit(
+                .containsExactly(new RateLimit(
                         count, period.toNanos(), burst, queue, wait == null ? Limit.FOREVER : wait.toNanos()));
     }
 
@@ -71,9 +71,10 @@ class LimitSyntaxTest {
     @Test
     void readsSeveralLimitsAndTheTwoWords() {
         assertThat(limits("10/s, 10000/d"))
-                .containsExactly(Limit.of(10, Duration.ofSeconds(1), 10), Limit.of(10_000, Duration.ofDays(1), 10_000));
-        assertThat(LimitSyntax.parse(" Unlimited ")).isEqualTo(Allowance.Fixed.UNLIMITED);
-        assertThat(LimitSyntax.parse("BLOCKED")).isEqualTo(Allowance.Fixed.BLOCKED);
+                .containsExactly(
+                        RateLimit.of(10, Duration.ofSeconds(1), 10), RateLimit.of(10_000, Duration.ofDays(1), 10_000));
+        assertThat(LimitSyntax.parse(" Unlimited ")).isEqualTo(Limits.UNLIMITED);
+        assertThat(LimitSyntax.parse("BLOCKED")).isEqualTo(Limits.BLOCKED);
     }
 
     @ParameterizedTest
@@ -170,11 +171,12 @@ class LimitSyntaxTest {
                             .mapToObj(piece -> pieces[piece])
                             .collect(Collectors.joining());
             try {
-                if (LimitSyntax.parse(text) instanceof Allowance.Limited limited) {
+                Limits limits = LimitSyntax.parse(text);
+                if (limits.hasBucket()) {
                     accepted++;
-                    for (Limit limit : limited.limits().asList()) {
+                    for (Limit limit : limits.asList()) {
                         assertThat(limit.refillNanos()).as(text).isBetween(1L, Limit.FOREVER - 1);
-                        assertThat(List.of(limit.count(), limit.burst(), limit.queue()))
+                        assertThat(List.of(((RateLimit) limit).count(), limit.burst(), limit.queue()))
                                 .as(text)
                                 .allMatch(tokens -> tokens <= Limit.MAX_TOKENS);
                     }
@@ -200,7 +202,7 @@ class LimitSyntaxTest {
                     .map(word -> random.nextBoolean() ? word.toString().toUpperCase(Locale.ROOT) : word.toString())
                     .map(word -> word + " ".repeat(random.nextInt(3)))
                     .collect(Collectors.joining());
-            assertThat(limits(text)).as(text).containsExactly(Limit.of(count, Duration.ofSeconds(seconds), burst));
+            assertThat(limits(text)).as(text).containsExactly(RateLimit.of(count, Duration.ofSeconds(seconds), burst));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.policy.PolicyNames;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,8 +2,19 @@ package dev.ratelimit.runtime.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.bucket.Allowance;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.AddressRange;
+import dev.ratelimit.runtime.policy.Exempt;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.Overrides;
+import dev.ratelimit.runtime.policy.PlanSource;
+import dev.ratelimit.runtime.policy.Plans;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.PolicyNames;
+import dev.ratelimit.runtime.policy.QuotaStyle;
+import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -43,8 +54,9 @@ class SettingsTest {
             ~policies.my-api.on-store-failure=reject
             """;
 
-    private static final PolicySpec MY_API = new PolicySpec(
+    private static final Policy MY_API = new Policy(
             "my-api",
+            KeyDigest.global("my-api"),
             LimitSyntax.parse("10/s burst 50, 10000/d"),
             LimitSyntax.parse("1157/s"),
             List.of(
@@ -52,12 +64,12 @@ class SettingsTest {
                     new KeySource(KeySource.Kind.HEADER, "x-tenant"),
                     new KeySource(KeySource.Kind.CLAIM, "urn:Org")),
             true,
-            new Plans(
+            Plans.of(
                     List.of(
                             new PlanSource(PlanSource.Kind.ROLE, "Pro-Plus"),
                             new PlanSource(PlanSource.Kind.BEAN, "billing")),
                     Map.of("pro-plus", LimitSyntax.parse("100/s, 1000/m")),
-                    Map.of("Acme", Allowance.Fixed.UNLIMITED, "Globex", Allowance.Fixed.UNLIMITED)),
+                    Overrides.of(Map.of("Acme", Limits.UNLIMITED, "Globex", Limits.UNLIMITED), true, 64)),
             new Exempt(List.of(AddressRange.parse("10.0.0.0/8")), Set.of("Admin")),
             List.of("/api/*", "/users/*/orders"),
             Set.of("GET", "POST"),
@@ -136,13 +148,14 @@ class SettingsTest {
     void defaults() {
         Settings settings =
                 new Sources().properties("~policies.api.global=blocked").read();
-        PolicySpec api = new PolicySpec(
+        Policy api = new Policy(
                 "api",
+                KeyDigest.global("api"),
                 null,
-                Allowance.Fixed.BLOCKED,
+                Limits.BLOCKED,
                 List.of(),
                 false,
-                new Plans(List.of(), Map.of(), Map.of()),
+                Plans.of(List.of(), Map.of(), Overrides.of(Map.of(), false, 64)),
                 new Exempt(List.of(), Set.of()),
                 List.of(),
                 Set.of(),
@@ -231,14 +244,14 @@ class SettingsTest {
                 quarkus: {rate-limit: {policies: {api: {per-key: 1/s, headers: none,
                   overrides: {a: {keys: ["CN=a,O=b"], limit: blocked}}}}}}
                 """);
-        PolicySpec api = sources.read().policies().get("api");
-        assertThat(api.plans().overrides()).containsOnlyKeys("CN=a,O=b");
+        Policy api = sources.read().policies().get("api");
+        assertThat(api.plans().overrides().written()).containsOnlyKeys("CN=a,O=b");
         assertThat(api.headers()).isEmpty();
     }
 
     @Test
     void aVariableTakesTheSpellingOfAFile() {
-        Map<String, PolicySpec> policies = new Sources()
+        Map<String, Policy> policies = new Sources()
                 .properties("""
                         ~policies.my_api.per-key=1/s
                         ~policies.my_api.plan-from=claim:plan

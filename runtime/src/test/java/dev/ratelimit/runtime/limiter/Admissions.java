@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.limiter;
 
 import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.RateLimit;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +21,8 @@ public final class Admissions {
     }
 
     /** The most by which any window exceeds rate × (T + slack) + burst, in tokens rounded up; 0 if none does. */
-    public synchronized long excess(Limit limit, long slackNanos) {
+    public synchronized long excess(Limit kind, long slackNanos) {
+        RateLimit limit = (RateLimit) kind;
         log.sort(Comparator.comparingLong(entry -> entry[0]));
         BigInteger period = BigInteger.valueOf(limit.periodNanos());
         BigInteger count = BigInteger.valueOf(limit.count());

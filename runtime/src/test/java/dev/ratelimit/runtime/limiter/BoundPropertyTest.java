@@ -1,17 +1,17 @@
 package dev.ratelimit.runtime.limiter;
 
-import static dev.ratelimit.runtime.limiter.FakeTime.MILLI;
-import static dev.ratelimit.runtime.limiter.FakeTime.SECOND;
+import static dev.ratelimit.runtime.time.FakeTime.MILLI;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.bucket.Allowance;
 import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.Charge;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.entry.CallContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -39,7 +39,7 @@ class BoundPropertyTest {
                                 .formatted(1 + random.nextInt(20), 50 + random.nextInt(3000), 3 + random.nextInt(12)))
                         .collect(Collectors.joining(",")),
                 "unlimited");
-        List<Limit> limits = ((Allowance.Limited) rules.perKey()).limits().asList();
+        List<Limit> limits = rules.perKey().asList();
         OneNode node = new OneNode();
         List<long[]> admitted = new ArrayList<>();
         for (int i = 0; i < 400; i++) {
@@ -51,10 +51,11 @@ class BoundPropertyTest {
             for (int j = admitted.size() - 1; j >= 0; j--) {
                 sum += admitted.get(j)[1];
                 for (Limit limit : limits) {
-                    fits &= (sum - limit.burst()) * limit.periodNanos() <= limit.count() * (now - admitted.get(j)[0]);
+                    fits &= (sum - limit.burst()) * limit.periodNanos()
+                            <= ((RateLimit) limit).count() * (now - admitted.get(j)[0]);
                 }
             }
-            assertThat(node.now(rules.claim(0, cost)) instanceof Outcome.Admitted)
+            assertThat(node.now(rules.request(0, cost)) instanceof LimitResult.Admitted)
                     .as("call %d", i)
                     .isEqualTo(fits);
             if (fits) {
@@ -76,15 +77,16 @@ class BoundPropertyTest {
         for (int i = 0; i < 1500; i++) {
             node.time.advance(random.nextInt(30) == 0 ? random.nextLong(2 * SECOND) : random.nextLong(40 * MILLI));
             long cost = 1 + random.nextLong(3);
-            CompletableFuture<Outcome> outcome = node.limiter.acquire(List.of(rules.claim(random.nextInt(5), cost)));
+            CompletableFuture<LimitResult> outcome =
+                    node.limiter.acquire(List.of(rules.request(random.nextInt(5), cost)), CallContext.NONE);
             outcome.thenAccept(done -> {
-                if (done instanceof Outcome.Admitted admitted) {
+                if (done instanceof LimitResult.Admitted admitted) {
                     long actual = random.nextInt(3) == 0 ? random.nextLong(cost) : cost;
                     admissions.add(node.time.nanos(), actual);
                     for (int again = 0; again < 2; again++) {
                         node.time.at(
                                 node.time.nanos() + random.nextLong(SECOND),
-                                () -> admitted.tickets().get(0).settle(actual));
+                                () -> admitted.permits().get(0).settle(actual));
                     }
                 }
             });
@@ -106,14 +108,14 @@ class BoundPropertyTest {
         BucketState state = null;
         List<Write> settlements = new ArrayList<>();
         for (long now = 1; now < 20 * SECOND; now += 1 + random.nextLong(300 * MILLI)) {
-            Write.Result taken = new Write(limits, now, now, false, List.of(new Op.Take(Charge.of(5)))).applyTo(state);
+            Write.Result taken = new Write(limits, now, now, false, List.of(Op.Take.of(5))).applyTo(state);
             boolean debit = random.nextInt(4) == 0;
             Write settle = new Write(
                     limits,
                     now,
                     now,
                     false,
-                    List.of(Op.correcting((Decision.Granted) taken.decisions().get(0), debit ? 1 : -3)));
+                    List.of(Op.settling((Decision.Granted) taken.decisions().get(0), debit ? 1 : -3)));
             state = settle.applyTo(taken.state()).state();
             assertThat(state).isNotEqualTo(taken.state());
             assertThat(settle.applyTo(state).state()).isEqualTo(state);

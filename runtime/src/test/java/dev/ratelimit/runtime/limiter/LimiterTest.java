@@ -1,9 +1,10 @@
 package dev.ratelimit.runtime.limiter;
 
-import static dev.ratelimit.runtime.limiter.FakeTime.MILLI;
-import static dev.ratelimit.runtime.limiter.FakeTime.SECOND;
+import static dev.ratelimit.runtime.time.FakeTime.MILLI;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.Refusal;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,14 +33,14 @@ class LimiterTest {
         Rules rules = Rules.of("1/h", "1/h");
         node.passes(rules, 0);
         assertThat(IntStream.rangeClosed(1, 50)).noneMatch(caller -> node.passes(rules, caller));
-        assertThat(node.cells).hasSize(1);
+        assertThat(node.store.status().keys()).isOne();
         assertThat(node.available(rules, 1)).isEqualTo(1);
     }
 
     @Test
     void aHugeCountOverALongPeriodIsExact() {
         Rules rules = perKey("1000000000/30d");
-        node.ticket(rules.claim(0, 1_000_000_000));
+        node.permit(rules.request(0, 1_000_000_000));
         node.time.advance(24 * 60 * MINUTE);
         assertThat(node.available(rules, 0)).isEqualTo(33_333_333);
     }
@@ -62,7 +63,7 @@ class LimiterTest {
         Rules rules = perKey(limit);
         node.passes(rules, 0);
         node.time.advance(laterMillis * MILLI);
-        Outcome.Refused refused = (Outcome.Refused) node.now(rules.claim(0, 1));
+        LimitResult.Refused refused = (LimitResult.Refused) node.now(rules.request(0, 1));
         assertThat(refused.retryAfterNanos()).isEqualTo(waitMillis * MILLI);
         node.time.advance(waitMillis * MILLI - 1);
         assertThat(node.passes(rules, 0)).isFalse();
@@ -74,7 +75,7 @@ class LimiterTest {
     void retryAfterCoversEveryBucketOfTheCall() {
         Rules rules = Rules.of("1/s", "1/h");
         node.passes(rules, 0);
-        assertThat(node.retryAfter(rules.claim(0, 1))).isEqualTo(60 * MINUTE);
+        assertThat(node.retryAfter(rules.request(0, 1))).isEqualTo(60 * MINUTE);
     }
 
     @Test
@@ -86,7 +87,7 @@ class LimiterTest {
         assertThat(node.available(rules, 0)).isEqualTo(10);
         node.time.advance(91 * MINUTE);
         node.store.sweep();
-        assertThat(node.cells).isEmpty();
+        assertThat(node.store.status().keys()).isZero();
     }
 
     @ParameterizedTest
@@ -109,20 +110,20 @@ class LimiterTest {
     @Test
     void settlingAboveTheEstimateLeavesDebtOnce() {
         Rules rules = perKey("100/m");
-        Ticket ticket = node.ticket(rules.claim(0, 60));
-        assertThat(IntStream.range(0, 4).mapToObj(i -> node.now(rules.claim(0, 60))))
-                .allMatch(Outcome.Refused.class::isInstance);
-        ticket.settle(175);
-        ticket.settle(0);
-        assertThat(node.retryAfter(rules.claim(0, 60))).isEqualTo(81 * SECOND);
+        PolicyPermit permit = node.permit(rules.request(0, 60));
+        assertThat(IntStream.range(0, 4).mapToObj(i -> node.now(rules.request(0, 60))))
+                .allMatch(LimitResult.Refused.class::isInstance);
+        permit.settle(175);
+        permit.settle(0);
+        assertThat(node.retryAfter(rules.request(0, 60))).isEqualTo(81 * SECOND);
     }
 
     @Test
     void tokensThatHaveLeakedAreNotGivenBack() {
         Rules rules = perKey("1/s burst 10");
-        Ticket early = node.ticket(rules.claim(0, 10));
+        PolicyPermit early = node.permit(rules.request(0, 10));
         node.time.advance(8 * SECOND);
-        node.ticket(rules.claim(0, 8));
+        node.permit(rules.request(0, 8));
         early.settle(0);
         assertThat(node.available(rules, 0)).isEqualTo(2);
     }
@@ -130,8 +131,8 @@ class LimiterTest {
     @Test
     void tokensBehindOthersComeBackWhole() {
         Rules rules = perKey("1/s burst 10");
-        node.ticket(rules.claim(0, 6));
-        Ticket late = node.ticket(rules.claim(0, 4));
+        node.permit(rules.request(0, 6));
+        PolicyPermit late = node.permit(rules.request(0, 4));
         node.time.advance(5 * SECOND);
         late.settle(0);
         assertThat(node.available(rules, 0)).isEqualTo(9);
@@ -144,9 +145,10 @@ class LimiterTest {
         "5/s queue 1s, 7, NEVER_FITS",
         "blocked, 1, BLOCKED"
     })
-    void neverIsToldApartFromLater(String limit, long cost, Outcome.Cause cause) {
-        Outcome.Refused refused = (Outcome.Refused) node.now(perKey(limit).claim(0, cost));
-        assertThat(refused.cause()).isEqualTo(cause);
+    void neverIsToldApartFromLater(String limit, long cost, Refusal.Reason cause) {
+        LimitResult.Refused refused =
+                (LimitResult.Refused) node.now(perKey(limit).request(0, cost));
+        assertThat(refused.reason()).isEqualTo(cause);
         assertThat(refused.retryAfterNanos()).isZero();
     }
 

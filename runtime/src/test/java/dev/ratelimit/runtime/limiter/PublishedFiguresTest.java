@@ -1,12 +1,11 @@
 package dev.ratelimit.runtime.limiter;
 
-import static dev.ratelimit.runtime.limiter.FakeTime.MILLI;
-import static dev.ratelimit.runtime.limiter.FakeTime.SECOND;
+import static dev.ratelimit.runtime.time.FakeTime.MILLI;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelimit.runtime.bucket.Allowance;
-import java.time.Duration;
+import dev.ratelimit.runtime.entry.CallContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,15 +46,11 @@ class PublishedFiguresTest {
             node.time.at(
                     sent,
                     () -> node.limiter
-                            .acquire(rules.call(rotating && actor == ATTACKER ? accounts++ : actor))
+                            .acquire(rules.call(rotating && actor == ATTACKER ? accounts++ : actor), CallContext.NONE)
                             .thenAccept(outcome -> calls.add(new Call(
-                                    actor, sent, outcome instanceof Outcome.Admitted ? node.time.nanos() : -1))));
+                                    actor, sent, outcome instanceof LimitResult.Admitted ? node.time.nanos() : -1))));
         }
-        node.time.runUntil(until
-                + (rules.policy().global() instanceof Allowance.Limited global
-                                && global.limits().queues()
-                        ? 6 * SECOND
-                        : 0));
+        node.time.runUntil(until + (rules.policy().globalLimits().queues() ? 6 * SECOND : 0));
         return calls;
     }
 
@@ -126,8 +121,8 @@ class PublishedFiguresTest {
     @ParameterizedTest
     @CsvSource({"0, 0.45, 0.55", "20, 0, 0.01"})
     void aReserveKeepsKnownCallersOutOfTheFlood(int percent, double least, double most) {
-        Reserve reserve = new Reserve(percent, Duration.ofMinutes(1), 5000);
-        Rules rules = Rules.of("test", "300/s", "1157/s burst 5788", reserve);
+
+        Rules rules = Rules.of("test", "300/s", "1157/s burst 5788", "reserve=" + percent + "%");
         play(rules, 0, 61 * SECOND, false, 2, 2);
         List<Call> calls = play(rules, 61 * SECOND, 141 * SECOND, true, 289, 289, 1736);
 
@@ -135,7 +130,7 @@ class PublishedFiguresTest {
                 .isBetween(least, most);
         long bound = 1157L * 80 + 5788;
         assertThat(calls.stream().filter(call -> !call.refused()).count()).isBetween(bound * 98 / 100, bound);
-        assertThat(reserve.size()).isLessThanOrEqualTo(10_000);
+        assertThat(node.limiter.knownCallers(rules.policy()).size()).isLessThanOrEqualTo(10_000);
     }
 
     @Test
@@ -147,7 +142,7 @@ class PublishedFiguresTest {
         List<Long> starts = new ArrayList<>();
         IntStream.range(0, 10)
                 .forEach(i -> node.limiter
-                        .acquire(Rules.of("1/s queue 10", "unlimited").call(B))
+                        .acquire(Rules.of("1/s queue 10", "unlimited").call(B), CallContext.NONE)
                         .thenRun(() -> starts.add(node.time.nanos())));
         node.time.advance(10 * SECOND);
         assertThat(starts)
@@ -163,19 +158,19 @@ class PublishedFiguresTest {
 
     @Test
     void ec2RunInstances() {
-        Rules requests = Rules.of("requests", "2/s burst 5", "unlimited", null);
-        Rules instances = Rules.of("instances", "2/s burst 1000", "unlimited", null);
-        node.now(requests.claim(A, 1), instances.claim(A, 900));
-        assertThat(node.now(requests.claim(A, 1), instances.claim(A, 200))).isInstanceOf(Outcome.Refused.class);
+        Rules requests = Rules.of("requests", "2/s burst 5", "unlimited");
+        Rules instances = Rules.of("instances", "2/s burst 1000", "unlimited");
+        node.now(requests.request(A, 1), instances.request(A, 900));
+        assertThat(node.now(requests.request(A, 1), instances.request(A, 200))).isInstanceOf(LimitResult.Refused.class);
         assertThat(node.passing(requests, A, 5)).isEqualTo(4);
-        assertThat(node.now(instances.claim(A, 50), requests.claim(A, 1))).isInstanceOf(Outcome.Refused.class);
+        assertThat(node.now(instances.request(A, 50), requests.request(A, 1))).isInstanceOf(LimitResult.Refused.class);
         assertThat(node.available(instances, A)).isEqualTo(100);
     }
 
     @Test
     void ebsGp2BurstsForTwoThousandSeconds() {
         Rules rules = Rules.of("300/s burst 5400000, 3000/s", "unlimited");
-        while (node.now(rules.claim(A, 3000)) instanceof Outcome.Admitted && node.time.nanos() < 3000 * SECOND) {
+        while (node.now(rules.request(A, 3000)) instanceof LimitResult.Admitted && node.time.nanos() < 3000 * SECOND) {
             assertThat(node.passes(rules, A)).isFalse();
             node.time.advance(SECOND);
         }
@@ -188,9 +183,9 @@ class PublishedFiguresTest {
         List<Long> starts = new ArrayList<>();
         IntStream.range(0, 15)
                 .forEach(i -> node.limiter
-                        .acquire(rules.call(A))
+                        .acquire(rules.call(A), CallContext.NONE)
                         .thenAccept(outcome ->
-                                starts.add(outcome instanceof Outcome.Admitted ? node.time.nanos() / MILLI : -1)));
+                                starts.add(outcome instanceof LimitResult.Admitted ? node.time.nanos() / MILLI : -1)));
         node.time.advance(SECOND);
         assertThat(starts).containsExactly(0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, -1L, -1L, 200L, 400L, 600L, 800L);
     }

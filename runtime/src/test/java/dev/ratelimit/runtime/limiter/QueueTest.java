@@ -1,9 +1,13 @@
 package dev.ratelimit.runtime.limiter;
 
-import static dev.ratelimit.runtime.limiter.FakeTime.MILLI;
-import static dev.ratelimit.runtime.limiter.FakeTime.SECOND;
+import static dev.ratelimit.runtime.time.FakeTime.MILLI;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.entry.CallContext;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -11,6 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,17 +28,17 @@ class QueueTest {
 
     private int calls;
 
-    private CompletableFuture<Outcome> call(Claim claim) {
+    private CompletableFuture<LimitResult> call(LimitRequest request) {
         int number = calls++;
-        CompletableFuture<Outcome> outcome = node.limiter.acquire(List.of(claim));
+        CompletableFuture<LimitResult> outcome = node.limiter.acquire(List.of(request), CallContext.NONE);
         outcome.thenAccept(
-                done -> starts.put(number, done instanceof Outcome.Admitted ? node.time.nanos() / MILLI : -1));
+                done -> starts.put(number, done instanceof LimitResult.Admitted ? node.time.nanos() / MILLI : -1));
         return outcome;
     }
 
-    private List<CompletableFuture<Outcome>> calls(Rules rules, long caller, int count) {
+    private List<CompletableFuture<LimitResult>> calls(Rules rules, long caller, int count) {
         return IntStream.range(0, count)
-                .mapToObj(i -> call(rules.claim(caller, 1)))
+                .mapToObj(i -> call(rules.request(caller, 1)))
                 .toList();
     }
 
@@ -51,25 +56,9 @@ class QueueTest {
     }
 
     @Test
-    void aShadowPolicyDecidesAsItWouldIfEnforced() {
-        Rules enforced = Rules.of("5/s queue 10", "10/s burst 5");
-        Policy policy = enforced.policy();
-        Rules shadow = new Rules(
-                new Policy(policy.name(), policy.globalKey(), policy.global(), true, policy.whenStoreFails(), null),
-                enforced.perKey());
-        OneNode alone = new OneNode();
-        List<CompletableFuture<Outcome>> calls = IntStream.range(0, 10)
-                .mapToObj(i -> alone.limiter.acquire(shadow.call(0)))
-                .toList();
-        alone.time.advance(2 * FakeTime.SECOND);
-        assertThat(calls).allMatch(call -> call.getNow(null) instanceof Outcome.Admitted);
-    }
-
-    @Test
     void maxWaitShortensTheQueue() {
         Rules rules = Rules.of("5/s queue 5", "unlimited");
-        IntStream.range(0, 4)
-                .forEach(i -> call(new Claim(rules.policy(), rules.key(0), rules.perKey(), 1, 400 * MILLI)));
+        IntStream.range(0, 4).forEach(i -> call(rules.request(0, 1).withMaxWait(400 * MILLI)));
         calls(rules, 0, 1);
         assertThat(timeline()).containsExactly(0L, 200L, 400L, -1L, 600L);
     }
@@ -101,10 +90,10 @@ class QueueTest {
     @Test
     void aCheapTurnIsNotGivenToADearCall() {
         Rules rules = Rules.of("1/s burst 3 queue 9", "unlimited");
-        call(rules.claim(0, 3));
-        CompletableFuture<Outcome> cheap = call(rules.claim(0, 1));
-        call(rules.claim(0, 3));
-        call(rules.claim(0, 1));
+        call(rules.request(0, 3));
+        CompletableFuture<LimitResult> cheap = call(rules.request(0, 1));
+        call(rules.request(0, 3));
+        call(rules.request(0, 1));
         cheap.cancel(false);
         assertThat(timeline()).containsExactly(0L, 4000L, 1000L);
     }
@@ -116,9 +105,9 @@ class QueueTest {
         for (int i = 0; i < 300; i++) {
             long sent = i * 100L * MILLI + 1;
             node.time.runUntil(sent);
-            CompletableFuture<Outcome> outcome = node.limiter.acquire(rules.call(0));
+            CompletableFuture<LimitResult> outcome = node.limiter.acquire(rules.call(0), CallContext.NONE);
             outcome.thenAccept(done -> {
-                if (done instanceof Outcome.Admitted) {
+                if (done instanceof LimitResult.Admitted) {
                     waits.add(node.time.nanos() - sent);
                 }
             });
@@ -129,10 +118,26 @@ class QueueTest {
 
     @Test
     void shutdownAnswersTheWaiters() {
-        List<CompletableFuture<Outcome>> waiters =
+        List<CompletableFuture<LimitResult>> waiters =
                 calls(Rules.of("5/s queue 5", "unlimited"), 0, 3).subList(1, 3);
         node.limiter.shutDown();
         assertThat(waiters)
-                .allMatch(waiter -> ((Outcome.Refused) waiter.getNow(null)).cause() == Outcome.Cause.SHUTTING_DOWN);
+                .allMatch(waiter -> ((LimitResult.Refused) waiter.getNow(null)).reason() == Refusal.Reason.UNAVAILABLE);
+    }
+
+    @Test
+    void nothingOfACallThatLeftIsKeptUntilItsTurn() {
+        Rules rules = Rules.of("1/m queue 100000", "unlimited");
+        node.passes(rules, 0);
+        List<WeakReference<LimitRequest>> left = Stream.generate(() -> {
+                    LimitRequest request = rules.request(0, 1);
+                    node.limiter.acquire(List.of(request), CallContext.NONE).cancel(false);
+                    return new WeakReference<>(request);
+                })
+                .limit(1000)
+                .toList();
+        ManagementFactory.getMemoryMXBean().gc();
+        assertThat(left.stream().filter(request -> request.get() != null).count())
+                .isZero();
     }
 }

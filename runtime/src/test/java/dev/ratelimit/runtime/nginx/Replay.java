@@ -2,23 +2,18 @@ package dev.ratelimit.runtime.nginx;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.bucket.Allowance;
-import dev.ratelimit.runtime.bucket.Limit;
-import dev.ratelimit.runtime.config.LimitSyntax;
-import dev.ratelimit.runtime.limiter.Claim;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
-import dev.ratelimit.runtime.limiter.Outcome;
-import dev.ratelimit.runtime.limiter.Policy;
-import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.Clock;
-import dev.ratelimit.runtime.store.LocalStore;
+import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.local.LocalStore;
+import dev.ratelimit.runtime.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /** Puts calls to the production limiter, on a clock that jumps from one event to the next. */
@@ -30,24 +25,14 @@ final class Replay {
 
     private final Queue<Alarm> alarms = new PriorityQueue<>(Comparator.comparingLong(Alarm::nanos));
     private final Limiter limiter;
-    private final Policy policy;
-    private final Allowance perKey;
+    private final Rules rules;
     private long nowNanos;
 
     private Replay(Setting setting) {
         Clock clock = () -> nowNanos;
-        limiter = new Limiter(
-                new LocalStore(new ConcurrentHashMap<>(), clock),
-                clock,
-                (nanos, task) -> alarms.add(new Alarm(nanos, task)));
-        perKey = allowance(setting.perCaller());
-        policy = new Policy(
-                "nginx",
-                BucketKey.global(0, 0),
-                allowance(setting.perServer()),
-                false,
-                Policy.WhenStoreFails.REJECT,
-                null);
+        limiter = Rules.limiter(
+                new LocalStore(Integer.MAX_VALUE, clock), clock, (nanos, task) -> alarms.add(new Alarm(nanos, task)));
+        rules = Rules.of(limit(setting.perCaller()), limit(setting.perServer()));
     }
 
     static List<Fate> of(Setting setting, List<Arrival> arrivals) {
@@ -63,14 +48,14 @@ final class Replay {
     }
 
     private CompletableFuture<Fate> call(Arrival arrival) {
-        BucketKey caller = BucketKey.perKey(arrival.caller().hashCode(), 0);
-        return limiter.acquire(List.of(new Claim(policy, caller, perKey, 1, Limit.FOREVER)))
+
+        return limiter.acquire(rules.call(arrival.caller().hashCode()), CallContext.NONE)
                 .thenApply(outcome -> {
                     long waitedNanos = nowNanos - arrival.millis() * MILLI;
                     Fate.Kind admitted = waitedNanos == 0 ? Fate.Kind.PASSED : Fate.Kind.DELAYED;
                     return new Fate(
                             arrival,
-                            outcome instanceof Outcome.Admitted ? admitted : Fate.Kind.REJECTED,
+                            outcome instanceof LimitResult.Admitted ? admitted : Fate.Kind.REJECTED,
                             waitedNanos / MILLI);
                 });
     }
@@ -84,7 +69,7 @@ final class Replay {
         nowNanos = nanos;
     }
 
-    private static Allowance allowance(Zone zone) {
-        return LimitSyntax.parse(zone == null ? "unlimited" : zone.ours());
+    private static String limit(Zone zone) {
+        return zone == null ? "unlimited" : zone.ours();
     }
 }

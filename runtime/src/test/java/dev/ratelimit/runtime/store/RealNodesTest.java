@@ -3,11 +3,13 @@ package dev.ratelimit.runtime.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.limiter.FakeTime;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
-import dev.ratelimit.runtime.limiter.Outcome;
 import dev.ratelimit.runtime.limiter.Rules;
-import dev.ratelimit.runtime.store.infinispan.TestCluster;
+import dev.ratelimit.runtime.store.cluster.TestCluster;
+import dev.ratelimit.runtime.store.shared.SharedStoreClient;
+import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,11 +27,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The near side on three real Infinispan nodes. Loads are light, so that a slow machine changes no outcome. */
+/** The store client on three real Infinispan nodes. Loads are light, so that a slow machine changes no outcome. */
 class RealNodesTest {
 
     private static final int NODES = 3;
-    private static final List<NearStore> NEARS = new ArrayList<>();
+    private static final List<SharedStoreClient> CLIENTS = new ArrayList<>();
     private static final List<Limiter> LIMITERS = new ArrayList<>();
     private static final ScheduledExecutorService TICKS = Executors.newSingleThreadScheduledExecutor();
     private static TestCluster cluster;
@@ -38,17 +40,15 @@ class RealNodesTest {
     static void start() {
         cluster = TestCluster.start(NODES);
         for (int i = 0; i < NODES; i++) {
-            NearStore near = new NearStore(
-                    cluster.store(i),
-                    cluster.clock(i),
-                    new NearStore.Options(Duration.ofSeconds(20), 10_000, new Random(i)));
-            TICKS.scheduleWithFixedDelay(near::tick, 0, NearStore.TICK.toMillis(), TimeUnit.MILLISECONDS);
-            NEARS.add(near);
-            LIMITERS.add(new Limiter(near, cluster.clock(i), (nanos, task) -> {
+            SharedStoreClient client = new SharedStoreClient(
+                    cluster.store(i), cluster.clock(i), Duration.ofSeconds(20), 10_000, new Random(i));
+            TICKS.scheduleWithFixedDelay(client::tick, 0, SharedStoreClient.TICK.toMillis(), TimeUnit.MILLISECONDS);
+            CLIENTS.add(client);
+            LIMITERS.add(Rules.limiter(client, cluster.clock(i), (nanos, task) -> {
                 throw new AssertionError("Nothing here queues");
             }));
         }
-        offer(Rules.of("warm-up", "100/s", "500/s", null), 1000, 1);
+        offer(Rules.of("warm-up", "100/s", "500/s"), 1000, 1);
     }
 
     @AfterAll
@@ -61,33 +61,33 @@ class RealNodesTest {
     private static int[] offer(Rules rules, int perSecond, int seconds) {
         Random random = new Random(1);
         int[] nodes = random.ints((long) perSecond * seconds, 0, NODES).toArray();
-        List<CompletableFuture<Outcome>> calls = new ArrayList<>();
+        List<CompletableFuture<LimitResult>> calls = new ArrayList<>();
         long start = System.nanoTime();
         for (int i = 0; i < nodes.length; i++) {
             LockSupport.parkNanos(start + i * FakeTime.SECOND / perSecond - System.nanoTime());
-            calls.add(LIMITERS.get(nodes[i]).acquire(rules.call(i % 10)));
+            calls.add(LIMITERS.get(nodes[i]).acquire(rules.call(i % 10), CallContext.NONE));
         }
         int[] admitted = new int[NODES];
         for (int i = 0; i < nodes.length; i++) {
-            admitted[nodes[i]] += calls.get(i).join() instanceof Outcome.Admitted ? 1 : 0;
+            admitted[nodes[i]] += calls.get(i).join() instanceof LimitResult.Admitted ? 1 : 0;
         }
         return admitted;
     }
 
     private static boolean passes(int node, Rules rules) {
-        return LIMITERS.get(node).acquire(rules.call(0)).join() instanceof Outcome.Admitted;
+        return LIMITERS.get(node).acquire(rules.call(0), CallContext.NONE).join() instanceof LimitResult.Admitted;
     }
 
     @Test
     void nothingIsRefusedAtNinetyPercentOfTheLimit() {
-        assertThat(IntStream.of(offer(Rules.of("ninety", "unlimited", "2000/s", null), 1800, 4))
+        assertThat(IntStream.of(offer(Rules.of("ninety", "unlimited", "2000/s"), 1800, 4))
                         .sum())
                 .isEqualTo(7200);
     }
 
     @Test
     void underOverloadEachNodeGetsAtLeastAFifth() {
-        int[] admitted = offer(Rules.of("overload", "unlimited", "500/s burst 100", null), 4500, 4);
+        int[] admitted = offer(Rules.of("overload", "unlimited", "500/s burst 100"), 4500, 4);
         int total = IntStream.of(admitted).sum();
         assertThat(total).isGreaterThan(1500);
         assertThat(IntStream.of(admitted)).allMatch(count -> count >= total / 5);
@@ -96,28 +96,29 @@ class RealNodesTest {
     @ParameterizedTest
     @CsvSource({"50/d, unlimited, 50", "unlimited, 50/d, 50", "1000/d, 999/d, 999"})
     void smallBucketsAreExactToTheToken(String perKey, String global, int tokens) {
-        Rules rules = Rules.of(perKey + global, perKey, global, null);
-        List<CompletableFuture<Outcome>> calls = IntStream.range(0, 6 * tokens)
-                .mapToObj(i -> LIMITERS.get(i % NODES).acquire(rules.call(0)))
+        Rules rules = Rules.of((perKey + global).replace("/", "-"), perKey, global);
+        List<CompletableFuture<LimitResult>> calls = IntStream.range(0, 6 * tokens)
+                .mapToObj(i -> LIMITERS.get(i % NODES).acquire(rules.call(0), CallContext.NONE))
                 .toList();
-        assertThat(calls.stream().map(CompletableFuture::join).filter(Outcome.Admitted.class::isInstance))
+        assertThat(calls.stream().map(CompletableFuture::join).filter(LimitResult.Admitted.class::isInstance))
                 .hasSize(tokens);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"reset", "give-back"})
     void whatOneNodeFreesIsSeenByTheOthersWithinASecond(String how) throws InterruptedException {
-        Rules rules = Rules.of(how, "2/d", "unlimited", null);
-        Outcome.Admitted both = (Outcome.Admitted)
-                LIMITERS.get(0).acquire(List.of(rules.claim(0, 2))).join();
+        Rules rules = Rules.of(how, "2/d", "unlimited");
+        LimitResult.Admitted both = (LimitResult.Admitted) LIMITERS.get(0)
+                .acquire(List.of(rules.request(0, 2)), CallContext.NONE)
+                .join();
         assertThat(List.of(passes(1, rules), passes(2, rules))).containsOnly(false);
 
         if (how.equals("reset")) {
-            NEARS.get(0)
+            CLIENTS.get(0)
                     .apply(rules.policy().bucket(rules.key(0), Rules.limits("2/d")), new Op.Reset())
                     .join();
         } else {
-            both.tickets().get(0).settle(0);
+            both.permits().get(0).settle(0);
         }
         Thread.sleep(1000);
         assertThat(List.of(passes(1, rules), passes(2, rules), passes(0, rules)))

@@ -1,15 +1,20 @@
 package dev.ratelimit.runtime.store;
 
-import static dev.ratelimit.runtime.limiter.FakeTime.MILLI;
-import static dev.ratelimit.runtime.limiter.FakeTime.SECOND;
+import static dev.ratelimit.runtime.time.FakeTime.MILLI;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
-import dev.ratelimit.runtime.limiter.Claim;
-import dev.ratelimit.runtime.limiter.FakeTime;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
-import dev.ratelimit.runtime.limiter.Outcome;
+import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.codec.Codec;
+import dev.ratelimit.runtime.store.shared.SharedStoreClient;
+import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,37 +25,76 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
-/** Several nodes with the production near side and limiter, over a store that delays, reorders, repeats and can stall. */
-final class Simulation implements SharedStore {
+/**
+ * Several nodes with the production store client and limiter, over a store that delays, reorders and repeats. Its keys
+ * have several owners, each of which can fail by itself.
+ */
+public final class Simulation implements SharedStore {
 
-    final FakeTime time = new FakeTime();
-    final List<NearStore> nears = new ArrayList<>();
-    final List<Limiter> nodes = new ArrayList<>();
+    enum Fault {
+        /** The store says that it cannot be used, so nothing is sent. */
+        UNUSABLE,
+        LOSES_WRITES,
+        /** Writes land at once, and their answers never come. */
+        LOSES_ANSWERS,
+        /** Writes land, and are answered, when the owner recovers. */
+        FROZEN
+    }
+
+    private final Map<Object, Fault> faults = new HashMap<>();
+    private final List<Runnable> frozenWrites = new ArrayList<>();
+
+    public final FakeTime time = new FakeTime();
+    final List<SharedStoreClient> clients = new ArrayList<>();
+    public final List<Limiter> nodes = new ArrayList<>();
     final Map<BucketKey, BucketState> buckets = new HashMap<>();
     final Random random;
     long maxDelayNanos = MILLI;
+    int owners = 3;
     double repeats;
-    boolean stalled;
-    boolean usable = true;
     long writes;
     /** Runs a write as the store would, and gives the state to keep. */
     BiFunction<Write, BucketState, BucketState> owner =
             (write, met) -> write.applyTo(met).state();
 
-    Simulation(long seed, int size) {
+    public Simulation(long seed, int size) {
         random = new Random(seed);
         for (int i = 0; i < size; i++) {
-            NearStore near = new NearStore(this, time, new NearStore.Options(Duration.ofMillis(500), 10_000, random));
-            nears.add(near);
-            nodes.add(new Limiter(near, time, time));
+            SharedStoreClient client = new SharedStoreClient(this, time, Duration.ofMillis(500), 10_000, random);
+            clients.add(client);
+            nodes.add(Rules.limiter(client, time, time));
         }
         tick();
     }
 
     private void tick() {
-        nears.forEach(NearStore::tick);
-        time.at(time.nanos() + NearStore.TICK.toNanos(), this::tick);
+        clients.forEach(SharedStoreClient::tick);
+        time.at(time.nanos() + SharedStoreClient.TICK.toNanos(), this::tick);
+    }
+
+    void fail(Fault fault) {
+        IntStream.range(0, owners).forEach(owner -> fail(owner, fault));
+    }
+
+    void fail(Object owner, Fault fault) {
+        faults.put(owner, fault);
+    }
+
+    void recover() {
+        faults.clear();
+        frozenWrites.forEach(this::later);
+        frozenWrites.clear();
+    }
+
+    /** The tokens in use in a caller's bucket, as that node reads them. */
+    long used(int node, Rules rules, long caller) {
+        BucketRef bucket = rules.policy().bucket(rules.key(caller), rules.perKey());
+        return finish(clients.get(node).apply(bucket, new Op.Read()))
+                .levels()
+                .get(0)
+                .roundedUp();
     }
 
     /** Plans calls at random times on random nodes. */
@@ -60,11 +104,11 @@ final class Simulation implements SharedStore {
         }
     }
 
-    Outcome call(int node, List<Claim> claims) {
-        return finish(nodes.get(node).acquire(claims));
+    public LimitResult call(int node, List<LimitRequest> requests) {
+        return finish(nodes.get(node).acquire(requests, CallContext.NONE));
     }
 
-    <T> T finish(CompletableFuture<T> future) {
+    public <T> T finish(CompletableFuture<T> future) {
         for (int i = 0; i < 10_000 && !future.isDone(); i++) {
             time.advance(MILLI);
         }
@@ -76,14 +120,20 @@ final class Simulation implements SharedStore {
         writes++;
         CompletableFuture<BucketState> answer = new CompletableFuture<>();
         Write write = Codec.decodeWrite(Codec.encode(sent));
-        if (!stalled) {
-            later(() -> {
-                BucketState met = store(key, write);
-                if (random.nextDouble() < repeats) {
-                    later(() -> store(key, write));
-                }
+        Fault fault = faults.get(ownersOf(key));
+        Runnable land = () -> {
+            BucketState met = store(key, write);
+            if (random.nextDouble() < repeats) {
+                later(() -> store(key, write));
+            }
+            if (fault != Fault.LOSES_ANSWERS) {
                 later(() -> answer.complete(met));
-            });
+            }
+        };
+        if (fault == Fault.FROZEN) {
+            frozenWrites.add(land);
+        } else if (fault != Fault.LOSES_WRITES) {
+            later(land);
         }
         return answer;
     }
@@ -102,12 +152,12 @@ final class Simulation implements SharedStore {
 
     @Override
     public Object ownersOf(BucketKey key) {
-        return "all";
+        return Math.floorMod(key.hashCode(), owners);
     }
 
     @Override
     public boolean isUsable() {
-        return usable;
+        return !faults.containsValue(Fault.UNUSABLE);
     }
 
     @Override

@@ -1,20 +1,21 @@
 package dev.ratelimit.runtime.store;
 
-import static dev.ratelimit.runtime.limiter.FakeTime.MILLI;
-import static dev.ratelimit.runtime.limiter.FakeTime.SECOND;
+import static dev.ratelimit.runtime.time.FakeTime.MILLI;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.Charge;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.Admissions;
+import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
-import dev.ratelimit.runtime.limiter.Outcome;
 import dev.ratelimit.runtime.limiter.Rules;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The near side keeps the promise, and is cheap. */
+/** The store client keeps the promise, and is cheap. */
 class SimulationTest {
 
     private static final List<String> LIMITS =
@@ -41,19 +42,19 @@ class SimulationTest {
     private static Run play(Simulation cluster, String line) {
         Rules rules = Rules.of("unlimited", line);
         Limits limits = Rules.limits(line);
-        Limit first = limits.get(0);
+        RateLimit first = (RateLimit) limits.get(0);
         Admissions admitted = new Admissions();
         BucketState[] exact = {null};
         long[] exactCount = {0};
         Consumer<Limiter> call = node -> {
-            if (new Bucket(exact[0], limits, cluster.time.nanos()).take(Charge.of(1))
+            if (new Bucket(exact[0], limits, cluster.time.nanos()).take(Op.Take.of(1))
                     instanceof Decision.Granted granted) {
                 exact[0] = granted.state();
                 exactCount[0]++;
             }
-            node.acquire(rules.call(0))
-                    .thenAccept(
-                            outcome -> admitted.add(cluster.time.nanos(), outcome instanceof Outcome.Admitted ? 1 : 0));
+            node.acquire(rules.call(0), CallContext.NONE)
+                    .thenAccept(outcome ->
+                            admitted.add(cluster.time.nanos(), outcome instanceof LimitResult.Admitted ? 1 : 0));
         };
         cluster.offer(0, 4 * SECOND, first.count() * (3 + cluster.random.nextInt(6)) / 10, call);
         cluster.offer(4 * SECOND, 4 * SECOND + 20 * MILLI, first.burst() * 60, call);
@@ -111,14 +112,14 @@ class SimulationTest {
         Admissions first = new Admissions();
         Consumer<Limiter> call = node -> {
             int caller = cluster.random.nextInt(2);
-            node.acquire(List.of(rules.claim(caller, 2))).thenAccept(outcome -> {
-                if (outcome instanceof Outcome.Admitted admitted) {
+            node.acquire(List.of(rules.request(caller, 2)), CallContext.NONE).thenAccept(outcome -> {
+                if (outcome instanceof LimitResult.Admitted admitted) {
                     long actual = cluster.random.nextInt(3);
                     all.add(cluster.time.nanos(), actual);
                     first.add(cluster.time.nanos(), caller == 0 ? actual : 0);
                     cluster.time.at(
                             cluster.time.nanos() + cluster.random.nextLong(50 * MILLI),
-                            () -> admitted.tickets().get(0).settle(actual));
+                            () -> admitted.permits().get(0).settle(actual));
                 }
             });
         };
@@ -141,8 +142,8 @@ class SimulationTest {
                 0,
                 5 * SECOND,
                 10_000,
-                node -> node.acquire(rules.call(0))
-                        .thenAccept(outcome -> admitted.add(0, outcome instanceof Outcome.Admitted ? 1 : 0)));
+                node -> node.acquire(rules.call(0), CallContext.NONE)
+                        .thenAccept(outcome -> admitted.add(0, outcome instanceof LimitResult.Admitted ? 1 : 0)));
         cluster.time.runUntil(6 * SECOND);
         assertThat(admitted.total()).isEqualTo(50_000);
         assertThat(cluster.writes).isLessThan(1000);
@@ -153,15 +154,19 @@ class SimulationTest {
     void writesDoNotGrowWithAFloodAndItMakesNoBuckets(int perSecond) {
         Simulation cluster = new Simulation(1, 3);
         Rules rules = Rules.of("1/h", "2/h");
-        cluster.offer(0, 2 * SECOND, 20, node -> node.acquire(rules.call(cluster.random.nextLong())));
+        cluster.offer(0, 2 * SECOND, 20, node -> node.acquire(rules.call(cluster.random.nextLong()), CallContext.NONE));
         cluster.time.runUntil(2 * SECOND);
         long before = cluster.writes;
-        cluster.offer(2 * SECOND, 7 * SECOND, perSecond, node -> node.acquire(rules.call(0)));
+        cluster.offer(2 * SECOND, 7 * SECOND, perSecond, node -> node.acquire(rules.call(0), CallContext.NONE));
         cluster.time.runUntil(7 * SECOND);
         assertThat(cluster.writes - before).isLessThan(200);
 
         before = cluster.keys();
-        cluster.offer(7 * SECOND, 12 * SECOND, perSecond, node -> node.acquire(rules.call(cluster.random.nextLong())));
+        cluster.offer(
+                7 * SECOND,
+                12 * SECOND,
+                perSecond,
+                node -> node.acquire(rules.call(cluster.random.nextLong()), CallContext.NONE));
         cluster.time.runUntil(12 * SECOND);
         assertThat(cluster.keys() - before).isLessThan(perSecond * 5 / 50);
     }
@@ -171,13 +176,13 @@ class SimulationTest {
         Simulation cluster = new Simulation(1, 2);
         Rules small = Rules.of("1/h", "unlimited");
         cluster.call(0, small.call(0));
-        assertThat(cluster.call(0, small.call(0))).isInstanceOf(Outcome.Refused.class);
-        assertThat(cluster.call(0, Rules.of("2/h", "unlimited").call(0))).isInstanceOf(Outcome.Admitted.class);
+        assertThat(cluster.call(0, small.call(0))).isInstanceOf(LimitResult.Refused.class);
+        assertThat(cluster.call(0, Rules.of("2/h", "unlimited").call(0))).isInstanceOf(LimitResult.Admitted.class);
 
         cluster.finish(
-                cluster.nears.get(1).apply(small.policy().bucket(small.key(0), Rules.limits("1/h")), new Op.Reset()));
+                cluster.clients.get(1).apply(small.policy().bucket(small.key(0), Rules.limits("1/h")), new Op.Reset()));
         cluster.time.advance(SECOND / 2);
-        assertThat(cluster.call(0, small.call(0))).isInstanceOf(Outcome.Admitted.class);
+        assertThat(cluster.call(0, small.call(0))).isInstanceOf(LimitResult.Admitted.class);
     }
 
     @Test
@@ -185,8 +190,8 @@ class SimulationTest {
         Simulation cluster = new Simulation(1, 2);
         Rules rules = Rules.of("1/s", "1/m");
         cluster.call(0, rules.call(0));
-        cluster.time.advance(((Outcome.Refused) cluster.call(1, rules.call(0))).retryAfterNanos());
-        assertThat(cluster.call(1, rules.call(0))).isInstanceOf(Outcome.Admitted.class);
+        cluster.time.advance(((LimitResult.Refused) cluster.call(1, rules.call(0))).retryAfterNanos());
+        assertThat(cluster.call(1, rules.call(0))).isInstanceOf(LimitResult.Admitted.class);
     }
 
     @Test
@@ -196,11 +201,48 @@ class SimulationTest {
         for (int i = 0; i < 8; i++) {
             cluster.nodes
                     .get(i % 2)
-                    .acquire(Rules.of("unlimited", "5/s queue 5").call(0))
+                    .acquire(Rules.of("unlimited", "5/s queue 5").call(0), CallContext.NONE)
                     .thenAccept(outcome -> starts.add(
-                            outcome instanceof Outcome.Admitted ? cluster.time.nanos() / (10 * MILLI) * 10 : -1));
+                            outcome instanceof LimitResult.Admitted ? cluster.time.nanos() / (10 * MILLI) * 10 : -1));
         }
         cluster.time.advance(2 * SECOND);
         assertThat(starts).containsExactlyInAnyOrder(0L, 200L, 400L, 600L, 800L, 1000L, -1L, -1L);
+    }
+
+    /** Refused calls and calls that settle at nothing leave nothing behind, whichever owner is late and for how long. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void withOwnersThatFreezeEachBucketEndsAtWhatItsCallsCost(int seed) {
+        Simulation cluster = new Simulation(seed, 3);
+        Rules rules = Rules.of("90000/365d", "unlimited").whenStoreFails(OnStoreFailure.REJECT);
+        long[] cost = new long[40];
+        List<Long> unavailable = new ArrayList<>();
+        cluster.offer(0, 12 * SECOND, 60, node -> {
+            int caller = cluster.random.nextInt(cost.length);
+            node.acquire(List.of(rules.request(caller, 2)), CallContext.NONE).thenAccept(outcome -> {
+                if (outcome instanceof LimitResult.Admitted admitted) {
+                    long actual = cluster.random.nextInt(5);
+                    cost[caller] += actual;
+                    cluster.time.at(
+                            cluster.time.nanos() + cluster.random.nextLong(SECOND),
+                            () -> admitted.permits().get(0).settle(actual));
+                } else {
+                    unavailable.add((long) caller);
+                }
+            });
+        });
+        int frozen = seed % cluster.owners;
+        for (long start : List.of(2 * SECOND, 7 * SECOND)) {
+            cluster.time.at(start, () -> cluster.fail(frozen, Simulation.Fault.FROZEN));
+            cluster.time.at(start + SECOND + cluster.random.nextLong(2 * SECOND), cluster::recover);
+        }
+        cluster.time.runUntil(15 * SECOND);
+        assertThat(unavailable)
+                .isNotEmpty()
+                .allMatch(caller -> cluster.ownersOf(rules.key(caller)).equals(frozen));
+        assertThat(IntStream.range(0, cost.length)
+                        .mapToLong(caller -> cluster.used(0, rules, caller))
+                        .toArray())
+                .isEqualTo(cost);
     }
 }

@@ -1,0 +1,45 @@
+package dev.ratelimit.runtime.devui;
+
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.RateLimit;
+import java.util.Collections;
+import java.util.Comparator;
+
+/** A limit as a vessel under a steady stream, in tokens and seconds. Predictions use it; decisions never do. */
+record Flow(double rate, double burst, double queue) {
+    static final double NEVER = Double.POSITIVE_INFINITY;
+
+    static Flow of(Limit kind) {
+        RateLimit limit = (RateLimit) kind;
+        return new Flow(
+                limit.count() * 1e9 / (double) limit.periodNanos(), (double) limit.burst(), (double) limit.queue());
+    }
+
+    /** Of a line's limits, the one that this load overflows first. */
+    static Flow binding(Limits limits, double load) {
+        if (limits.hasBucket()) {
+            return Collections.min(
+                    limits.asList().stream().map(Flow::of).toList(),
+                    Comparator.comparingDouble(flow -> flow.secondsToOverflow(load)));
+        }
+        return limits.isBlocked() ? new Flow(0, 0, 0) : new Flow(NEVER, NEVER, 0);
+    }
+
+    double capacity() {
+        return burst + queue;
+    }
+
+    double secondsToOverflow(double load) {
+        return load > rate ? capacity() / (load - rate) : NEVER;
+    }
+
+    /** The calls of that load that have come out after this time. */
+    double passed(double load, double seconds) {
+        return load > rate ? Math.min(load * seconds, burst + rate * seconds) : load * seconds;
+    }
+
+    double longestWait() {
+        return queue == 0 ? 0 : queue / rate;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.ratelimit.runtime.devui;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import java.util.Map;
+import java.util.function.DoublePredicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What arithmetic expects of a scenario's steady streams. It leaves the bursts of ten out. */
+final class Prediction {
+    private static final int STEPS = 2000;
+    private static final int HALVINGS = 50;
+
+    private final Scenario scenario;
+    private final Flow global;
+
+    Prediction(Scenario scenario) {
+        this.scenario = scenario;
+        this.global = Flow.binding(
+                scenario.global(),
+                sum(actor -> Math.min(scenario.rate(actor), own(actor).rate())));
+    }
+
+    Figures figures() {
+        double ownRefusal = Stream.of(Actor.values())
+                .mapToDouble(actor -> own(actor).secondsToOverflow(scenario.rate(actor)))
+                .min()
+                .orElseThrow();
+        double first = Math.min(ownRefusal, secondsToGlobalRefusal());
+        Map<Actor, Double> admitted = settled();
+        double wait = Stream.of(Actor.values())
+                .mapToDouble(actor ->
+                        scenario.rate(actor) > own(actor).rate() ? own(actor).longestWait() : 0)
+                .max()
+                .orElseThrow();
+        boolean saturated = sum(actor -> admitted(actor, 1)) > global.rate();
+        return new Figures(
+                first <= scenario.seconds() ? first : null,
+                Figures.byActor(actor ->
+                        scenario.rate(actor) == 0 ? 0 : 1 - requireNonNull(admitted.get(actor)) / scenario.rate(actor)),
+                sum(actor -> requireNonNull(admitted.get(actor))),
+                wait + (saturated ? global.longestWait() : 0));
+    }
+
+    /** How full the shared bucket is after this time, from 0 to 1. */
+    double globalLevel(double seconds) {
+        return Math.min(ceiling(seconds), excess(seconds)) / global.capacity();
+    }
+
+    /** The same for the attacker's own. */
+    double attackerLevel(double seconds) {
+        return Math.min(1, seconds / own(Actor.ATTACKER).secondsToOverflow(scenario.attackRate()));
+    }
+
+    private double secondsToGlobalRefusal() {
+        return IntStream.rangeClosed(1, STEPS)
+                .mapToDouble(step -> scenario.seconds() * step / STEPS)
+                .filter(seconds -> excess(seconds) > ceiling(seconds))
+                .findFirst()
+                .orElse(Flow.NEVER);
+    }
+
+    private double excess(double seconds) {
+        return Math.max(0, sum(actor -> own(actor).passed(scenario.rate(actor), seconds)) - global.rate() * seconds);
+    }
+
+    private double ceiling(double seconds) {
+        return global.capacity() * (reserveHolds(seconds) ? 1 - scenario.reservePercent() / 100.0 : 1);
+    }
+
+    /** The users are known from the start. An attacker who keeps its account becomes known too. */
+    private boolean reserveHolds(double seconds) {
+        return scenario.reservePercent() > 0
+                && scenario.attackRate() > 0
+                && scenario.knownAfterSeconds() > 0
+                && (scenario.rotating() || seconds < scenario.knownAfterSeconds());
+    }
+
+    /** The shared bucket gives every call the same chance, except that the reserve serves known callers first. */
+    private Map<Actor, Double> settled() {
+        if (!reserveHolds(scenario.seconds())) {
+            double chance = largest(each -> sum(actor -> admitted(actor, each)) <= global.rate());
+            return Figures.byActor(actor -> admitted(actor, chance));
+        }
+        double user = admitted(Actor.A, largest(each -> 2 * admitted(Actor.A, each) <= global.rate()));
+        double attacker = Math.min(admitted(Actor.ATTACKER, 1), global.rate() - 2 * user);
+        return Figures.byActor(actor -> actor == Actor.ATTACKER ? attacker : user);
+    }
+
+    /** A call that the shared bucket refuses gets its own token back, but not its place in a queue. */
+    private double admitted(Actor actor, double chance) {
+        Flow own = own(actor);
+        double rate = scenario.rate(actor);
+        return own.queue() > 0 ? chance * Math.min(rate, own.rate()) : Math.min(chance * rate, own.rate());
+    }
+
+    private Flow own(Actor actor) {
+        boolean alwaysNew = actor == Actor.ATTACKER
+                && scenario.rotating()
+                && !scenario.perKey().isBlocked();
+        return Flow.binding(alwaysNew ? Limits.UNLIMITED : scenario.perKey(), scenario.rate(actor));
+    }
+
+    private static double sum(ToDoubleFunction<Actor> value) {
+        return Stream.of(Actor.values()).mapToDouble(value).sum();
+    }
+
+    /** The largest chance that fits. */
+    private static double largest(DoublePredicate fits) {
+        double chance = 0;
+        for (int i = 1; i <= HALVINGS; i++) {
+            chance += fits.test(chance + Math.scalb(1.0, -i)) ? Math.scalb(1.0, -i) : 0;
+        }
+        return fits.test(1) ? 1 : chance;
+    }
+}

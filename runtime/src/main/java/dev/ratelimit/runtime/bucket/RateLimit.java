@@ -1,0 +1,51 @@
+package dev.ratelimit.runtime.bucket;
+
+import java.time.Duration;
+
+/**
+ * A steady rate with its burst and its queue.
+ *
+ * @param count tokens that return in each period
+ */
+public record RateLimit(long count, long periodNanos, long burst, long queue, long maxWaitNanos) implements Limit {
+    public RateLimit {
+        if (count < 1 || periodNanos < 1 || burst < 1 || queue < 0 || maxWaitNanos < 0) {
+            throw new IllegalArgumentException("A limit needs a positive count, period and burst");
+        }
+    }
+
+    /** A token bucket. */
+    public static RateLimit of(long count, Duration period, long burst) {
+        return new RateLimit(count, period.toNanos(), burst, 0, FOREVER);
+    }
+
+    public RateLimit withQueue(long places) {
+        return new RateLimit(count, periodNanos, burst, places, FOREVER);
+    }
+
+    public RateLimit withQueue(Duration longestWait) {
+        long nanos = longestWait.toNanos();
+        return new RateLimit(count, periodNanos, burst, leakedIn(nanos).roundedUp(), nanos);
+    }
+
+    @Override
+    public Level leakedIn(long nanos) {
+        return Level.ofProduct(nanos, count, periodNanos);
+    }
+
+    @Override
+    public long nanosToFall(Level level, long tokens) {
+        long whole = level.whole() - tokens;
+        return whole < 0 ? 0 : Wide.divideUp(whole, periodNanos, level.part(), count);
+    }
+
+    @Override
+    public Limit share(int nodes) {
+        return new RateLimit(
+                count,
+                Wide.divideUp(periodNanos, nodes, 0, 1),
+                Math.max(1, burst / nodes),
+                queues() ? Math.max(1, queue / nodes) : 0,
+                maxWaitNanos);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.ratelimit.runtime.caller;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.Exempt;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.PlanSource;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Works out who is calling under a policy. It asks for no more than the policy needs, and stays inline if it can. */
+public final class CallerResolver {
+    /** The caller under a policy that has only a global bucket. */
+    private static final ResolvedCaller ANYONE =
+            new ResolvedCaller(BucketKey.perKey(0, 0), null, null, Limits.UNLIMITED, ResolvedCaller.Status.LIMITED);
+
+    private final Resolvers resolvers;
+    private final Keys keys;
+    private final PlanPicker plans;
+
+    public CallerResolver(Resolvers resolvers, int ipv6Prefix) {
+        this.resolvers = resolvers;
+        this.keys = new Keys(ipv6Prefix);
+        this.plans = new PlanPicker(resolvers, ipv6Prefix);
+    }
+
+    /** Whether this call must be authenticated first. A bean may ask for the user, so it counts. */
+    public static boolean needsUser(Policy policy, CallerHints hints) {
+        for (int i = 0;
+                needsKey(policy) && !hints.namesCaller() && i < hints.sources().size();
+                i++) {
+            switch (hints.sources().get(i).kind()) {
+                case USER_OR_IP, USER, CLAIM, BEAN -> {
+                    return true;
+                }
+                default -> {}
+            }
+        }
+        return !policy.plans().from().isEmpty() || !policy.exempt().roles().isEmpty();
+    }
+
+    /** Whether the application's beans may be asked, which then expect the request scope. */
+    public static boolean asksBeans(Policy policy) {
+        return policy.key().stream().anyMatch(source -> source.kind() == KeySource.Kind.BEAN)
+                || policy.plans().from().stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN);
+    }
+
+    public CompletableFuture<ResolvedCaller> resolve(Policy policy, CallerHints hints, Origin origin) {
+        if (!needsUser(policy, hints)) {
+            return resolve(policy, hints, origin, User.ANONYMOUS);
+        }
+        CompletableFuture<User> user = policy.isShadow() ? origin.userWithoutAuthenticating() : origin.user();
+        return user.isDone() && !user.isCompletedExceptionally()
+                ? resolve(policy, hints, origin, user.join())
+                : user.thenCompose(known -> resolve(policy, hints, origin, known));
+    }
+
+    private CompletableFuture<ResolvedCaller> resolve(Policy policy, CallerHints hints, Origin origin, User user) {
+        CompletableFuture<ResolvedCaller> caller =
+                needsKey(policy) ? keyAndLimits(policy, hints, origin, user) : completedFuture(ANYONE);
+        return isExempt(policy.exempt(), hints, origin, user) ? caller.thenApply(ResolvedCaller::exempt) : caller;
+    }
+
+    private CompletableFuture<ResolvedCaller> keyAndLimits(Policy policy, CallerHints hints, Origin origin, User user) {
+        CompletableFuture<Map<String, String>> fromBeans =
+                hints.namesCaller() ? null : askBeans(policy, hints, origin, user);
+        return fromBeans == null
+                ? plans.pick(policy, keys.caller(policy, hints, origin, user, Map.of()), hints, origin, user)
+                : fromBeans.thenCompose(values ->
+                        plans.pick(policy, keys.caller(policy, hints, origin, user, values), hints, origin, user));
+    }
+
+    private static boolean needsKey(Policy policy) {
+        return policy.limitsCallers() || policy.reservePercent() > 0;
+    }
+
+    private static boolean isExempt(Exempt exempt, CallerHints hints, Origin origin, User user) {
+        if (!exempt.ranges().isEmpty()) {
+            Address address = hints.address() != null ? hints.address() : origin.address();
+            if (address != null && exempt.ranges().stream().anyMatch(range -> range.contains(address))) {
+                return true;
+            }
+        }
+        return !exempt.roles().isEmpty() && exempt.roles().stream().anyMatch(user.roles());
+    }
+
+    /** Null if the key names no bean. */
+    private @Nullable CompletableFuture<Map<String, String>> askBeans(
+            Policy policy, CallerHints hints, Origin origin, User user) {
+        CompletableFuture<Map<String, String>> all = null;
+        for (int i = 0; i < hints.sources().size(); i++) {
+            KeySource source = hints.sources().get(i);
+            if (source.kind() == KeySource.Kind.BEAN) {
+                all = all == null ? completedFuture(new HashMap<>()) : all;
+                all = all.thenCombine(
+                        resolvers
+                                .key(source.name(), new CallerView(policy.name(), origin, user, null))
+                                .exceptionally(failure -> ""),
+                        (values, value) -> {
+                            values.put(source.name(), Objects.requireNonNullElse(value, ""));
+                            return values;
+                        });
+            }
+        }
+        return all;
+    }
+}

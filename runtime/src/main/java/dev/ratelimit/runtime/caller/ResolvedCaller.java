@@ -1,0 +1,40 @@
+package dev.ratelimit.runtime.caller;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.store.BucketKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A caller under one policy.
+ *
+ * @param bucket the name of its own bucket
+ * @param first the value of the key's first source; null if it is missing or an address
+ * @param limits those of its own bucket, after plans and overrides
+ */
+public record ResolvedCaller(
+        BucketKey bucket, @Nullable String first, @Nullable Address address, Limits limits, Status status) {
+    private static final int MAX_SHOWN = 256;
+
+    public enum Status {
+        LIMITED,
+        /** The policy does not apply to this caller at all. */
+        EXEMPT,
+        /** The plan could not be found, and falling back would mean no limit. */
+        PLAN_UNKNOWN
+    }
+
+    /** The key, for people to read. */
+    public String text() {
+        String text = first != null ? first : address != null ? address.toString() : "";
+        return text.length() <= MAX_SHOWN ? text : text.substring(0, MAX_SHOWN);
+    }
+
+    ResolvedCaller with(Limits newLimits) {
+        return new ResolvedCaller(bucket, first, address, newLimits, status);
+    }
+
+    ResolvedCaller exempt() {
+        return new ResolvedCaller(bucket, first, address, limits, Status.EXEMPT);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.ratelimit.runtime.entry;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.Limiter;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.Context;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an entry point asks the limiter. It can wait in three ways: with a future, with a {@link Uni}, and by parking its
+ * thread. Each tells the {@link CallContext} the result, and gives up the call if the client leaves.
+ *
+ * <p>{@code endpoint} says that the call is the request itself, which pays each policy only once.
+ */
+public final class Admission {
+    private final Limiter limiter;
+    private final Semaphore parkedWorkers;
+
+    /** At most half of the workers ever wait in queues, so that the rest of the application keeps running. */
+    public Admission(Limiter limiter, int workers) {
+        this.limiter = limiter;
+        this.parkedWorkers = new Semaphore(Math.max(1, workers / 2));
+    }
+
+    /** For an entry point that suspends its request. When the future is done, it calls {@link #finish}. */
+    public CompletableFuture<LimitResult> start(List<LimitRequest> requests, CallContext context, boolean endpoint) {
+        RequestCharges charges = endpoint ? context.charges() : null;
+        CompletableFuture<LimitResult> result =
+                limiter.acquire(charges == null ? requests : charges.unpaid(requests), context);
+        if (!result.isDone()) {
+            context.cancelOnDisconnect(result);
+        }
+        return result;
+    }
+
+    /**
+     * Returns null if the call may start. Otherwise it returns why not: a {@link RateLimitExceededException}, a {@link
+     * CancellationException} if the client has left, or what the application's code threw.
+     */
+    public static @Nullable Throwable finish(
+            CompletableFuture<LimitResult> done, CallContext context, boolean endpoint) {
+        LimitResult result;
+        try {
+            result = done.join();
+        } catch (CancellationException clientLeft) {
+            return clientLeft;
+        } catch (CompletionException failed) {
+            return failed.getCause();
+        }
+        context.note(result, endpoint);
+        return result instanceof LimitResult.Refused refused ? new RateLimitExceededException(refused) : null;
+    }
+
+    /** Asks on each subscription, and emits as a {@link ContextExecutor} made then would. */
+    public Uni<LimitResult.Admitted> uni(List<LimitRequest> requests, CallContext context, boolean endpoint) {
+        return Uni.createFrom().emitter(emitter -> {
+            CompletableFuture<LimitResult> result = start(requests, context, endpoint);
+            // The result and the subscriber's cancellation race for this.
+            AtomicBoolean over = new AtomicBoolean();
+            BiConsumer<LimitResult, Throwable> emit = (done, ignored) -> {
+                if (over.compareAndSet(false, true)) {
+                    Throwable failure = finish(result, context, endpoint);
+                    if (failure == null) {
+                        emitter.complete((LimitResult.Admitted) done);
+                    } else {
+                        emitter.fail(failure);
+                    }
+                } else if (done instanceof LimitResult.Admitted unwanted) {
+                    unwanted.release();
+                }
+            };
+            if (result.isDone()) {
+                result.whenComplete(emit);
+            } else {
+                emitter.onTermination(() -> {
+                    if (over.compareAndSet(false, true)) {
+                        result.cancel(false);
+                    }
+                });
+                result.whenCompleteAsync(emit, new ContextExecutor());
+            }
+        });
+    }
+
+    /**
+     * A worker that finds too many others parked does not queue: it is refused unless it can start at once.
+     *
+     * @throws RateLimitExceededException if the call is refused
+     */
+    public LimitResult.Admitted await(List<LimitRequest> requests, CallContext context, boolean endpoint) {
+        boolean counted = mayQueue(requests) && Context.isOnWorkerThread();
+        boolean mayPark = !counted || parkedWorkers.tryAcquire();
+        try {
+            List<LimitRequest> asked = mayPark
+                    ? requests
+                    : requests.stream().map(request -> request.withMaxWait(0)).toList();
+            LimitResult result = get(start(asked, context, endpoint));
+            context.note(result, endpoint);
+            if (result instanceof LimitResult.Refused refused) {
+                throw new RateLimitExceededException(refused);
+            }
+            return (LimitResult.Admitted) result;
+        } finally {
+            if (counted && mayPark) {
+                parkedWorkers.release();
+            }
+        }
+    }
+
+    /** Whether {@link #await} could park this thread, and it is an event loop. */
+    public static boolean wouldBlockEventLoop(List<LimitRequest> requests) {
+        return Context.isOnEventLoopThread()
+                && requests.stream().anyMatch(request -> request.policy().isEnforced());
+    }
+
+    public static boolean mayQueue(List<LimitRequest> requests) {
+        for (int i = 0; i < requests.size(); i++) {
+            if (requests.get(i).policy().mayQueue()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static LimitResult get(CompletableFuture<LimitResult> result) {
+        try {
+            return result.get();
+        } catch (InterruptedException e) {
+            result.cancel(false);
+            Thread.currentThread().interrupt();
+            return result.join();
+        } catch (ExecutionException e) {
+            throw new CompletionException(e.getCause());
+        }
+    }
+}

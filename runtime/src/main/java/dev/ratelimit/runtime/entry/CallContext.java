@@ -1,0 +1,51 @@
+package dev.ratelimit.runtime.entry;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.runtime.caller.Origin;
+import dev.ratelimit.runtime.caller.User;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The surroundings of a call: where it comes from, and the request that wants to hear how it went. An entry point
+ * implements the methods that its protocol has an answer to.
+ */
+public interface CallContext extends Origin {
+    /** A call with no request and no user. */
+    CallContext NONE = new CallContext() {};
+
+    @Override
+    default @Nullable Address address() {
+        return null;
+    }
+
+    @Override
+    default @Nullable RoutingContext request() {
+        return null;
+    }
+
+    @Override
+    default CompletableFuture<User> user() {
+        return completedFuture(User.ANONYMOUS);
+    }
+
+    /** What the request has paid and was refused; null if the call is not part of a request. */
+    default @Nullable RequestCharges charges() {
+        return null;
+    }
+
+    /** Notes a result for the response. An endpoint's permits are the request's own, and end with it. */
+    default void note(LimitResult result, boolean endpoint) {}
+
+    /** Cancels the future if the client goes away. */
+    default void cancelOnDisconnect(CompletableFuture<?> waiting) {}
+
+    /** Finds the context of the calling thread. */
+    interface Provider {
+        CallContext current();
+    }
+}

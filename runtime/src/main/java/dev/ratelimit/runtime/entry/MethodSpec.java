@@ -1,0 +1,36 @@
+package dev.ratelimit.runtime.entry;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A method and its annotations, as the build found and checked them.
+ *
+ * @param id see {@link #id(String, String, List)}
+ * @param endpoint whether it is a REST endpoint, which is charged once per request
+ * @param fromClass whether the annotations are on a class, not on the method
+ * @param annotations none if the method has opted out
+ */
+public record MethodSpec(String id, boolean endpoint, boolean fromClass, List<Annotation> annotations) {
+
+    /** The extension in which the build leaves an OpenAPI operation's policies, until start-up describes them. */
+    public static final String OPENAPI_POLICIES = "x-quarkus-rate-limit-policies";
+
+    /** One annotation. */
+    public record Annotation(
+            String policy,
+            long cost,
+            long maxWaitNanos,
+            @Nullable Path keyFrom,
+            @Nullable Path costFrom) {}
+
+    /** The way to a value: a parameter, then fields and getters. */
+    public record Path(String written, int parameter, List<Member> members) {}
+
+    public record Member(String declaringClass, String name, boolean field) {}
+
+    /** Names a method as a class has it, whether declared there or inherited. */
+    public static String id(String className, String method, List<String> parameterTypes) {
+        return className + "#" + method + "(" + String.join(", ", parameterTypes) + ")";
+    }
+}

@@ -1,0 +1,131 @@
+package dev.ratelimit.runtime.entry;
+
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.policy.Policy;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's account with the limiter. A request is checked up to three times: for its path, as an endpoint, and by the
+ * interceptor. Each check charges only what the earlier ones have not, and the response states and settles it all.
+ *
+ * <p>A request moves between threads and may call limited beans in parallel, so the monitor guards every field.
+ */
+public final class RequestCharges {
+    /** By the request itself. */
+    private final List<PolicyPermit> paid = new ArrayList<>(2);
+
+    /** The latest of each policy, from the beans that the request has called. */
+    private List<PolicyPermit> ofBeans = List.of();
+
+    private LimitResult.@Nullable Refused refusal;
+    private boolean failed;
+
+    /** An endpoint's requests, less what has been paid already. */
+    public synchronized List<LimitRequest> unpaid(List<LimitRequest> requests) {
+        if (paid.isEmpty()) {
+            return requests;
+        }
+        List<LimitRequest> unpaid = new ArrayList<>(0);
+        for (LimitRequest request : requests) {
+            long owed = request.cost();
+            for (PolicyPermit permit : paid) {
+                owed -= countsTowards(permit, request) ? permit.request().cost() : 0;
+            }
+            if (owed > 0) {
+                unpaid.add(request.withCost(owed));
+            }
+        }
+        return unpaid;
+    }
+
+    /** False too if the request can never fit, so that it is refused as that and not as a remainder that has to wait. */
+    private static boolean countsTowards(PolicyPermit permit, LimitRequest request) {
+        return permit.isFor(request.policy().name())
+                && (!permit.wasEnforced()
+                        || request.cost() <= permit.request().cost()
+                        || request.canEverFit(permit.caller()));
+    }
+
+    /** Whether this endpoint is paid for, and does not care how it ends. A quick form of {@link #unpaid}. */
+    public synchronized boolean hasPaidFor(LimitedMethod endpoint) {
+        if (paid.size() != endpoint.annotations().size() || endpoint.countsFailures()) {
+            return false;
+        }
+        for (int i = 0; i < paid.size(); i++) {
+            if (!endpoint.annotations().get(i).isPaidBy(paid.get(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public synchronized void note(LimitResult result, boolean endpoint) {
+        if (!(result instanceof LimitResult.Admitted admitted)) {
+            refusal = (LimitResult.Refused) result;
+        } else if (endpoint) {
+            paid.addAll(admitted.permits());
+        } else {
+            ofBeans = withLatest(ofBeans, admitted.permits());
+            refusal = null;
+        }
+    }
+
+    /** All that the request itself has paid; null if nothing. */
+    public synchronized LimitResult.@Nullable Admitted paid() {
+        return paid.isEmpty() ? null : new LimitResult.Admitted(List.copyOf(paid));
+    }
+
+    /** The refusal that the response may be about. */
+    public synchronized LimitResult.@Nullable Refused refusal() {
+        return refusal;
+    }
+
+    /** One permit for each policy that has admitted the request or a bean that it called. */
+    public synchronized List<PolicyPermit> latestPermits() {
+        return paid.size() <= 1 && ofBeans.isEmpty() ? List.copyOf(paid) : withLatest(paid, ofBeans);
+    }
+
+    /**
+     * The endpoint will not run, so what was paid at earlier checks goes back; unless a wrong password has been tried
+     * meanwhile, which is what those checks are there to count.
+     */
+    public synchronized void abandon(boolean loginFailed) {
+        if (!loginFailed) {
+            new LimitResult.Admitted(paid).release();
+        }
+        paid.clear();
+    }
+
+    /** The endpoint has thrown, or the login has failed. */
+    public synchronized void markFailed() {
+        failed = true;
+    }
+
+    /** The response has ended, so policies that count only failures give their tokens back unless this was one. */
+    public synchronized void ended(int status) {
+        for (PolicyPermit permit : paid) {
+            Policy policy = permit.policy();
+            if (policy.countFailures()
+                    && !failed
+                    && status < 500
+                    && !policy.failureStatuses().contains(status)) {
+                permit.settle(0);
+            }
+        }
+    }
+
+    /** One permit for each policy, so that calls in a loop neither grow the list nor repeat a field. */
+    private static List<PolicyPermit> withLatest(List<PolicyPermit> earlier, List<PolicyPermit> later) {
+        Map<String, PolicyPermit> latest = new LinkedHashMap<>();
+        Stream.concat(earlier.stream(), later.stream())
+                .forEach(permit -> latest.put(permit.policy().name(), permit));
+        return List.copyOf(latest.values());
+    }
+}

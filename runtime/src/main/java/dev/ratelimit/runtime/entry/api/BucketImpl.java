@@ -1,0 +1,114 @@
+package dev.ratelimit.runtime.entry.api;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.Usage;
+import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.ContextExecutor;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketRef;
+import io.smallrye.mutiny.Uni;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Peeks at, resets and pauses a policy's global bucket from code. */
+class BucketImpl implements RateLimiter.Bucket {
+    final RateLimiterImpl limiter;
+    private final String policyName;
+
+    BucketImpl(RateLimiterImpl limiter, String policyName) {
+        this.limiter = limiter;
+        this.policyName = policyName;
+    }
+
+    /** The bucket to act on. */
+    CompletableFuture<BucketRef> find(Policy policy, CallContext context) {
+        return completedFuture(policy.bucket(policy.globalKey(), policy.globalLimits()));
+    }
+
+    @Override
+    public Uni<Usage> peek() {
+        return apply(Op.Read::new);
+    }
+
+    @Override
+    public Usage peekAndAwait() {
+        return applyAndAwait(new Op.Read());
+    }
+
+    @Override
+    public Uni<Void> reset() {
+        return apply(Op.Reset::new).replaceWithVoid();
+    }
+
+    @Override
+    public void resetAndAwait() {
+        applyAndAwait(new Op.Reset());
+    }
+
+    @Override
+    public Uni<Void> pause(Duration duration) {
+        long nanos = nanos(duration);
+        return apply(() -> new Op.Pause(limiter.engine.clock().nanos() + nanos)).replaceWithVoid();
+    }
+
+    @Override
+    public void pauseAndAwait(Duration duration) {
+        applyAndAwait(new Op.Pause(limiter.engine.clock().nanos() + nanos(duration)));
+    }
+
+    static long nanos(Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("A duration cannot be negative: " + duration);
+        }
+        return Math.min(Limit.FOREVER, TimeUnit.NANOSECONDS.convert(duration));
+    }
+
+    private Uni<Usage> apply(Supplier<Op> op) {
+        CallContext context = limiter.contexts.current();
+        return Uni.createFrom().completionStage(() -> {
+            CompletableFuture<Usage> usage = apply(context, op.get());
+            return usage.isDone() ? usage : usage.whenCompleteAsync((done, failure) -> {}, new ContextExecutor());
+        });
+    }
+
+    /** The answer wakes this thread directly, since there may be no other worker free to carry it. */
+    private Usage applyAndAwait(Op op) {
+        Uni<Usage> usage = Uni.createFrom().completionStage(() -> apply(limiter.contexts.current(), op));
+        return usage.await().indefinitely();
+    }
+
+    private CompletableFuture<Usage> apply(CallContext context, Op op) {
+        Policy policy = limiter.engine.policies().get(policyName);
+        return policy.isActive()
+                ? find(policy, context).thenCompose(bucket -> apply(bucket, op))
+                : completedFuture(BucketUsage.UNLIMITED);
+    }
+
+    private CompletableFuture<Usage> apply(BucketRef bucket, Op op) {
+        Limits limits = bucket.limits();
+        if (limits.hasBucket()) {
+            return limiter.engine
+                    .storage()
+                    .buckets()
+                    .apply(bucket, op)
+                    .thenApply(state -> BucketUsage.tightest(new Bucket(state, limits, state.atNanos()), limits));
+        }
+        if (limits.isBlocked()) {
+            return completedFuture(BucketUsage.BLOCKED);
+        }
+        if (op instanceof Op.Pause) {
+            throw new IllegalStateException(
+                    "This bucket of policy '" + policyName + "' cannot be paused, because it has no limit");
+        }
+        return completedFuture(BucketUsage.UNLIMITED);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.ratelimit.runtime.entry.api;
+
+import dev.ratelimit.Permit;
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.entry.Admission;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketRef;
+import io.smallrye.mutiny.Uni;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A call being put together from code. An application may keep it, so it looks its policies up again each time. */
+final class CallImpl extends BucketImpl implements RateLimiter.Call {
+    private final LimitRequest request;
+    private final List<LimitRequest> others;
+
+    CallImpl(RateLimiterImpl limiter, LimitRequest request, List<LimitRequest> others) {
+        super(limiter, request.policy().name());
+        this.request = request;
+        this.others = others;
+    }
+
+    @Override
+    public RateLimiter.Call key(String... values) {
+        CallerHints hints = request.hints();
+        if (values.length != hints.sources().size()) {
+            throw new IllegalArgumentException(
+                    "The key of policy '" + request.policy().name() + "' has "
+                            + hints.sources().size() + " part(s), but " + values.length + " were given");
+        }
+        for (int i = 0; i < values.length; i++) {
+            if (hints.sources().get(i).kind() == KeySource.Kind.IP) {
+                parseAddress(values[i]);
+            }
+        }
+        // A null is a missing key, as it is in a request.
+        return withHints(Arrays.asList(values.clone()), hints.address(), hints.plan());
+    }
+
+    @Override
+    public RateLimiter.Call address(String address) {
+        return withHints(
+                request.hints().values(), parseAddress(address), request.hints().plan());
+    }
+
+    @Override
+    public RateLimiter.Call plan(String name) {
+        return withHints(request.hints().values(), request.hints().address(), name);
+    }
+
+    @Override
+    public RateLimiter.Call cost(long tokens) {
+        if (tokens < 1) {
+            throw new IllegalArgumentException("A cost must be at least 1: " + tokens);
+        }
+        return new CallImpl(limiter, request.withCost(tokens), others);
+    }
+
+    @Override
+    public RateLimiter.Call maxWait(Duration maxWait) {
+        return new CallImpl(limiter, request.withMaxWait(nanos(maxWait)), others);
+    }
+
+    @Override
+    public RateLimiter.Call and(RateLimiter.Call other) {
+        List<LimitRequest> more = Stream.concat(others.stream(), ((CallImpl) other).requests().stream())
+                .toList();
+        CallImpl both = new CallImpl(limiter, request, more);
+        if (both.requests().stream()
+                        .map(each -> each.policy().name())
+                        .distinct()
+                        .count()
+                <= more.size()) {
+            throw new IllegalArgumentException("A call can name each policy only once");
+        }
+        return both;
+    }
+
+    @Override
+    public RateLimiter.Bucket global() {
+        return new BucketImpl(limiter, request.policy().name());
+    }
+
+    @Override
+    public Uni<Permit> acquire() {
+        CallContext context = limiter.contexts.current();
+        return Uni.createFrom().deferred(() -> limiter.engine.admission().uni(requests(), context, false));
+    }
+
+    @Override
+    public Permit acquireAndAwait() {
+        List<LimitRequest> requests = requests();
+        if (Admission.wouldBlockEventLoop(requests)) {
+            throw new IllegalStateException("acquireAndAwait() would block an event loop. Use acquire()");
+        }
+        return limiter.engine.admission().await(requests, limiter.contexts.current(), false);
+    }
+
+    /** The caller's own bucket, if the policy has such. */
+    @Override
+    CompletableFuture<BucketRef> find(Policy policy, CallContext context) {
+        if (!policy.limitsCallers()) {
+            return super.find(policy, context);
+        }
+        // The request's user, and so its plan, says nothing about another caller, such as one whom an operator resets.
+        CallerResolver callers = limiter.engine.callers();
+        CallerHints hints = request.hints();
+        return callers.resolve(policy, hints, hints.namesCaller() ? CallContext.NONE : context)
+                .thenCombine(
+                        callers.resolve(
+                                policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), context),
+                        (named, current) -> named.bucket().equals(current.bucket()) ? current : named)
+                .thenApply(caller -> policy.bucket(caller.bucket(), caller.limits()));
+    }
+
+    private List<LimitRequest> requests() {
+        return others.isEmpty()
+                ? List.of(current(request))
+                : Stream.concat(Stream.of(request), others.stream())
+                        .map(this::current)
+                        .toList();
+    }
+
+    private LimitRequest current(LimitRequest kept) {
+        return kept.withPolicy(limiter.engine.policies().get(kept.policy().name()));
+    }
+
+    private CallImpl withHints(@Nullable List<String> values, @Nullable Address address, @Nullable String plan) {
+        CallerHints hints = new CallerHints(request.hints().sources(), null, values, address, plan);
+        return new CallImpl(limiter, request.withHints(hints), others);
+    }
+
+    private static Address parseAddress(String text) {
+        Address address = Address.parse(text);
+        if (address == null) {
+            throw new IllegalArgumentException("Not an IP address: " + text);
+        }
+        return address;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.ratelimit.runtime.entry.cdi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.runtime.entry.Admission;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.LimitedMethod;
+import dev.ratelimit.runtime.entry.RequestCharges;
+import dev.ratelimit.runtime.entry.RunningMethod;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.unchecked.Unchecked;
+import io.vertx.core.Context;
+import jakarta.interceptor.InvocationContext;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a limited method, with an adapter for each kind of return type. */
+record Invocation(InvocationContext invocation, LimitedMethod method, CallContext context, Admission admission) {
+    Object run() throws Exception {
+        RequestCharges charges = charges();
+        if (charges != null && charges.hasPaidFor(method)) {
+            return invocation.proceed();
+        }
+        Class<?> type = invocation.getMethod().getReturnType();
+        boolean stage = type == CompletionStage.class || type == CompletableFuture.class;
+        if (!stage && type != Uni.class && type != Multi.class) {
+            return plain();
+        }
+        boolean endpoint = method.spec().endpoint();
+        LimitResult.Admitted paid =
+                charges != null && charges.unpaid(requests()).isEmpty() ? charges.paid() : null;
+        if (paid == null && endpoint && type == Multi.class && !Context.isOnEventLoopThread()) {
+            // A stream's status goes out before it is subscribed to, so its refusal cannot wait until then.
+            paid = await();
+        }
+        if (paid != null) {
+            return proceedAndWatch(paid);
+        }
+        Uni<LimitResult.Admitted> admitted =
+                Uni.createFrom().deferred(() -> admission.uni(requests(), context, endpoint));
+        if (type == Multi.class) {
+            return admitted.onItem().transformToMulti(Unchecked.function(permit -> (Multi<?>) proceedAndWatch(permit)));
+        }
+        if (type == Uni.class) {
+            return admitted.chain(Unchecked.function(permit -> (Uni<?>) proceedAndWatch(permit)));
+        }
+        return admitted.chain(permit -> {
+                    try {
+                        return Uni.createFrom().completionStage((CompletionStage<?>) proceedAndWatch(permit));
+                    } catch (Exception e) {
+                        return Uni.createFrom().failure(e);
+                    }
+                })
+                .subscribeAsCompletionStage();
+    }
+
+    private Object plain() throws Exception {
+        LimitResult.Admitted admitted = await();
+        Object result = proceed(admitted);
+        succeeded(admitted);
+        return result;
+    }
+
+    private LimitResult.Admitted await() {
+        RequestCharges charges = charges();
+        List<LimitRequest> requests = requests();
+        if (charges != null && charges.unpaid(requests).isEmpty()) {
+            return requireNonNull(charges.paid());
+        }
+        if (Admission.wouldBlockEventLoop(requests)) {
+            throw new IllegalStateException("@RateLimited on " + method.spec().id()
+                    + " was called on an event loop, where it cannot wait for another node or a queue."
+                    + " Return Uni, Multi or CompletionStage from it, or call it from a worker (@Blocking)");
+        }
+        LimitResult.Admitted admitted =
+                admission.await(requests, context, method.spec().endpoint());
+        return charges == null ? admitted : Objects.requireNonNullElse(charges.paid(), admitted);
+    }
+
+    /** Null unless this call is an endpoint serving a request. */
+    private @Nullable RequestCharges charges() {
+        return method.spec().endpoint() ? context.charges() : null;
+    }
+
+    private List<LimitRequest> requests() {
+        return method.requests(invocation.getParameters(), annotation -> true);
+    }
+
+    private Object proceed(LimitResult.Admitted admitted) throws Exception {
+        LimitResult.Admitted own = new LimitResult.Admitted(admitted.permits(), method.policyNames());
+        try {
+            return new RunningMethod(invocation.getTarget(), method.spec().fromClass(), own).run(invocation::proceed);
+        } catch (Exception e) {
+            failed();
+            throw e;
+        }
+    }
+
+    /** Follows an asynchronous result to its end, where a policy counts failures. */
+    private Object proceedAndWatch(LimitResult.Admitted admitted) throws Exception {
+        Object result = proceed(admitted);
+        if (!method.countsFailures()) {
+            return result;
+        }
+        if (result instanceof Uni<?> uni) {
+            return uni.invoke(() -> succeeded(admitted)).onFailure().invoke(this::failed);
+        }
+        if (result instanceof Multi<?> multi) {
+            return multi.onCompletion()
+                    .invoke(() -> succeeded(admitted))
+                    .onFailure()
+                    .invoke(this::failed);
+        }
+        return ((CompletionStage<?>) result).whenComplete((value, failure) -> {
+            if (failure == null) {
+                succeeded(admitted);
+            } else {
+                failed();
+            }
+        });
+    }
+
+    /** A request's own permits are judged by its response instead, which may still have a failure's status. */
+    private void succeeded(LimitResult.Admitted admitted) {
+        if (method.countsFailures() && charges() == null) {
+            admitted.succeeded();
+        }
+    }
+
+    private void failed() {
+        RequestCharges charges = charges();
+        if (charges != null) {
+            charges.markFailed();
+        }
+    }
+}

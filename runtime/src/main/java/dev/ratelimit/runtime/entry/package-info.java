@@ -1,0 +1,5 @@
+/** What the entry points share: annotated methods, a call's context, and the ways to wait for the limiter. */
+@NullMarked
+package dev.ratelimit.runtime.entry;
+
+import org.jspecify.annotations.NullMarked;

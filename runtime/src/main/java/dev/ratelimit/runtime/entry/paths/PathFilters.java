@@ -1,0 +1,112 @@
+package dev.ratelimit.runtime.entry.paths;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.entry.Admission;
+import dev.ratelimit.runtime.entry.ContextExecutor;
+import dev.ratelimit.runtime.http.HttpCallContext;
+import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.http.HttpLayout;
+import dev.ratelimit.runtime.http.PathScope;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.eclipse.microprofile.config.ConfigProvider;
+
+/**
+ * Applies {@code paths} policies as router filters: after CORS, so that a refusal has its headers, and before
+ * authentication, so that wrong passwords count. A policy that needs the user comes right after authentication instead.
+ * An application without such policies gets no filter.
+ */
+@Singleton
+public class PathFilters {
+    private static final int BEFORE_AUTHENTICATION = 250;
+    private static final int AFTER_AUTHENTICATION = 150;
+
+    private record Rule(String policy, CallerHints hints, PathScope scope) {}
+
+    private final Engine engine;
+    private final HttpCallContexts contexts;
+    private final HttpLayout layout = HttpLayout.of(ConfigProvider.getConfig());
+    private final List<Rule> rules;
+
+    PathFilters(Engine engine, HttpCallContexts contexts) {
+        this.engine = engine;
+        this.contexts = contexts;
+        this.rules = engine.policies().all().stream()
+                .filter(policy -> !policy.paths().isEmpty())
+                .map(policy -> new Rule(
+                        policy.name(),
+                        CallerHints.of(policy.keySources(false), null),
+                        PathScope.of(policy, layout.root())))
+                .toList();
+    }
+
+    void register(@Observes Filters filters) {
+        if (!rules.isEmpty()) {
+            filters.register(routing -> check(routing, false), BEFORE_AUTHENTICATION);
+            filters.register(routing -> check(routing, true), AFTER_AUTHENTICATION);
+        }
+    }
+
+    private void check(RoutingContext routing, boolean authenticated) {
+        List<LimitRequest> requests = requests(routing, authenticated);
+        if (requests.isEmpty()) {
+            routing.next();
+            return;
+        }
+        HttpCallContext context = contexts.of(routing);
+        CompletableFuture<LimitResult> result = engine.admission().start(requests, context, true);
+        if (result.isDone()) {
+            resume(context, result);
+        } else {
+            result.whenCompleteAsync((done, failure) -> resume(context, result), new ContextExecutor());
+        }
+    }
+
+    private List<LimitRequest> requests(RoutingContext routing, boolean authenticated) {
+        List<LimitRequest> requests = new ArrayList<>(0);
+        Set<String> paths = null;
+        for (Rule rule : rules) {
+            LimitRequest request = LimitRequest.of(engine.policies().get(rule.policy()), rule.hints());
+            if (request.policy().isActive() && request.needsUser() == authenticated) {
+                paths = paths != null ? paths : layout.pathsOf(routing);
+                // Quarkus checks credentials on health and metrics too, so wrong ones count even there.
+                if (rule.scope().matches(routing.request().method().name(), paths)
+                        && (!layout.areOperational(paths)
+                                || (request.policy().countFailures()
+                                        && routing.request().headers().contains("Authorization")))) {
+                    requests.add(request);
+                }
+            }
+        }
+        return requests;
+    }
+
+    private void resume(HttpCallContext context, CompletableFuture<LimitResult> result) {
+        RoutingContext routing = context.request();
+        if (routing.response().ended() || context.authenticationFailed()) {
+            // Asking for the user has made lazy authentication answer the request.
+            return;
+        }
+        Throwable failure = Admission.finish(result, context, true);
+        if (failure == null) {
+            routing.next();
+        } else if (failure instanceof RateLimitExceededException refused) {
+            contexts.refuse(context, refused);
+        } else if (failure instanceof CancellationException) {
+            context.abandon();
+        } else {
+            routing.fail(failure);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.ratelimit.runtime.entry.rest;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.http.HttpCallContext;
+import dev.ratelimit.runtime.http.QuotaFields;
+import dev.ratelimit.runtime.http.RestLayer;
+import io.quarkus.resteasy.reactive.server.runtime.ResteasyReactiveRecorder;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.SecurityContext;
+import java.util.function.BooleanSupplier;
+import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
+import org.jboss.resteasy.reactive.server.core.Deployment;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jspecify.annotations.Nullable;
+
+/** What Quarkus REST knows of a request: the user that a filter has set, its exception mappers, its response. */
+@Singleton
+public class QuarkusRestLayer implements RestLayer {
+
+    @Override
+    public @Nullable SecurityContext securityContext() {
+        ResteasyReactiveRequestContext request = CurrentRequestManager.get();
+        return request == null || !request.isSecurityContextSet() ? null : request.getSecurityContext();
+    }
+
+    @Override
+    public @Nullable BooleanSupplier lacksRetryAfter() {
+        ResteasyReactiveRequestContext request = CurrentRequestManager.get();
+        return request == null ? null : lacksRetryAfter(request);
+    }
+
+    @Override
+    public boolean map(HttpCallContext context, RateLimitExceededException refused) {
+        Deployment deployment = ResteasyReactiveRecorder.getCurrentDeployment();
+        if (deployment == null) {
+            return false;
+        }
+        ResteasyReactiveRequestContext request = deployment
+                .getRequestContextFactory()
+                .createContext(
+                        deployment,
+                        context.request(),
+                        deployment.getThreadSetupAction(),
+                        deployment.getAbortHandlerChain(),
+                        deployment.getAbortHandlerChain());
+        context.lacksRetryAfter = lacksRetryAfter(request);
+        request.handleException(refused);
+        request.run();
+        return true;
+    }
+
+    static BooleanSupplier lacksRetryAfter(ResteasyReactiveRequestContext request) {
+        return () -> request.getResponse() != null
+                && request.getResponse().get().getStatus() >= 400
+                && !request.getResponse().get().getHeaders().containsKey(QuotaFields.RETRY_AFTER.toString());
+    }
+}

@@ -1,0 +1,102 @@
+package dev.ratelimit.runtime.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.runtime.caller.Origin;
+import dev.ratelimit.runtime.caller.User;
+import dev.ratelimit.runtime.caller.address.Address;
+import io.quarkus.security.identity.SecurityIdentity;
+import io.quarkus.vertx.http.runtime.security.HttpSecurityUtils;
+import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Who an HTTP request is from. Threads may race to work out its address, with equal results. */
+abstract class HttpOrigin implements Origin {
+    final RoutingContext routing;
+    final HttpCallContexts contexts;
+
+    private final CompletableFuture<Boolean> responded = new CompletableFuture<>();
+    private @Nullable Address address;
+    private volatile boolean wrongCredentials;
+
+    HttpOrigin(RoutingContext routing, HttpCallContexts contexts) {
+        this.routing = routing;
+        this.contexts = contexts;
+    }
+
+    @Override
+    public RoutingContext request() {
+        return routing;
+    }
+
+    /** Starts from the connection, because the request's own remote address may be what the client wrote. */
+    @Override
+    public @Nullable Address address() {
+        if (address == null) {
+            HttpServerRequest request = routing.request();
+            SocketAddress socket = request.connection().remoteAddress();
+            Address peer = socket == null || socket.hostAddress() == null ? null : Address.parse(socket.hostAddress());
+            address = peer == null ? null : contexts.proxies().caller(peer, request.headers()::getAll);
+        }
+        return address;
+    }
+
+    @Override
+    public CompletableFuture<User> user() {
+        return findUser().thenApply(user -> {
+            if (user.equals(User.REJECTED)) {
+                wrongCredentials = true;
+            }
+            return user;
+        });
+    }
+
+    /**
+     * Where authentication is lazy and has not happened, it waits for the response, and takes whatever user the
+     * application has asked for by then.
+     */
+    @Override
+    public CompletableFuture<User> userWithoutAuthenticating() {
+        if (routing.user() != null
+                || routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY) == null
+                || contexts.userSetByFilter() != null) {
+            return user();
+        }
+        return (routing.response().headWritten() ? completedFuture(true) : responded)
+                .thenApply(done -> routing.user() instanceof QuarkusHttpUser user
+                        ? User.of(user.getSecurityIdentity())
+                        : User.ANONYMOUS);
+    }
+
+    /** True once Quarkus has rejected the credentials, whatever the status: a form login answers them with a redirect. */
+    public boolean authenticationFailed() {
+        return HttpSecurityUtils.getAuthenticationFailureFromEvent(routing) != null;
+    }
+
+    /** Whether its credentials have been checked, by Quarkus or for a key, and were wrong. */
+    boolean loginFailed() {
+        return wrongCredentials || authenticationFailed();
+    }
+
+    /** The response's head is about to be written. */
+    void responding() {
+        responded.complete(true);
+    }
+
+    private CompletableFuture<User> findUser() {
+        CompletableFuture<User> ofApplication = contexts.userSetByApplication();
+        if (ofApplication != null) {
+            return ofApplication;
+        }
+        if (routing.user() instanceof QuarkusHttpUser user) {
+            return completedFuture(User.of(user.getSecurityIdentity()));
+        }
+        Uni<SecurityIdentity> deferred = routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY);
+        return deferred == null ? completedFuture(User.ANONYMOUS) : User.of(deferred);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.ratelimit.runtime.limiter;
+
+/** Is told of each decision, shadow ones too, on whichever thread made it. It must be quick. What it throws is logged. */
+public interface DecisionListener {
+    /** The listener for the call that is entering on this thread, which may be decided on another. */
+    default DecisionListener forThisCall() {
+        return this;
+    }
+
+    /** Once for each policy of the call. */
+    default void admitted(PolicyPermit permit) {}
+
+    /** Only for the policy that refused. */
+    default void refused(LimitResult.Refused refused) {}
+}

@@ -1,8 +1,0 @@
-package dev.ratelimit.runtime.limiter;
-
-/** Runs short tasks at a time of the buckets' clock, earliest first. */
-@FunctionalInterface
-public interface Timer {
-
-    void at(long nanos, Runnable task);
-}

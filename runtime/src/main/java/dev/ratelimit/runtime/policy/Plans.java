@@ -1,0 +1,23 @@
+package dev.ratelimit.runtime.policy;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Limits that replace a policy's per-key limit for some callers.
+ *
+ * @param from what picks the plan; the first match wins
+ * @param byName limits by the plan's name in lower case
+ * @param mayQueue whether any of them can have a queue
+ */
+public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides, boolean mayQueue) {
+    public static Plans of(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides) {
+        // A bean may answer with any limits.
+        boolean mayQueue = from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
+                || Stream.concat(byName.values().stream(), overrides.written().values().stream())
+                        .anyMatch(Limits::queues);
+        return new Plans(List.copyOf(from), Map.copyOf(byName), overrides, mayQueue);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.ratelimit.runtime.policy;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.OnStoreFailure;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A policy, as every layer sees it. It never changes: {@link PolicyRegistry#replace} puts another in its place. {@code
+ * RateLimitConfig.Policy} says what each property means.
+ *
+ * @param globalKey the name of its global bucket
+ * @param perKey null if not set, as is {@code global}
+ * @param key empty if not set; see {@link #keySources}
+ * @param methods in upper case; empty for all
+ * @param headers empty for none
+ */
+public record Policy(
+        String name,
+        BucketKey globalKey,
+        @Nullable Limits perKey,
+        @Nullable Limits global,
+        List<KeySource> key,
+        boolean normalizeKey,
+        Plans plans,
+        Exempt exempt,
+        List<String> paths,
+        Set<String> methods,
+        boolean countFailures,
+        Set<Integer> failureStatuses,
+        int reservePercent,
+        Duration knownAfter,
+        Mode mode,
+        int status,
+        Set<QuotaStyle> headers,
+        OnStoreFailure onStoreFailure) {
+    private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
+    private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
+    private static final List<KeySource> BY_ARGUMENT = List.of(new KeySource(KeySource.Kind.ARGUMENT, ""));
+
+    public Policy {
+        key = List.copyOf(key);
+        paths = List.copyOf(paths);
+        methods = Set.copyOf(methods);
+        failureStatuses = Set.copyOf(failureStatuses);
+        headers = Set.copyOf(headers);
+    }
+
+    /** This policy with other values for the properties that may change while the application runs. */
+    public Policy with(@Nullable Limits newPerKey, @Nullable Limits newGlobal, Mode newMode) {
+        return new Policy(
+                name,
+                globalKey,
+                newPerKey,
+                newGlobal,
+                key,
+                normalizeKey,
+                plans,
+                exempt,
+                paths,
+                methods,
+                countFailures,
+                failureStatuses,
+                reservePercent,
+                knownAfter,
+                newMode,
+                status,
+                headers,
+                onStoreFailure);
+    }
+
+    public Limits perKeyLimits() {
+        return Objects.requireNonNullElse(perKey, Limits.UNLIMITED);
+    }
+
+    public Limits globalLimits() {
+        return Objects.requireNonNullElse(global, Limits.UNLIMITED);
+    }
+
+    public BucketRef bucket(BucketKey bucketKey, Limits limits) {
+        return new BucketRef(bucketKey, limits, onStoreFailure);
+    }
+
+    /** The sources of the key, whose default depends on whether the annotation has a {@code keyFrom}. */
+    public List<KeySource> keySources(boolean hasKeyFrom) {
+        if (!key.isEmpty()) {
+            return key;
+        }
+        return !paths.isEmpty() ? BY_ADDRESS : hasKeyFrom ? BY_ARGUMENT : BY_USER;
+    }
+
+    /** Whether a caller can have limits of its own. */
+    public boolean limitsCallers() {
+        return perKey != null || !plans.overrides().written().isEmpty();
+    }
+
+    public boolean isActive() {
+        return mode != Mode.DISABLED;
+    }
+
+    public boolean isShadow() {
+        return mode == Mode.SHADOW;
+    }
+
+    /** Whether it can refuse or delay a call. */
+    public boolean isEnforced() {
+        return mode == Mode.ENFORCE;
+    }
+
+    /** Whether a call may have to wait in a queue. */
+    public boolean mayQueue() {
+        return isEnforced() && (perKeyLimits().queues() || globalLimits().queues() || plans.mayQueue());
+    }
+}

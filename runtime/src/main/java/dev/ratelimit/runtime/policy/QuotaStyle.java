@@ -1,0 +1,7 @@
+package dev.ratelimit.runtime.policy;
+
+/** A family of quota fields. */
+public enum QuotaStyle {
+    DRAFT_10,
+    X_RATELIMIT
+}

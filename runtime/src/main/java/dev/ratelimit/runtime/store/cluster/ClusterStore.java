@@ -1,0 +1,215 @@
+package dev.ratelimit.runtime.store.cluster;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
+import dev.ratelimit.runtime.store.cluster.cache.ClusterConfiguration;
+import dev.ratelimit.runtime.store.cluster.cache.PendingWrite;
+import dev.ratelimit.runtime.store.cluster.eviction.Evictor;
+import dev.ratelimit.runtime.store.cluster.jgroups.BindAddress;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterChannel;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.store.cluster.jgroups.Membership;
+import dev.ratelimit.runtime.store.codec.FormatException;
+import dev.ratelimit.runtime.time.PeriodicTasks;
+import dev.ratelimit.runtime.time.SteadyClock;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Buckets in two distributed caches: the global ones, which are never evicted, and the per-key ones.
+ *
+ * <p>A write runs under the key's lock at its primary owner, then again on each backup. Per-key writes go through the
+ * {@link WriteBatcher}. The calling thread only queues a message, or does the arithmetic if this node is the owner. Answers complete
+ * on Infinispan's and JGroups' threads, where what follows must not block.
+ */
+public final class ClusterStore implements SharedStore {
+
+    private static final Duration LONGEST_HANDOVER = Duration.ofSeconds(10);
+    private static final Duration HANDOVER_POLL = Duration.ofMillis(10);
+    private static final int WARM_UP_KEYS = 8;
+    private static final Logger LOG = Logger.getLogger(ClusterStore.class);
+
+    private final SteadyClock clock;
+    private final Membership membership;
+    private final ClusterChannel channel;
+    private final ClusterCaches caches;
+    private final Evictor evictor;
+    private final WriteBatcher batcher;
+    private final ScheduledExecutorService batchThread = new ScheduledThreadPoolExecutor(
+            1, new DefaultThreadFactory("rate-limit-batches", true), new ThreadPoolExecutor.DiscardPolicy());
+    private final PeriodicTasks eviction = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-eviction", true));
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
+        this.clock = clock;
+        membership = new Membership(clock);
+        channel = new ClusterChannel(settings, address, clock, membership);
+        caches = ClusterCaches.start(settings, channel);
+        evictor = new Evictor(caches.perKey().copies(), settings.maxKeys(), clock);
+        eviction.every(Evictor.EVERY, evictor::trim);
+        batcher = new WriteBatcher(
+                caches.perKey()::apply,
+                System::nanoTime,
+                (nanos, task) -> batchThread.schedule(task, nanos, TimeUnit.NANOSECONDS));
+    }
+
+    /**
+     * Joins the cluster, or starts one, and returns once this node has its share of the buckets and the cluster's time.
+     *
+     * @throws IllegalStateException for settings that cannot work, with the property and the cure
+     */
+    public static ClusterStore start(ClusterSettings settings, SteadyClock clock) {
+
+        InetAddress address = BindAddress.check(settings, BindAddress::hostAddresses);
+        BindAddress.checkPort(address, settings.port());
+        return ClusterCaches.withOwnLoader(() -> {
+            ClusterStore store = new ClusterStore(settings, address, clock);
+            store.warmUp();
+            return store;
+        });
+    }
+
+    @Override
+    public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
+        return key.isGlobal() || closed.get()
+                ? applyAlone(key, write)
+                : batcher.apply(caches.perKey().ownersOf(key).get(0), key, write);
+    }
+
+    @Override
+    public CompletionStage<@Nullable BucketState> applyAlone(BucketKey key, Write write) {
+        PendingWrite pending = new PendingWrite(key, write);
+        caches.of(key).apply(List.of(pending));
+        return pending;
+    }
+
+    @Override
+    public Object ownersOf(BucketKey key) {
+        return caches.of(key).ownersOf(key);
+    }
+
+    @Override
+    public boolean isFaultOfOneBucket(Throwable cause) {
+        return cause instanceof FormatException;
+    }
+
+    @Override
+    public boolean isUsable() {
+        return !closed.get() && membership.seesHalf();
+    }
+
+    @Override
+    public int nodes() {
+        return membership.nodes();
+    }
+
+    @Override
+    public int shares() {
+        return membership.stable();
+    }
+
+    @Override
+    public long keys() {
+        return caches.perKey().copies().count();
+    }
+
+    @Override
+    public long evictions() {
+        return evictor.evicted();
+    }
+
+    @Override
+    public void sweep() {
+        long fullSince = clock.nanos() - KEPT_WHEN_FULL.toNanos();
+        caches.global().copies().dropFullSince(fullSince);
+        caches.perKey().copies().dropFullSince(fullSince);
+    }
+
+    @Override
+    public CompletionStage<Void> clear() {
+        try {
+            return CompletableFuture.allOf(
+                    caches.global().clear(), caches.perKey().clear());
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Leaves once the other owners have their copies, which they may lack just after another node came or went. */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            long deadline = System.nanoTime() + LONGEST_HANDOVER.toNanos();
+            while (nodes() > 1
+                    && !isSettled()
+                    && System.nanoTime() - deadline < 0
+                    && !Thread.currentThread().isInterrupted()) {
+                LockSupport.parkNanos(HANDOVER_POLL.toNanos());
+            }
+
+            leave();
+        }
+    }
+
+    boolean isSettled() {
+        return caches.global().isSettled(nodes()) && caches.perKey().isSettled(nodes());
+    }
+
+    ClusterCaches caches() {
+        return caches;
+    }
+
+    ClusterChannel channel() {
+        return channel;
+    }
+
+    private void leave() {
+        try {
+            channel.sayGoodbye();
+            caches.stop();
+        } finally {
+            batchThread.shutdownNow();
+            eviction.close();
+            channel.channel().close();
+        }
+    }
+
+    /** Loads the classes of a write, with keys enough to meet several owners. The buckets are full at once. */
+    private void warmUp() {
+        Limits limits = Limits.INSTANT;
+        Write take = new Write(limits, clock.nanos(), 0, true, List.of(Op.Take.of(1)));
+        Write read = new Write(limits, clock.nanos(), 0, false, List.of(new Op.Read()));
+        CompletableFuture<?>[] writes = LongStream.range(0, WARM_UP_KEYS)
+                .mapToObj(i ->
+                        List.of(apply(BucketKey.global(i << 32, 0), take), apply(BucketKey.perKey(i << 32, 0), read)))
+                .flatMap(List::stream)
+                .map(CompletionStage::toCompletableFuture)
+                .toArray(CompletableFuture<?>[]::new);
+        try {
+            CompletableFuture.allOf(writes)
+                    .orTimeout(ClusterConfiguration.WRITE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            LOG.debug("The warm-up write failed; another node may have just gone", e);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.ratelimit.runtime.store.cluster.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.codec.FormatException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.infinispan.AdvancedCache;
+import org.infinispan.Cache;
+import org.infinispan.cache.impl.InvocationHelper;
+import org.infinispan.commands.CommandsFactory;
+import org.infinispan.distribution.DistributionManager;
+import org.infinispan.distribution.LocalizedCacheTopology;
+import org.infinispan.factories.ComponentRegistry;
+import org.infinispan.functional.Param;
+import org.infinispan.functional.impl.Params;
+import org.infinispan.remoting.transport.Address;
+import org.infinispan.topology.CacheTopology;
+
+/** One distributed cache of encoded bucket states. */
+public final class BucketCache {
+    private static final Params NO_STATISTICS = Params.create().addAll(Param.StatisticsMode.SKIP);
+
+    private final AdvancedCache<BucketKey, StoredState> cache;
+    private final CommandsFactory commands;
+    private final InvocationHelper invocations;
+    private final DistributionManager distribution;
+    private final LocalCopies copies;
+
+    BucketCache(Cache<BucketKey, StoredState> cache) {
+        this.cache = cache.getAdvancedCache();
+        this.commands = ComponentRegistry.componentOf(cache, CommandsFactory.class);
+        this.invocations = ComponentRegistry.componentOf(cache, InvocationHelper.class);
+        this.distribution = this.cache.getDistributionManager();
+        this.copies = new LocalCopies(cache);
+    }
+
+    /**
+     * Answers each write, which must be to different buckets, and completes when all have their answers. It never throws.
+     * Commands that lock on several nodes deadlock with each other, so while the keys have different primary owners, or may
+     * get them, each goes alone.
+     */
+    public CompletableFuture<?> apply(List<PendingWrite> writes) {
+        if (writes.size() == 1 || haveOneOwner(writes)) {
+            return send(writes);
+        }
+        return CompletableFuture.allOf(
+                writes.stream().map(write -> send(List.of(write))).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private boolean haveOneOwner(List<PendingWrite> writes) {
+        LocalizedCacheTopology topology = distribution.getCacheTopology();
+        Address owner = topology.getDistribution(writes.get(0).key).primary();
+        return topology.getPhase() == CacheTopology.Phase.NO_REBALANCE
+                && writes.stream()
+                        .allMatch(write -> Objects.equals(
+                                owner, topology.getDistribution(write.key).primary()));
+    }
+
+    /** Builds the command of {@code evalMany}, because that method blocks. */
+    private CompletableFuture<?> send(List<PendingWrite> writes) {
+        Map<BucketKey, Write> byKey = new LinkedHashMap<>();
+        writes.forEach(pending -> byKey.put(pending.key, pending.write));
+        CompletableFuture<List<WriteBatch.Met>> answers;
+        try {
+            var command = commands.buildReadWriteManyCommand(
+                    byKey.keySet(),
+                    new WriteBatch(byKey),
+                    NO_STATISTICS,
+                    cache.getKeyDataConversion(),
+                    cache.getValueDataConversion());
+            answers = invocations.invokeAsync(command, byKey.size());
+        } catch (RuntimeException e) {
+            answers = CompletableFuture.failedFuture(e);
+        }
+        return answers.thenAccept(met -> answer(writes, met)).exceptionally(failure -> {
+            writes.forEach(pending -> pending.completeExceptionally(failure));
+            return null;
+        });
+    }
+
+    private static void answer(List<PendingWrite> writes, List<WriteBatch.Met> answers) {
+        Map<BucketKey, WriteBatch.Met> byKey = new HashMap<>();
+        answers.forEach(met -> byKey.put(met.key(), met));
+        for (PendingWrite pending : writes) {
+            StoredState stored = requireNonNull(byKey.get(pending.key)).stored();
+            try {
+                pending.complete(stored == null ? null : stored.state());
+            } catch (FormatException unreadable) {
+                pending.completeExceptionally(unreadable);
+            }
+        }
+    }
+
+    /** The primary owner comes first. */
+    public List<?> ownersOf(BucketKey key) {
+        return distribution.getCacheTopology().getDistribution(key).writeOwners();
+    }
+
+    /** Whether every bucket has all the copies that the present nodes can hold, and none is on the move. */
+    public boolean isSettled(int nodes) {
+        LocalizedCacheTopology topology = distribution.getCacheTopology();
+        if (topology.getPhase() != CacheTopology.Phase.NO_REBALANCE
+                || topology.getMembers().size() > nodes) {
+            return false;
+        }
+        int wanted = Math.min(
+                cache.getCacheConfiguration().clustering().hash().numOwners(),
+                topology.getMembers().size());
+        return IntStream.range(0, topology.getNumSegments())
+                .allMatch(segment ->
+                        topology.getSegmentDistribution(segment).readOwners().size() == wanted);
+    }
+
+    public LocalCopies copies() {
+        return copies;
+    }
+
+    public CompletableFuture<Void> clear() {
+        return cache.clearAsync();
+    }
+}

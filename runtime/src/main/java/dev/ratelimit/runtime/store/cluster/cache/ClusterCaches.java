@@ -1,0 +1,59 @@
+package dev.ratelimit.runtime.store.cluster.cache;
+
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterChannel;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import java.util.function.Supplier;
+import org.infinispan.manager.DefaultCacheManager;
+
+/** This node's Infinispan: a cache of global buckets, which are never evicted, and one of per-key buckets. */
+public record ClusterCaches(DefaultCacheManager manager, BucketCache global, BucketCache perKey) {
+    /** Joins the cluster on that channel, and returns once this node has its share of the buckets. */
+    public static ClusterCaches start(ClusterSettings settings, ClusterChannel channel) {
+        return InfinispanLogFilter.quietly(channel.nodeName(), () -> join(settings, channel));
+    }
+
+    public BucketCache of(BucketKey key) {
+        return key.isGlobal() ? global : perKey;
+    }
+
+    public void stop() {
+        InfinispanLogFilter.quietly(
+                manager.getCacheManagerConfiguration().transport().nodeName(), () -> {
+                    manager.stop();
+                    return manager;
+                });
+    }
+
+    private static ClusterCaches join(ClusterSettings settings, ClusterChannel channel) {
+        DefaultCacheManager manager =
+                ClusterConfiguration.manager(ClusterConfiguration.forBatches(), settings, channel);
+        try {
+            manager.start();
+            return new ClusterCaches(
+                    manager,
+                    new BucketCache(manager.createCache("global", ClusterConfiguration.distributed(settings))),
+                    new BucketCache(manager.createCache("per-key", ClusterConfiguration.distributed(settings))));
+        } catch (RuntimeException e) {
+            channel.sayGoodbye();
+            manager.stop();
+            channel.channel().close();
+            throw e;
+        }
+    }
+
+    /**
+     * Infinispan finds its parts through the context class loader, and its threads keep that loader. Ours sees them all
+     * and, unlike the application's, is not replaced at a live reload.
+     */
+    public static <T> T withOwnLoader(Supplier<T> action) {
+        Thread thread = Thread.currentThread();
+        ClassLoader before = thread.getContextClassLoader();
+        thread.setContextClassLoader(ClusterCaches.class.getClassLoader());
+        try {
+            return action.get();
+        } finally {
+            thread.setContextClassLoader(before);
+        }
+    }
+}

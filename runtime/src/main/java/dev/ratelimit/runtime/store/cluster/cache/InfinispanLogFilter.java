@@ -1,0 +1,73 @@
+package dev.ratelimit.runtime.store.cluster.cache;
+
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Supplier;
+import java.util.logging.Filter;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+
+/**
+ * Infinispan and JGroups report every start, view and rebalance, and every failed write, while the limiter logs an outage
+ * once. This drops those lines when they are about our cluster, and leaves an application's own Infinispan alone. A
+ * category that is set to DEBUG shows everything.
+ */
+final class InfinispanLogFilter {
+    private static final String FAILED_WRITES = "org.infinispan.interceptors.impl.InvocationContextInterceptor";
+
+    /** Our cluster's threads have its node's name in theirs. */
+    private static final Set<String> NODE_NAMES = new CopyOnWriteArraySet<>();
+
+    private static final ThreadLocal<Boolean> STARTING_OR_STOPPING = ThreadLocal.withInitial(() -> false);
+
+    /** A filter lasts only as long as its logger is referred to. */
+    private static final List<Logger> LOGGERS = Stream.of(
+                    "org.infinispan.CONTAINER",
+                    "org.infinispan.CLUSTER",
+                    "org.infinispan.CONFIG",
+                    "org.infinispan.LIFECYCLE",
+                    FAILED_WRITES,
+                    "org.jgroups.JChannel",
+                    "org.jgroups.protocols.pbcast.GMS")
+            .map(Logger::getLogger)
+            .toList();
+
+    static {
+        LOGGERS.forEach(logger -> {
+            Filter earlier = logger.getFilter();
+            logger.setFilter(line -> (logger.isLoggable(Level.FINE) || !isOurNoise(line))
+                    && (earlier == null || earlier.isLoggable(line)));
+        });
+    }
+
+    private InfinispanLogFilter() {}
+
+    /** Runs a task that starts or stops the node with this name. */
+    static <T> T quietly(String nodeName, Supplier<T> task) {
+        NODE_NAMES.add(nodeName);
+        STARTING_OR_STOPPING.set(true);
+        try {
+            return task.get();
+        } finally {
+            STARTING_OR_STOPPING.remove();
+        }
+    }
+
+    private static boolean isOurNoise(LogRecord line) {
+        if (FAILED_WRITES.equals(line.getLoggerName())) {
+            // It may be logged on the caller's thread, but names its keys.
+            return isOurThread() || Arrays.toString(line.getParameters()).contains(BucketKey.class.getSimpleName());
+        }
+        return line.getLevel().intValue() < Level.WARNING.intValue() && isOurThread();
+    }
+
+    private static boolean isOurThread() {
+        return STARTING_OR_STOPPING.get()
+                || NODE_NAMES.stream().anyMatch(Thread.currentThread().getName()::contains);
+    }
+}

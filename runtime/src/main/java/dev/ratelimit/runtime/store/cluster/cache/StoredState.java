@@ -1,0 +1,36 @@
+package dev.ratelimit.runtime.store.cluster.cache;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.store.codec.Codec;
+import dev.ratelimit.runtime.store.codec.FormatException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A bucket's state in the cache and on the wire. As bytes it takes half the heap. */
+@SuppressWarnings("ArrayRecordComponent")
+public record StoredState(byte[] bytes) {
+
+    public BucketState state() {
+        return Codec.decodeState(bytes);
+    }
+
+    /** Never, for a newer release's format: this node cannot judge it, so it neither sweeps it nor lets it lose a merge. */
+    long emptyAtNanos() {
+        try {
+            return Codec.decodeEmptyAt(bytes);
+        } catch (FormatException unreadable) {
+            return Long.MAX_VALUE;
+        }
+    }
+
+    /** Copies are compared after a split. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof StoredState that && Arrays.equals(bytes, that.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.ratelimit.runtime.store.cluster.jgroups;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArraySet;
+import org.jgroups.Address;
+import org.jgroups.PhysicalAddress;
+import org.jgroups.conf.ClassConfigurator;
+import org.jgroups.protocols.TCPPING;
+import org.jgroups.stack.IpAddress;
+import org.jgroups.util.Responses;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Discovery by asking every address of the configured names. Names are looked up at every search,
+ * on a pool thread, since a node may get its address late or come back with another.
+ *
+ * <p>A starting node that gives up too early serves from empty buckets until it merges, so it waits long for an answer.
+ * But if no seed even accepts a connection, it is the first and goes ahead at once. Each node listens before it asks, so
+ * of two that start together at least one finds the other.
+ */
+final class SeedDiscovery extends TCPPING {
+
+    /** Addresses of past members that are still asked, so that a split heals even if the seeds are gone. */
+    private static final int REMEMBERED_HOSTS = 100;
+
+    private static final int SEARCHES_PER_JOIN = 8;
+
+    private final List<InetSocketAddress> seeds;
+    private final TcpTransport tcp;
+
+    SeedDiscovery(List<InetSocketAddress> seeds, TcpTransport tcp) {
+        this.seeds = seeds;
+        this.tcp = tcp;
+        id = ClassConfigurator.getProtocolId(TCPPING.class);
+        initial_hosts = new CopyOnWriteArraySet<>();
+        initial_hosts_set_programmatically = true;
+        port_range = 0;
+        max_dynamic_hosts = REMEMBERED_HOSTS;
+        num_discovery_runs = SEARCHES_PER_JOIN;
+        async_discovery = true;
+    }
+
+    @Override
+    public void findMembers(@Nullable List<Address> wanted, boolean joining, Responses responses) {
+        List<PhysicalAddress> hosts = resolve();
+        initial_hosts.addAll(hosts);
+        initial_hosts.retainAll(hosts);
+        super.findMembers(wanted, joining, responses);
+        if (joining && hosts.stream().noneMatch(tcp::reaches) && responses.isEmpty()) {
+            responses.done();
+        }
+    }
+
+    /** The seeds that this node could connect to: not itself, and none of the other IP version. */
+    List<PhysicalAddress> resolve() {
+        InetAddress own = tcp.getBindAddress();
+        List<PhysicalAddress> hosts = new ArrayList<>();
+        for (InetSocketAddress seed : seeds) {
+            try {
+                for (InetAddress address : InetAddress.getAllByName(seed.getHostString())) {
+                    boolean self = address.equals(own) && seed.getPort() == tcp.getBindPort();
+                    if (!self && address.getAddress().length == own.getAddress().length) {
+                        hosts.add(new IpAddress(address, seed.getPort()));
+                    }
+                }
+            } catch (UnknownHostException e) {
+                log.debug("%s: %s does not resolve yet", local_addr, seed.getHostString());
+            }
+        }
+        return hosts;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.ratelimit.runtime.store.cluster.jgroups;
+
+import java.net.ConnectException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jgroups.Address;
+import org.jgroups.Event;
+import org.jgroups.Message;
+import org.jgroups.PhysicalAddress;
+import org.jgroups.blocks.cs.Connection;
+import org.jgroups.protocols.PerDestinationBundler;
+import org.jgroups.protocols.TCP;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The TCP transport, which also notices a dead process at once and without a second port.
+ *
+ * <p>When a member's connection closes, we connect again. If its host refuses, nothing listens there any more, and the
+ * member is reported without further checks. The close alone proves nothing, since JGroups drops one of two connections
+ * that cross; and unlike a short wait for an answer, a refusal is never caused by a slow node.
+ */
+final class TcpTransport extends TCP {
+
+    /** Lets a dying process close its listening socket too, and paces the retries if new connections keep closing. */
+    private static final long RECONNECT_MILLIS = 20;
+
+    private final Set<Address> beingReported = ConcurrentHashMap.newKeySet();
+    private volatile boolean stopped;
+
+    TcpTransport() {
+        PerDestinationBundler threadPerPeer = new PerDestinationBundler();
+        threadPerPeer.useSingleSenderThread(false);
+        bundler = threadPerPeer;
+    }
+
+    /** Whether something accepts a connection at that address. It blocks for up to the connect and handshake timeouts. */
+    boolean reaches(PhysicalAddress peer) {
+        try {
+            return !stopped && srv.getConnection(peer) != null;
+        } catch (Exception e) {
+            failed(peer, e);
+            return false;
+        }
+    }
+
+    @Override
+    public void sendUnicast(PhysicalAddress peer, byte[] data, int offset, int length) throws Exception {
+        try {
+            if (!stopped) {
+                super.sendUnicast(peer, data, offset, length);
+            }
+        } catch (Exception e) {
+            failed(peer, e);
+            throw e;
+        }
+    }
+
+    @Override
+    public void connectionClosed(Connection connection) {
+        if (!stopped
+                && connection.peerAddress() instanceof PhysicalAddress peer
+                && !membersAt(peer).isEmpty()) {
+            timer.schedule(() -> reaches(peer), RECONNECT_MILLIS, TimeUnit.MILLISECONDS, true);
+        }
+    }
+
+    /** A late message would make the bundler start a sender thread that nobody stops. */
+    @Override
+    public @Nullable Object down(Message message) {
+        return stopped ? null : super.down(message);
+    }
+
+    @Override
+    protected void handleDisconnect() {
+        stopped = true;
+        super.handleDisconnect();
+    }
+
+    private void failed(PhysicalAddress peer, Exception failure) {
+        log.trace("%s: cannot reach %s: %s", local_addr, peer, failure);
+        if (failure instanceof ConnectException && !stopped) {
+            membersAt(peer).forEach(this::report);
+        }
+    }
+
+    /** On another thread, because the view change that follows waits for messages that the caller may have to send. */
+    private void report(Address member) {
+        if (!beingReported.add(member)) {
+            return;
+        }
+        boolean accepted = thread_pool.execute(() -> {
+            try {
+                up_prot.up(new Event(Event.SUSPECT, List.of(member)));
+            } finally {
+                beingReported.remove(member);
+            }
+        });
+        if (!accepted) {
+            beingReported.remove(member);
+        }
+    }
+
+    private List<Address> membersAt(PhysicalAddress peer) {
+        var current = view;
+        return current == null
+                ? List.of()
+                : current.getMembers().stream()
+                        .filter(member -> peer.equals(getPhysicalAddressFromCache(member)))
+                        .toList();
+    }
+}

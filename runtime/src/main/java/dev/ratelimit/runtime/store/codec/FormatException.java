@@ -1,0 +1,10 @@
+package dev.ratelimit.runtime.store.codec;
+
+/** Stored or received bytes are damaged, or need a newer release. */
+public final class FormatException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1L;
+
+    FormatException(String message) {
+        super(message);
+    }
+}

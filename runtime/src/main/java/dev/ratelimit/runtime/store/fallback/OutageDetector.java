@@ -1,0 +1,139 @@
+package dev.ratelimit.runtime.store.fallback;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import org.jboss.logging.Logger;
+
+/**
+ * Decides when the store has failed, and for which buckets. A write that fails or takes {@code store.timeout} starts an
+ * outage for its bucket's owners, or for that bucket alone if the store says that the fault is the bucket's. Calls that
+ * an outage affects do not wait. A probe goes out now and then, and the first that is answered in time ends it.
+ *
+ * <p>It takes no lock. A failure that races with a probe's answer may be dropped; the next write then reports it again.
+ */
+public final class OutageDetector {
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
+    private static final long PROBE_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** Failures closer together than this are one outage in the log. */
+    private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** Each has its own probe. When more buckets than this fail, their owners are taken to have failed. */
+    private static final int MAX_FAILED_BUCKETS = 1000;
+
+    private static final class Outage {
+        final BucketKey key;
+        final Limits limits;
+        volatile long nextProbeNanos;
+
+        Outage(BucketKey key, Limits limits) {
+            this.key = key;
+            this.limits = limits;
+        }
+    }
+
+    private final Map<Object, Outage> byOwners = new ConcurrentHashMap<>();
+    private final Map<Object, Outage> byBucket = new ConcurrentHashMap<>();
+    private final AtomicBoolean reported = new AtomicBoolean();
+    private final LongAdder failures = new LongAdder();
+    private final SharedStore store;
+    private final Clock clock;
+    private final long timeoutNanos;
+    private volatile long lastTroubleNanos;
+
+    public OutageDetector(SharedStore store, Clock clock, Duration timeout) {
+        this.store = store;
+        this.clock = clock;
+        this.timeoutNanos = timeout.toNanos();
+    }
+
+    public long timeoutNanos() {
+        return timeoutNanos;
+    }
+
+    public boolean isOverdue(Write write, long nowNanos) {
+        return nowNanos - write.nowNanos() >= timeoutNanos;
+    }
+
+    public boolean mayWrite(BucketKey key) {
+        return store.isUsable()
+                && !byBucket.containsKey(key)
+                && (byOwners.isEmpty() || !byOwners.containsKey(store.ownersOf(key)));
+    }
+
+    /** Whether more than single buckets have failed. */
+    public boolean affectOwners() {
+        return !store.isUsable() || !byOwners.isEmpty();
+    }
+
+    public boolean any() {
+        return affectOwners() || !byBucket.isEmpty();
+    }
+
+    public long failures() {
+        return failures.sum();
+    }
+
+    public void writeFailed(BucketKey key, Write write, Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        failures.increment();
+        if (store.isFaultOfOneBucket(cause) && byBucket.size() < MAX_FAILED_BUCKETS) {
+            byBucket.putIfAbsent(key, new Outage(key, write.limits()));
+        } else {
+            byOwners.putIfAbsent(store.ownersOf(key), new Outage(key, write.limits()));
+        }
+        report(cause.toString());
+    }
+
+    /** One thread at a time calls it, often. */
+    public void probe(long nowNanos) {
+        if (!store.isUsable()) {
+            report("this node sees fewer than half of the cluster, or cannot use the server");
+        } else if (any()) {
+            lastTroubleNanos = nowNanos;
+            List.of(byOwners, byBucket)
+                    .forEach(outages -> outages.forEach(
+                            (scope, outage) -> probe(outage, nowNanos, () -> outages.remove(scope, outage))));
+        } else if (nowNanos - lastTroubleNanos > CALM_NANOS && reported.compareAndSet(true, false)) {
+            LOG.info("The rate limit store answers again");
+        }
+    }
+
+    /** The probe is a pause that is already over: it changes nothing, but must reach every copy. */
+    private void probe(Outage outage, long nowNanos, Runnable end) {
+        if (nowNanos < outage.nextProbeNanos) {
+            return;
+        }
+        outage.nextProbeNanos = nowNanos + Math.max(timeoutNanos, PROBE_EVERY_NANOS);
+        Write write = new Write(outage.limits, nowNanos, 0, false, List.of(new Op.Pause(0)));
+        store.applyAlone(outage.key, write).whenComplete((met, failure) -> {
+            if (failure == null && !isOverdue(write, clock.nanos())) {
+                end.run();
+            } else {
+                outage.nextProbeNanos = Math.min(outage.nextProbeNanos, clock.nanos() + PROBE_EVERY_NANOS);
+            }
+        });
+    }
+
+    private void report(String cause) {
+        lastTroubleNanos = clock.nanos();
+        if (reported.compareAndSet(false, true)) {
+            LOG.warnf(
+                    "The rate limit store has failed (%s). Each policy's on-store-failure applies until it answers",
+                    cause);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Buckets on an Infinispan Server, over Hot Rod. Nothing else needs the client's classes. */
+@NullMarked
+package dev.ratelimit.runtime.store.hotrod;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Buckets on an Infinispan Server, over Hot Rod. Nothing else needs the client's classes. */
-@NullMarked
-package dev.ratelimit.runtime.store.infinispan.remote;
-
-import org.jspecify.annotations.NullMarked;

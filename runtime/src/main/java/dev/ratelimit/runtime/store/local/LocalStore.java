@@ -1,0 +1,131 @@
+package dev.ratelimit.runtime.store.local;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.History;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.StoreStatus;
+import dev.ratelimit.runtime.time.Clock;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The buckets of a node that is alone. Every decision is exact and made inline.
+ *
+ * <p>Each bucket is a cell holding an immutable state, changed by compare-and-set, so the cache is written only to add
+ * or drop a cell. Reading a cell counts as use against eviction, also for a refusal. The sweeper marks a cell before
+ * dropping it, and a thread that meets the mark starts over, so no charge is lost with it. A charge that races with an
+ * eviction is lost with the evicted bucket.
+ */
+public final class LocalStore implements BucketStore {
+    private static final BucketState DROPPED = new BucketState(0, 0, List.of(), new History(0, 0, List.of(), 0));
+
+    private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> perKey;
+    private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> global = new ConcurrentHashMap<>();
+    private final Clock clock;
+    private final AtomicLong stamps = new AtomicLong();
+    private final LongAdder evictions = new LongAdder();
+
+    public LocalStore(long maxKeys, Clock clock) {
+        this.perKey = Caffeine.newBuilder()
+                .maximumSize(maxKeys)
+                .executor(Runnable::run)
+                .evictionListener((key, cell, cause) -> evictions.increment())
+                .<BucketKey, AtomicReference<@Nullable BucketState>>build()
+                .asMap();
+        this.clock = clock;
+    }
+
+    @Override
+    public CompletableFuture<Decision> take(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
+        return update(
+                bucket.key(),
+                stored -> new Bucket(stored, bucket.limits(), nowNanos).take(take),
+                decision -> decision instanceof Decision.Granted ? decision.state() : null);
+    }
+
+    @Override
+    public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
+        var cell = cellsOf(bucket.key()).get(bucket.key());
+        BucketState stored = cell == null ? null : cell.get();
+        long wait = new Bucket(stored, bucket.limits(), nowNanos).nanosUntilFits(take);
+        return stored == null || wait == 0 ? null : new Decision.Refused(bucket.limits(), stored, wait);
+    }
+
+    @Override
+    public CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos) {
+        return apply(bucket, Op.settling(grant, difference));
+    }
+
+    @Override
+    public CompletableFuture<BucketState> apply(BucketRef bucket, Op op) {
+        return update(
+                        bucket.key(),
+                        stored -> new Write(
+                                        bucket.limits(), clock.nanos(), stamps.incrementAndGet(), false, List.of(op))
+                                .applyTo(stored),
+                        result -> result.mustStore() ? result.state() : null)
+                .thenApply(Write.Result::state);
+    }
+
+    @Override
+    public CompletableFuture<Void> clear() {
+        perKey.clear();
+        global.clear();
+        return completedFuture(null);
+    }
+
+    @Override
+    public void sweep() {
+        // A thread may have read the clock a moment ago and not yet reached its cell.
+        long before = clock.nanos() - TimeUnit.SECONDS.toNanos(1);
+        perKey.forEach((key, cell) -> {
+            BucketState stored = cell.get();
+            if ((stored == null || stored.isExpired(before)) && cell.compareAndSet(stored, DROPPED)) {
+                perKey.remove(key, cell);
+            }
+        });
+    }
+
+    @Override
+    public StoreStatus status() {
+        return new StoreStatus(1, perKey.size(), evictions.sum(), false, 0);
+    }
+
+    /** @param toStore gives the state that a result leaves, or null if it changes nothing */
+    @SuppressWarnings("ReferenceEquality")
+    private <T> CompletableFuture<T> update(
+            BucketKey key, Function<@Nullable BucketState, T> change, Function<T, @Nullable BucketState> toStore) {
+        while (true) {
+            var cell = cellsOf(key).computeIfAbsent(key, absent -> new AtomicReference<>());
+            for (BucketState stored = cell.get(); stored != DROPPED; stored = cell.get()) {
+                T result = change.apply(stored);
+                BucketState next = toStore.apply(result);
+                if (next == null || cell.compareAndSet(stored, next)) {
+                    return completedFuture(result);
+                }
+            }
+            perKey.remove(key, cell);
+        }
+    }
+
+    private ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> cellsOf(BucketKey key) {
+        return key.isGlobal() ? global : perKey;
+    }
+}

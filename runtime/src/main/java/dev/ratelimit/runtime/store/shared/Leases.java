@@ -1,0 +1,121 @@
+package dev.ratelimit.runtime.store.shared;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tokens that this node has taken ahead from one bucket, and the demand that sizes the next lease. {@link
+ * Bucket#lease} says why spending them keeps the bound. The next lease is fetched while the current one is being spent,
+ * so a steady caller never waits. Its user holds {@code lock}.
+ */
+final class Leases {
+    /** With fewer calls than this in a lease's time, a bucket is quiet and a lease would mostly go to waste. */
+    private static final int HOT_CALLS = 4;
+
+    private final class Lease implements Decision.Issuer {
+        final BucketState state;
+        final long size;
+        final long endNanos;
+        long left;
+
+        Lease(BucketState state, long size, long endNanos) {
+            this.state = state;
+            this.size = size;
+            this.endNanos = endNanos;
+            this.left = size;
+        }
+
+        /** Tokens go back to this lease, even if it has ended; never to the bucket. Debt is the bucket's. */
+        @Override
+        public boolean settle(long difference) {
+            synchronized (lock) {
+                left -= Math.min(0, difference);
+            }
+            return difference < 0;
+        }
+    }
+
+    private final Limits limits;
+    private final Object lock;
+    private final Op.Lease largest;
+    private @Nullable Lease current;
+    private @Nullable Lease next;
+    private long deniedUntilNanos;
+    private long windowEndNanos;
+    private long calls;
+    private long tokens;
+    private long earlierCalls;
+    private long earlierTokens;
+
+    Leases(Limits limits, Object lock) {
+        this.limits = limits;
+        this.lock = lock;
+        this.largest = limits.largestLease();
+    }
+
+    boolean areFor(Limits other) {
+        return limits.equals(other);
+    }
+
+    void countDemand(long cost, long nowNanos) {
+        if (nowNanos >= windowEndNanos) {
+            boolean adjacent = nowNanos < windowEndNanos + largest.nanos();
+            earlierCalls = adjacent ? calls : 0;
+            earlierTokens = adjacent ? tokens : 0;
+            calls = 0;
+            tokens = 0;
+            windowEndNanos = nowNanos + largest.nanos();
+        }
+        calls++;
+        tokens = Math.min(Limit.MAX_TOKENS, tokens + cost);
+    }
+
+    @Nullable
+    Decision spend(long cost, long nowNanos) {
+        Lease lease = covering(cost, nowNanos);
+        if (lease == null) {
+            return null;
+        }
+        lease.left -= cost;
+        return new Decision.Granted(limits, lease.state, cost, 0, lease);
+    }
+
+    boolean cover(long cost, long nowNanos) {
+        return covering(cost, nowNanos) != null;
+    }
+
+    /** Whether the next write should ask for {@link #next}. */
+    boolean isLow(long nowNanos) {
+        return next == null
+                && (current == null || current.left <= current.size / 2)
+                && nowNanos >= deniedUntilNanos
+                && Math.max(calls, earlierCalls) >= HOT_CALLS;
+    }
+
+    Op.Lease next() {
+        return new Op.Lease(Math.min(largest.tokens(), (Math.max(tokens, earlierTokens) + 1) / 2), largest.nanos());
+    }
+
+    /** A lease's time counts from when its write was sent. */
+    void received(long leased, BucketState state, long sentNanos) {
+        if (leased == 0) {
+            deniedUntilNanos = sentNanos + largest.nanos() / 4;
+        } else if (current == null) {
+            current = new Lease(state, leased, sentNanos + largest.nanos());
+        } else {
+            next = new Lease(state, leased, sentNanos + largest.nanos());
+        }
+    }
+
+    private @Nullable Lease covering(long cost, long nowNanos) {
+        while (current != null && (nowNanos > current.endNanos || (current.left < cost && next != null))) {
+            current = next;
+            next = null;
+        }
+        return current != null && current.left >= cost ? current : null;
+    }
+}

@@ -1,0 +1,104 @@
+package dev.ratelimit.runtime.store.shared;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shared buckets that this node knows something useful about: the global ones, those that are drained, and those
+ * that are busy or may become so. It drops each again when its calls stop.
+ *
+ * <p>A bucket may be dropped while another thread is using it. That only loses a refusal, which the store gives again,
+ * or leased tokens, which then go unspent.
+ */
+final class RemoteBuckets {
+    private static final int MAX_BUCKETS = 20_000;
+    private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A drained bucket is kept for longer, so that an outage does not hand its caller a fresh share. */
+    private static final long DRAINED_IDLE_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Map<BucketKey, RemoteBucket> byKey = new ConcurrentHashMap<>();
+    private final RandomGenerator random;
+
+    RemoteBuckets(RandomGenerator random) {
+        this.random = random;
+    }
+
+    @Nullable
+    RemoteBucket get(BucketKey key) {
+        return byKey.get(key);
+    }
+
+    /** Begins to follow a bucket that could be leased from, to learn whether it is busy. */
+    @Nullable
+    RemoteBucket forCall(BucketRef bucket, long nowNanos) {
+        RemoteBucket state = byKey.get(bucket.key());
+        return state == null && bucket.limits().largestLease().tokens() > 0 && hasRoom()
+                ? add(bucket.key(), nowNanos)
+                : state;
+    }
+
+    @Nullable
+    BucketState lastSeen(BucketKey key) {
+        RemoteBucket state = byKey.get(key);
+        return state == null ? null : state.lastSeen();
+    }
+
+    /**
+     * Notes what a write's answer tells, and returns for how long a refusal in it is held.
+     *
+     * @param waiting the operations for the next write
+     */
+    long update(BucketKey key, SentWrite sent, Write.Result result, Collection<PendingOp> waiting) {
+        Op.Take refused = sent.refused(result);
+        RemoteBucket state = byKey.get(key);
+        if (state == null) {
+            if (!key.isGlobal() && waiting.isEmpty() && !((refused != null || result.drained()) && hasRoom())) {
+                return 0;
+            }
+            state = add(key, sent.write().nowNanos());
+        }
+        RememberedRefusal refusal =
+                refused == null ? null : RememberedRefusal.of(key, sent.write(), refused, result.state(), random);
+        state.update(sent.write(), result, refusal, waiting);
+        return refusal == null ? 0 : refusal.holdNanos();
+    }
+
+    void forgetWhatMayChange(BucketKey key, List<PendingOp> ops) {
+        RemoteBucket state = byKey.get(key);
+        if (state != null) {
+            ops.forEach(pending -> state.forgetWhatMayChange(pending.op));
+        }
+    }
+
+    void dropIdle(long nowNanos) {
+        long drainedIdle = byKey.size() > MAX_BUCKETS / 2 ? RememberedRefusal.TRUSTED_NANOS : DRAINED_IDLE_NANOS;
+        byKey.forEach((key, state) -> {
+            if (!key.isGlobal() && nowNanos - state.usedNanos() > (state.isDrained() ? drainedIdle : IDLE_NANOS)) {
+                byKey.remove(key, state);
+            }
+        });
+    }
+
+    void clear() {
+        byKey.clear();
+    }
+
+    private boolean hasRoom() {
+        return byKey.size() < MAX_BUCKETS;
+    }
+
+    private RemoteBucket add(BucketKey key, long nowNanos) {
+        return byKey.computeIfAbsent(key, absent -> new RemoteBucket(nowNanos));
+    }
+}

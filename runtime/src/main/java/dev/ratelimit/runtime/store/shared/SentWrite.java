@@ -1,0 +1,44 @@
+package dev.ratelimit.runtime.store.shared;
+
+import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A write that has been sent, and the operations that wait for its answer. */
+record SentWrite(Write write, List<PendingOp> ops) {
+    /** @param holdNanos added to the wait of each refusal */
+    void answer(Write.Result result, long holdNanos) {
+        Iterator<Decision> decisions = result.decisions().iterator();
+        for (PendingOp pending : ops) {
+            Decision decision = pending.op instanceof Op.Take
+                    ? decisions.next()
+                    : new Decision.Granted(write.limits(), result.state(), 0, 0, null);
+            pending.answer(
+                    decision instanceof Decision.Refused refused
+                            ? new Decision.Refused(
+                                    refused.limits(), refused.state(), refused.retryAfterNanos() + holdNanos)
+                            : decision);
+        }
+    }
+
+    /** A take that this write refused, or that it was asked about and would have refused. */
+    Op.@Nullable Take refused(Write.Result result) {
+        Iterator<Decision> decisions = result.decisions().iterator();
+        for (PendingOp pending : ops) {
+            boolean refused = pending.op instanceof Op.Take
+                    ? decisions.next() instanceof Decision.Refused
+                    : pending.asked != null
+                            && new Bucket(result.state(), write.limits(), write.nowNanos())
+                                            .nanosUntilFits(pending.asked)
+                                    > 0;
+            if (refused) {
+                return pending.asked;
+            }
+        }
+        return null;
+    }
+}

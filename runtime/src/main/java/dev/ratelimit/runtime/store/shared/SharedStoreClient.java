@@ -1,0 +1,189 @@
+package dev.ratelimit.runtime.store.shared;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.StoreStatus;
+import dev.ratelimit.runtime.store.StoreUnavailableException;
+import dev.ratelimit.runtime.store.fallback.Fallback;
+import dev.ratelimit.runtime.store.fallback.OutageDetector;
+import dev.ratelimit.runtime.time.Clock;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's side of a shared store. A call is answered from {@link RemoteBuckets} if this node knows enough; otherwise it
+ * goes through the {@link BucketWriter}; and if that gets no answer in time, the {@link Fallback} decides.
+ *
+ * <p>This class only routes, and has no state of its own to guard. Deadlines are kept by {@link #tick} instead of a
+ * timer for each write, so they are late by up to one tick.
+ */
+public final class SharedStoreClient implements BucketStore {
+    /** How often {@link #tick} is to be called. */
+    public static final Duration TICK = Duration.ofMillis(20);
+
+    private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int CATCH_UPS_PER_ROUND = 256;
+
+    private final SharedStore store;
+    private final Clock clock;
+    private final OutageDetector outages;
+    private final Fallback fallback;
+    private final RemoteBuckets known;
+    private final BucketWriter writer;
+    private final OwedSettlements owed = new OwedSettlements();
+    private long nextRoundNanos;
+
+    /** @param random used by several threads */
+    public SharedStoreClient(SharedStore store, Clock clock, Duration timeout, long maxKeys, RandomGenerator random) {
+        this.store = store;
+        this.clock = clock;
+        this.outages = new OutageDetector(store, clock, timeout);
+        this.fallback = new Fallback(clock, maxKeys, store::shares);
+        this.known = new RemoteBuckets(random);
+        this.writer = new BucketWriter(store, clock, random, known, outages, fallback);
+    }
+
+    @Override
+    public CompletableFuture<Decision> take(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
+        RemoteBucket state = known.forCall(bucket, nowNanos);
+        Decision local = state == null ? null : state.countAndDecide(bucket.limits(), take, nowNanos);
+        if (state != null && local != null) {
+            if (local instanceof Decision.Granted && state.isLeaseLow() && !writer.isWriting(bucket.key())) {
+                // Any write fetches the next lease.
+                submit(bucket, new Op.Read(), null, nowNanos);
+            }
+            return completedFuture(local);
+        }
+        PendingOp op = submit(bucket, take, take, sinceNanos);
+        return op.isCompletedExceptionally()
+                ? decideWithoutStore(op, take)
+                : op.exceptionallyCompose(failure -> decideWithoutStore(op, take));
+    }
+
+    /** The write may still land. It then stays charged for as much as the call turns out to cost, and no more. */
+    private CompletableFuture<Decision> decideWithoutStore(PendingOp op, Op.Take take) {
+        LongConsumer refund = tokens -> op.lateAnswer.thenAccept(late -> {
+            if (late instanceof Decision.Granted landed) {
+                settle(op.bucket, landed, -tokens, clock.nanos());
+            }
+        });
+        Decision decision = fallback.decide(op.bucket, take, known.lastSeen(op.bucket.key()));
+        if (decision instanceof Decision.Granted granted) {
+            return completedFuture(granted.issuedBy(difference -> {
+                if (difference < 0) {
+                    refund.accept(-difference);
+                }
+                return requireNonNull(granted.issuer()).settle(difference);
+            }));
+        }
+        refund.accept(take.cost());
+        return decision == null ? failedFuture(new StoreUnavailableException()) : completedFuture(decision);
+    }
+
+    @Override
+    public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
+        RemoteBucket state = known.get(bucket.key());
+        return state == null ? null : state.refusal(bucket.limits(), take, nowNanos);
+    }
+
+    @Override
+    public boolean remembersRefusals() {
+        return true;
+    }
+
+    @Override
+    public CompletableFuture<?> lookAhead(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
+        RemoteBucket state = known.get(bucket.key());
+        return state != null && state.leaseCovers(take.cost(), nowNanos)
+                ? completedFuture(null)
+                : submit(bucket, new Op.Read(), take, sinceNanos).handle((read, failure) -> read);
+    }
+
+    @Override
+    public CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos) {
+        if (grant.issuer() != null && grant.issuer().settle(difference)) {
+            return completedFuture(null);
+        }
+        // Even when the call's own time is up, the tokens are still worth sending back.
+        long now = clock.nanos();
+        CompletableFuture<?> sent = owed.keepIfUnanswered(submit(bucket, Op.settling(grant, difference), null, now));
+        return now - sinceNanos > outages.timeoutNanos() / 4 ? completedFuture(null) : sent;
+    }
+
+    @Override
+    public CompletableFuture<BucketState> apply(BucketRef bucket, Op op) {
+        return submit(bucket, op, null, clock.nanos()).thenApply(Decision::state);
+    }
+
+    /** What is still owed to the bucket goes first. */
+    private PendingOp submit(BucketRef bucket, Op op, Op.@Nullable Take asked, long sinceNanos) {
+        PendingOp pending = new PendingOp(bucket, op, asked, sinceNanos + outages.timeoutNanos());
+        if (outages.mayWrite(bucket.key()) && clock.nanos() < pending.deadlineNanos) {
+            writer.submit(owed.removeAheadOf(pending));
+        } else {
+            pending.giveUp();
+        }
+        return pending;
+    }
+
+    /** Keeps deadlines, probes failed owners, and sends what an outage has left over. One thread at a time calls it. */
+    public void tick() {
+        long now = clock.nanos();
+        writer.enforceDeadlines(now);
+        outages.probe(now);
+        if (now >= nextRoundNanos) {
+            nextRoundNanos = now + ROUND_NANOS;
+            known.dropIdle(now);
+            if (!outages.affectOwners()) {
+                Stream.concat(owed.buckets(), fallback.spentFrom())
+                        .filter(bucket -> outages.mayWrite(bucket.key()))
+                        .limit(CATCH_UPS_PER_ROUND)
+                        .toList()
+                        .forEach(bucket -> apply(bucket, new Op.Read()));
+            }
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> clear() {
+        fallback.clear();
+        owed.clear();
+        return store.clear().thenRun(known::clear).toCompletableFuture();
+    }
+
+    @Override
+    public void sweep() {
+        fallback.sweep();
+        store.sweep();
+    }
+
+    @Override
+    public StoreStatus status() {
+        return new StoreStatus(store.nodes(), store.keys(), store.evictions(), outages.any(), outages.failures());
+    }
+
+    @Override
+    public void timeWrites(LongConsumer listener) {
+        writer.timeWrites(listener);
+    }
+
+    /** Closes the store, and gives up on every write that is still unanswered. */
+    @Override
+    public void close() {
+        store.close();
+        writer.enforceDeadlines(Long.MAX_VALUE);
+    }
+}

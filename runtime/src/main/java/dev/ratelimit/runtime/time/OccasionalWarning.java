@@ -1,0 +1,27 @@
+package dev.ratelimit.runtime.time;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Logs a failure that may repeat with every call, at most once a minute for each source. */
+public final class OccasionalWarning {
+    private static final long EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
+    private final Logger log;
+
+    public OccasionalWarning(String category) {
+        this.log = Logger.getLogger(category);
+    }
+
+    /** @param message tells the sources apart, so there must be few different ones */
+    public void warn(String message, @Nullable Throwable cause) {
+        long now = System.nanoTime();
+        if (warnedAt.merge(message, now, (last, next) -> next - last < EVERY_NANOS ? last : next) == now) {
+            log.warn(message + ". This is logged once a minute", cause);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.ratelimit.runtime.limiter;
+
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.Policy;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What a policy's mode, its exemptions and the listeners do to a call. */
+class PoliciesOfACallTest {
+    private static final Rules ENFORCED = Rules.of("enforced", "1/h", "unlimited");
+    private static final Rules SHADOW = Rules.of("shadow", "2/h", "unlimited", "mode=shadow");
+
+    private final List<String> heard = new ArrayList<>();
+    private final DecisionListener recording = new DecisionListener() {
+        @Override
+        public void admitted(PolicyPermit permit) {
+            heard.add("+" + permit.policy().name());
+        }
+
+        @Override
+        public void refused(LimitResult.Refused refused) {
+            heard.add("-" + refused.policy());
+        }
+    };
+    private final OneNode node = new OneNode(recording);
+
+    @Test
+    void aShadowPolicyIsChargedAndReportedButNeverRefuses() {
+        assertThat(node.passing(SHADOW, 0, 3)).isEqualTo(3);
+        assertThat(heard).containsExactly("+shadow", "+shadow", "-shadow");
+    }
+
+    @Test
+    void aShadowPolicyDecidesAsItWouldIfEnforced() {
+        assertThat(node.passing(Rules.of("shadow", "5/s queue 10", "10/s burst 5", "mode=shadow"), 0, 10))
+                .isEqualTo(10);
+        node.time.advance(2 * SECOND);
+        assertThat(heard).hasSize(10).containsOnly("+shadow");
+    }
+
+    @Test
+    void aRefusedCallIsNotChargedToItsShadowPolicy() {
+        for (int i = 0; i < 3; i++) {
+            node.now(SHADOW.request(0, 1), ENFORCED.request(0, 1));
+        }
+        assertThat(node.available(SHADOW, 0)).isEqualTo(1);
+    }
+
+    @Test
+    void aDisabledPolicyAndAnExemptCallerAreNeitherChargedNorReported() {
+        Rules disabled = Rules.of("disabled", "blocked", "unlimited", "mode=disabled");
+        Policy exempting = Rules.of("exempting", "blocked", "unlimited", "exempt=10.0.0.0/8")
+                .policy();
+        CallerHints inside = new CallerHints(exempting.keySources(false), null, null, Address.parse("10.0.0.1"), null);
+
+        LimitResult.Admitted admitted =
+                (LimitResult.Admitted) node.now(disabled.request(0, 1), LimitRequest.of(exempting, inside));
+        admitted.settle("disabled", 5);
+        assertThat(admitted.permits()).noneMatch(PolicyPermit::wasEnforced);
+        assertThat(heard).isEmpty();
+        assertThat(node.store.status().keys()).isZero();
+    }
+
+    @Test
+    void aListenerThatThrowsAffectsNeitherTheCallNorTheOtherListeners() {
+        DecisionListener broken = (DecisionListener) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {DecisionListener.class}, (proxy, method, arguments) -> {
+                    throw new NoClassDefFoundError("staged");
+                });
+        assertThat(new OneNode(broken, recording).passing(ENFORCED, 0, 2)).isEqualTo(1);
+        assertThat(heard).containsExactly("+enforced", "-enforced");
+    }
+}

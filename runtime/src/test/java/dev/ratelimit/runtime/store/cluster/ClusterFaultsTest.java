@@ -1,0 +1,162 @@
+package dev.ratelimit.runtime.store.cluster;
+
+import static dev.ratelimit.runtime.store.cluster.Calls.spend;
+import static dev.ratelimit.runtime.store.cluster.Calls.take;
+import static dev.ratelimit.runtime.store.cluster.Calls.used;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.runtime.store.BucketKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ClusterFaultsTest {
+
+    @Test
+    void aRollingRestartKeepsBucketsAndTimeAndLeavesNothingBehind() {
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        try (TestCluster cluster = TestCluster.start(3)) {
+            cluster.clock(0).advance(Duration.ofDays(400).toNanos());
+            List<BucketKey> keys = spend(cluster, 0, 100, 20);
+
+            for (int node = 0; node < 3; node++) {
+                long time = cluster.clock(node).nanos();
+                cluster.stop(node);
+                assertThat(TestCluster.isFree(cluster.port(node))).isTrue();
+                cluster.startNode(node);
+                assertThat(cluster.clock(node).nanos()).isGreaterThan(time);
+            }
+            cluster.stop(0);
+            cluster.stop(1);
+
+            TestCluster.await("the last leave", () -> cluster.store(2).nodes() == 1);
+            assertThat(keys).allMatch(key -> used(cluster, 2, key) == 20);
+            assertThat(cluster.store(2).shares()).isOne();
+            assertThat(cluster.store(2).isUsable()).isTrue();
+        }
+        TestCluster.await(
+                "the threads to end",
+                () -> Thread.getAllStackTraces().keySet().stream()
+                        .allMatch(thread -> before.contains(thread) || isOfTheJdk(thread)));
+    }
+
+    @Test
+    void fullNodesThatHandOverKeepTheBucketsThatRefuse() {
+        try (TestCluster cluster = TestCluster.start(3, 1_000)) {
+            List<BucketKey> drained =
+                    Stream.generate(cluster::newKey).limit(100).toList();
+            drained.forEach(key -> take(cluster, 0, key, 50).join());
+            assertThat(drained).noneMatch(key -> take(cluster, 1, key, 1).join());
+
+            for (int node = 0; node < 3; node++) {
+                for (int i = 0; i < 2_000; i++) {
+                    take(cluster, i % 3, cluster.newKey(), 1).join();
+                }
+                ClusterStore leaving = cluster.store(node);
+                TestCluster.await("an eviction", () -> leaving.evictions() > 0);
+                cluster.stop(node);
+                cluster.startNode(node);
+                cluster.awaitSettled();
+            }
+
+            assertThat(drained).map(key -> used(cluster, 0, key)).containsOnly(50L);
+        }
+    }
+
+    @Test
+    void nodesStartedTogetherFormOneClusterThatOutlivesItsCoordinator() {
+        try (TestCluster cluster = new TestCluster(3, 1_000)) {
+            IntStream.range(0, 3)
+                    .mapToObj(node ->
+                            CompletableFuture.runAsync(() -> cluster.startNode(node), task -> new Thread(task).start()))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+            cluster.awaitSettled();
+            int coordinator = IntStream.range(0, 3)
+                    .filter(node -> cluster.store(node).caches().manager().isCoordinator())
+                    .findFirst()
+                    .orElseThrow();
+            int survivor = (coordinator + 1) % 3;
+            List<BucketKey> keys = spend(cluster, survivor, 100, 20);
+
+            cluster.kill(coordinator);
+            cluster.awaitSettled();
+
+            assertThat(keys).allMatch(key -> used(cluster, survivor, key) == 20);
+            assertThat(cluster.store(survivor).shares()).isEqualTo(3);
+            assertThat(cluster.store(survivor).isUsable()).isTrue();
+        }
+    }
+
+    @Test
+    void aSplitStopsTheSmallSideAndTheMergeKeepsWhatWasMostUsed() {
+        try (TestCluster cluster = TestCluster.start(3)) {
+            List<BucketKey> moreOnTheSmallSide = spend(cluster, 0, 30, 1);
+            List<BucketKey> moreOnTheLargeSide = spend(cluster, 0, 30, 1);
+
+            cluster.isolate(2);
+            assertThat(cluster.store(0).isUsable()).isTrue();
+            assertThat(cluster.store(2).isUsable()).isFalse();
+            assertThat(cluster.store(2).shares()).isEqualTo(3);
+            moreOnTheSmallSide.forEach(
+                    key -> take(cluster, 2, key, 40 - used(cluster, 2, key)).join());
+            moreOnTheLargeSide.forEach(key -> take(cluster, 0, key, 29).join());
+            List<BucketKey> onlyOnTheSmallSide = spend(cluster, 2, 30, 7);
+            List<BucketKey> onlyOnTheLargeSide = spend(cluster, 1, 30, 8);
+            cluster.heal();
+
+            for (int node : List.of(0, 1, 2)) {
+                assertThat(cluster.store(node).isUsable()).isTrue();
+                assertThat(moreOnTheSmallSide)
+                        .map(key -> used(cluster, node, key))
+                        .containsOnly(40L);
+                assertThat(moreOnTheLargeSide)
+                        .map(key -> used(cluster, node, key))
+                        .containsOnly(30L);
+                assertThat(onlyOnTheSmallSide)
+                        .map(key -> used(cluster, node, key))
+                        .containsOnly(7L);
+                assertThat(onlyOnTheLargeSide)
+                        .map(key -> used(cluster, node, key))
+                        .containsOnly(8L);
+            }
+        }
+    }
+
+    @Test
+    void oneOfTwoFailsItsWritesToASilentPeerAndThenCarriesOn() {
+        try (TestCluster cluster = TestCluster.start(2)) {
+            BucketKey key = cluster.keyOwnedBy(1);
+            take(cluster, 0, key, 20).join();
+
+            cluster.silence(1);
+            List<CompletableFuture<Boolean>> abandoned =
+                    List.of(take(cluster, 0, key, 1), take(cluster, 0, cluster.keyOwnedBy(0), 1));
+            assertThat(abandoned).noneMatch(CompletableFuture::isDone);
+            TestCluster.await(
+                    "the peer to be dropped",
+                    () -> cluster.store(0).nodes() == 1 && cluster.store(1).nodes() == 1);
+
+            assertThat(abandoned).allMatch(CompletableFuture::isCompletedExceptionally);
+            assertThat(cluster.store(0).isUsable()).isTrue();
+            assertThat(cluster.store(0).shares()).isEqualTo(2);
+            assertThat(used(cluster, 0, key)).isEqualTo(20);
+
+            ClusterStore closed = cluster.store(0);
+            cluster.stop(0);
+            assertThat(closed.apply(key, take(Calls.FIFTY_A_DAY, cluster.clock(0), 1)))
+                    .failsWithin(Duration.ofSeconds(10))
+                    .withThrowableOfType(ExecutionException.class);
+        }
+    }
+
+    private static boolean isOfTheJdk(Thread thread) {
+        return thread.getName().startsWith("ForkJoinPool.commonPool")
+                || thread.getName().equals("CompletableFutureDelayScheduler");
+    }
+}

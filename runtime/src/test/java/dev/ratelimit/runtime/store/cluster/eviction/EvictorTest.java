@@ -1,0 +1,107 @@
+package dev.ratelimit.runtime.store.cluster.eviction;
+
+import static dev.ratelimit.runtime.store.cluster.Calls.take;
+import static dev.ratelimit.runtime.store.cluster.Calls.used;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.cluster.Calls;
+import dev.ratelimit.runtime.store.cluster.ClusterStore;
+import dev.ratelimit.runtime.store.cluster.TestCluster;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The node is small enough that one sample holds all its buckets, so the order of eviction is exact. */
+class EvictorTest {
+
+    private static final int MAX_KEYS = 79;
+
+    private final TestCluster cluster = TestCluster.start(1, MAX_KEYS);
+    private final ClusterStore store = cluster.store(0);
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void theLongestUnusedGoFirstUnlessTheyAreDrained() {
+        List<BucketKey> emptied = buckets(4, 50);
+        List<BucketKey> refusing = buckets(3, 30, 30);
+        List<BucketKey> paused = buckets(3, 1);
+        long now = cluster.clock(0).nanos();
+        Write pause = new Write(
+                Calls.FIFTY_A_DAY,
+                now,
+                0,
+                true,
+                List.of(new Op.Pause(now + Duration.ofDays(1).toNanos())));
+        paused.forEach(key -> store.apply(key, pause).toCompletableFuture().join());
+        List<BucketKey> oldest = buckets(10, 1);
+        List<BucketKey> newer = buckets(60, 1);
+        TestCluster.await("an eighth to go", () -> store.keys() == 70 && store.evictions() == 10);
+
+        assertThat(emptied).allMatch(key -> used(cluster, 0, key) == 50);
+        assertThat(refusing).allMatch(key -> used(cluster, 0, key) == 30);
+        assertThat(paused).noneMatch(key -> take(cluster, 0, key, 1).join());
+        assertThat(oldest).allMatch(key -> used(cluster, 0, key) == 0);
+        assertThat(newer).allMatch(key -> used(cluster, 0, key) == 1);
+    }
+
+    @Test
+    void bucketsThatHaveRefilledGoBeforeAnyAndAreNotCounted() {
+        List<BucketKey> oldest = buckets(10, 50);
+        buckets(10, 1);
+        cluster.clock(0).advance(Duration.ofHours(1).toNanos());
+        buckets(60, 1);
+        TestCluster.await("an eighth to go", () -> store.keys() == 70);
+
+        assertThat(oldest).allMatch(key -> used(cluster, 0, key) == 50);
+        assertThat(store.evictions()).isZero();
+    }
+
+    @Test
+    void aFloodOfDrainedKeysIsBoundedAndLeavesRoomForThoseInUse() {
+        BucketKey active = cluster.newKey();
+        for (int round = 0; round < 40; round++) {
+            take(cluster, 0, active, 1).join();
+            buckets(10, 50, 1);
+            TestCluster.await("the eviction", () -> store.keys() <= MAX_KEYS);
+        }
+
+        assertThat(used(cluster, 0, active)).isEqualTo(40);
+        TestCluster.await("the count", () -> store.evictions() >= 401 - MAX_KEYS);
+        assertThat(store.keys()).isGreaterThan(MAX_KEYS / 2);
+    }
+
+    @Test
+    void aFloodIntoOneSegmentCostsTheOthersNothingWhenOnlyASampleIsRanked() {
+        try (TestCluster large = TestCluster.start(1, 5_000)) {
+            List<BucketKey> drained =
+                    Stream.generate(large::newKey).limit(1_000).toList();
+            drained.forEach(key -> take(large, 0, key, 50).join());
+            for (long i = 0; i < 10_000; i++) {
+                take(large, 0, BucketKey.perKey(i, 0), 1).join();
+            }
+
+            TestCluster.await("the eviction", () -> large.store(0).keys() <= 5_000);
+            assertThat(drained).allMatch(key -> used(large, 0, key) == 50);
+            assertThat(large.store(0).keys()).isGreaterThan(4_000);
+        }
+    }
+
+    private List<BucketKey> buckets(int count, long... costs) {
+        List<BucketKey> keys = Stream.generate(cluster::newKey).limit(count).toList();
+        for (BucketKey key : keys) {
+            for (long cost : costs) {
+                take(cluster, 0, key, cost).join();
+            }
+        }
+        return keys;
+    }
+}

@@ -1,0 +1,190 @@
+package dev.ratelimit.runtime.store.codec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.History;
+import dev.ratelimit.runtime.bucket.Level;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.RateLimit;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class CodecTest {
+
+    private static final HexFormat HEX = HexFormat.of();
+
+    private static final BucketState STATE =
+            new BucketState(300, 1_300, List.of(new Level(3, 7, 1_000)), new History(200, 2, List.of(5L, 9L), 0));
+    private static final String STATE_FIELDS = "ac02" + "e807" + "01" + "0307e807" + "c801" + "02" + "00" + "020509";
+
+    private static final Write WRITE = new Write(
+            Limits.of(new RateLimit(10, 1_000, 50, 0, Limit.FOREVER), new RateLimit(5, 2_000, 1, 4, 99)),
+            300,
+            77,
+            true,
+            List.of(
+                    new Op.Take(2, Limit.FOREVER, 20),
+                    new Op.Read(),
+                    new Op.GiveBack(STATE, 3, 4, 1),
+                    new Op.Debit(6),
+                    new Op.Lease(8, 128),
+                    new Op.Raise(STATE),
+                    new Op.Pause(500),
+                    new Op.Reset()));
+    private static final String WRITE_BYTES = "01" + "ac02" + "4d" + "01"
+            + "02" + "0ae807320000" + "05d00f010464"
+            + "08" + "01020014" + "02" + "03" + STATE_FIELDS + "030401" + "0406" + "05088001" + "06" + STATE_FIELDS
+            + "07f403" + "08";
+
+    @Test
+    void goldenKey() {
+        BucketKey key = new BucketKey(0x0102030405060708L, 0xf1f2f3f4f5f6f7f9L);
+
+        assertThat(HEX.formatHex(key.toBytes())).isEqualTo("0102030405060708f1f2f3f4f5f6f7f9");
+        assertThat(BucketKey.of(key.toBytes())).isEqualTo(key);
+        assertThat(key.hashCode()).as("decides the owners").isEqualTo(0x01020304);
+    }
+
+    @Test
+    void goldenState() {
+        assertThat(HEX.formatHex(Codec.encode(STATE))).isEqualTo("01" + STATE_FIELDS);
+        assertThat(Codec.decodeState(HEX.parseHex("01" + STATE_FIELDS))).isEqualTo(STATE);
+    }
+
+    @Test
+    void goldenWrite() {
+        assertThat(HEX.formatHex(Codec.encode(WRITE))).isEqualTo(WRITE_BYTES);
+        assertThat(Codec.decodeWrite(HEX.parseHex(WRITE_BYTES))).isEqualTo(WRITE);
+    }
+
+    @Test
+    void goldenBatch() {
+        Map<BucketKey, Write> writes = Map.of(new BucketKey(1, 2), WRITE);
+        String bytes =
+                "0000000000000001" + "0000000000000002" + HEX.toHexDigits(WRITE_BYTES.length() / 2) + WRITE_BYTES;
+        assertThat(HEX.formatHex(Codec.encode(writes))).isEqualTo(bytes);
+        assertThat(Codec.decodeWrites(HEX.parseHex(bytes))).isEqualTo(writes);
+    }
+
+    @Test
+    void goldenNodeList() {
+        assertThat(HEX.formatHex(Codec.encodeNodeList(Map.of(-1L, new NodeRecord(300, 5)))))
+                .isEqualTo("0101ffffffffffffffffff01ac0205");
+        assertThat(Codec.decodeNodeList(HEX.parseHex("0102" + "010703" + "020904")))
+                .isEqualTo(Map.of(1L, new NodeRecord(7, 3), 2L, new NodeRecord(9, 4)));
+    }
+
+    @Test
+    void theGoldenWriteHasEveryKindOfStep() {
+        assertThat(WRITE.ops().stream().<Class<?>>map(Op::getClass))
+                .containsExactlyInAnyOrder(Op.class.getPermittedSubclasses());
+    }
+
+    @Test
+    void goldenStateOfADrainedBucket() {
+        byte[] drained = HEX.parseHex("01" + STATE_FIELDS + "01");
+
+        assertThat(Codec.encode(STATE, true)).isEqualTo(drained);
+        assertThat(Codec.decodeState(drained)).isEqualTo(STATE);
+        assertThat(Codec.decodeDrained(drained)).isTrue();
+        assertThat(Codec.decodeDrained(HEX.parseHex("01" + STATE_FIELDS))).isFalse();
+        assertThat(Codec.decodeDrained(HEX.parseHex("01" + STATE_FIELDS + "00" + "ff01")))
+                .isFalse();
+    }
+
+    @Test
+    void ignoresWhatALaterReleaseAppends() {
+        assertThat(Codec.decodeState(HEX.parseHex("01" + STATE_FIELDS + "ff01")))
+                .isEqualTo(STATE);
+        assertThat(Codec.decodeWrite(HEX.parseHex(WRITE_BYTES + "ff01"))).isEqualTo(WRITE);
+    }
+
+    @Test
+    void refusesAnUnknownVersionOrStep() {
+        String lastStepUnknown = WRITE_BYTES.substring(0, WRITE_BYTES.length() - 2) + "09";
+
+        assertThatThrownBy(() -> Codec.decodeState(HEX.parseHex("02" + STATE_FIELDS)))
+                .hasMessageContaining("format 2");
+        assertThatThrownBy(() -> Codec.decodeWrite(HEX.parseHex("02" + WRITE_BYTES.substring(2))))
+                .hasMessageContaining("format 2");
+        assertThatThrownBy(() -> Codec.decodeWrite(HEX.parseHex(lastStepUnknown)))
+                .hasMessageContaining("step 9");
+    }
+
+    @Test
+    void refusesBytesThatAreCutShort() {
+        byte[] whole = HEX.parseHex(WRITE_BYTES);
+        for (int length = 0; length < whole.length; length++) {
+            byte[] cut = Arrays.copyOf(whole, length);
+            assertThatThrownBy(() -> Codec.decodeWrite(cut)).isInstanceOf(IllegalArgumentException.class);
+        }
+    }
+
+    @Test
+    void anyStateAndWriteSurvive() {
+        Random random = new Random(5);
+        for (int i = 0; i < 2_000; i++) {
+            BucketState state = state(random);
+            Write write = new Write(
+                    Limits.of(some(random, 1, Limits.MAX, () -> limit(random))),
+                    number(random),
+                    random.nextLong(),
+                    random.nextBoolean(),
+                    some(random, 0, 20, () -> op(random)));
+
+            assertThat(Codec.decodeState(Codec.encode(state))).isEqualTo(state);
+            assertThat(Codec.decodeWrite(Codec.encode(write))).isEqualTo(write);
+        }
+    }
+
+    private static Op op(Random random) {
+        return switch (random.nextInt(8)) {
+            case 0 -> new Op.Take(number(random), longestWait(random), random.nextInt(101));
+            case 1 -> new Op.Read();
+            case 2 -> new Op.GiveBack(state(random), number(random), number(random), number(random));
+            case 3 -> new Op.Debit(number(random));
+            case 4 -> new Op.Lease(number(random), number(random));
+            case 5 -> new Op.Raise(state(random));
+            case 6 -> new Op.Pause(number(random));
+            default -> new Op.Reset();
+        };
+    }
+
+    private static Limit limit(Random random) {
+        return new RateLimit(
+                number(random) | 1, number(random) | 1, number(random) | 1, number(random), longestWait(random));
+    }
+
+    private static BucketState state(Random random) {
+        return new BucketState(
+                number(random),
+                number(random),
+                some(random, 1, Limits.MAX, () -> new Level(number(random), number(random), number(random))),
+                new History(number(random), number(random), some(random, 0, 8, random::nextLong), number(random)));
+    }
+
+    private static long longestWait(Random random) {
+        return random.nextBoolean() ? Limit.FOREVER : number(random);
+    }
+
+    /** Every length of number is as likely. */
+    private static long number(Random random) {
+        return random.nextLong() >>> random.nextInt(1, 64);
+    }
+
+    private static <T> List<T> some(Random random, int least, int most, Supplier<T> element) {
+        return Stream.generate(element).limit(random.nextInt(least, most + 1)).toList();
+    }
+}

@@ -1,0 +1,54 @@
+package dev.ratelimit.runtime.store.local;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.time.FakeTime;
+import java.time.Duration;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class LocalStoreTest {
+    private static final int MAX_KEYS = 200;
+    private static final Limits ONE_A_DAY = Rules.limits("1/d");
+
+    private final FakeTime time = new FakeTime();
+    private final LocalStore store = new LocalStore(MAX_KEYS, time);
+
+    private boolean take(BucketKey key) {
+        BucketRef bucket = new BucketRef(key, ONE_A_DAY, OnStoreFailure.LOCAL);
+        return store.take(bucket, Op.Take.of(1), time.nanos(), time.nanos()).join() instanceof Decision.Granted;
+    }
+
+    @Test
+    void aSweepDropsOnlyWhatHasRefilledAndIsNoEviction() {
+        take(BucketKey.perKey(1, 2));
+        time.advance(Duration.ofHours(25).toNanos());
+        take(BucketKey.perKey(3, 4));
+        store.sweep();
+        assertThat(store.status().keys()).isOne();
+        assertThat(take(BucketKey.perKey(3, 4))).isFalse();
+        assertThat(store.status().evictions()).isZero();
+    }
+
+    @Test
+    void aFloodStaysWithinTheBoundAndSparesAKeyInUse() {
+        BucketKey busy = BucketKey.perKey(1, 2);
+        take(busy);
+        Random random = new Random(3);
+        for (int i = 0; i < 10 * MAX_KEYS; i++) {
+            take(BucketKey.perKey(random.nextLong(), 0));
+            if (i % 20 == 0) {
+                assertThat(take(busy)).isFalse();
+            }
+        }
+        assertThat(store.status().keys()).isEqualTo(MAX_KEYS);
+        assertThat(store.status().evictions()).isEqualTo(9 * MAX_KEYS + 1);
+    }
+}
