@@ -23,7 +23,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The application's annotated methods. Making it checks that each annotation can take effect. */
+/**
+ * The application's annotated methods. Making it checks that each annotation can take effect. Only the cache of {@link
+ * #find} changes afterwards, and threads that race to fill it find equal values.
+ */
 public final class LimitedMethods {
     private final Map<String, LimitedMethod> byId = new HashMap<>();
     private final Set<String> usedWithKeyFrom = new HashSet<>();

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * One HTTP request as the limiter sees it. It connects the request's {@link RequestCharges} to its response.
  *
  * <p>A request moves between threads and may call limited beans in parallel, while a routing context is not safe for
- * threads. So this is found or made under a lock, and end handlers are added on the request's own event loop.
+ * threads. So this is found or made under a lock, and the handler that watches the connection is added on the
+ * request's own event loop. Only the request's own checks, which come one after another, add the other handlers.
  */
 public final class HttpCallContext extends HttpOrigin implements CallContext {
     private static final String KEY = HttpCallContext.class.getName();

@@ -97,6 +97,12 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private LimitResult.@Nullable Refused listCharges() {
         for (int i = 0; i < permits.size(); i++) {
             PolicyPermit permit = permits.get(i);
+            if (decides(permit) && permit.caller().status() == ResolvedCaller.Status.PLAN_UNKNOWN) {
+                return permit.refusal(false, Refusal.Reason.UNAVAILABLE, null);
+            }
+        }
+        for (int i = 0; i < permits.size(); i++) {
+            PolicyPermit permit = permits.get(i);
             if (!decides(permit)) {
                 continue;
             }

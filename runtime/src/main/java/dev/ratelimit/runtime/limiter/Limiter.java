@@ -21,7 +21,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Decides calls: each passes all the buckets of all its policies, or is refused and charged nothing. */
+/**
+ * Decides calls: each passes all the buckets of all its policies, or is refused and charged nothing. All threads share
+ * it, and each call keeps its own state in an {@link Acquisition}.
+ */
 public final class Limiter {
     final BucketStore store;
     final Clock clock;

@@ -147,9 +147,6 @@ public final class PolicyPermit {
 
     /** The refusal that needs no bucket, because waiting would not help; null if the buckets have to be asked. */
     LimitResult.@Nullable Refused hopeless() {
-        if (caller().status() == ResolvedCaller.Status.PLAN_UNKNOWN) {
-            return refusal(false, Refusal.Reason.UNAVAILABLE, null);
-        }
         LimitResult.Refused byOwn = hopeless(caller().limits(), false);
         return byOwn != null ? byOwn : hopeless(policy().globalLimits(), true);
     }
@@ -163,7 +160,7 @@ public final class PolicyPermit {
                 : refusal(isGlobal, Refusal.Reason.NEVER_FITS, null);
     }
 
-    private LimitResult.Refused refusal(boolean isGlobal, Refusal.Reason reason, Decision.@Nullable Refused decision) {
+    LimitResult.Refused refusal(boolean isGlobal, Refusal.Reason reason, Decision.@Nullable Refused decision) {
         long retryAfter = decision == null ? 0 : decision.retryAfterNanos();
         return new LimitResult.Refused(request, caller(), isGlobal, reason, retryAfter, isGlobal ? null : decision);
     }

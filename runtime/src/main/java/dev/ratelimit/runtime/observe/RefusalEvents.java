@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Fires each refusal as an asynchronous CDI event, if anything observes them. Only so many are on their way at once, or
- * a flood would fill the worker pool with them; the rest are dropped.
+ * a flood would fill the worker pool with them; the rest are dropped. Threads may race to look for observers,
+ * with equal results.
  */
 @Singleton
 public class RefusalEvents implements DecisionListener {

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Logs a failure that may repeat with every call, at most once a minute for each source. */
+/** Logs a failure that may repeat with every call, at most once a minute for each source, from any thread. */
 public final class OccasionalWarning {
     private static final long EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
 

@@ -6,7 +6,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * Time from {@link System#nanoTime}, starting at zero, that can be moved forward and never back.
  *
  * <p>Nodes agree on a time by each catching up with every reading they receive. A new node is behind all others, so it
- * adopts the cluster's time and cannot disturb it, and no node is ever ahead of the oldest by more than their drift.
+ * adopts the cluster's time and cannot disturb it, and no node is ever ahead of the oldest by more than their drift. The
+ * offset only grows, atomically, so threads may catch up in any order.
  */
 public final class SteadyClock implements Clock {
 

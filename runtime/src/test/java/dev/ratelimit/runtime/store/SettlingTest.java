@@ -93,4 +93,31 @@ class SettlingTest {
         cluster.time.advance(SECOND);
         assertThat(cluster.used(1, rules, 0)).isEqualTo(20_010 + 20_000);
     }
+
+    @Test
+    void aGiveBackThatWaitedForTheStoreDoesNotEraseWhatTheOutageSpent() {
+        PolicyPermit before = charge(HUNDRED, 50);
+        cluster.fail(Simulation.Fault.UNUSABLE);
+        before.settle(0);
+        charge(HUNDRED, 30);
+        assertThat(usedAfterRecovery()).isEqualTo(30);
+    }
+
+    @Test
+    void aDebitThatWasAnsweredLateIsNotSentAgainAfterItsStampIsForgotten() {
+        List<PolicyPermit> others = Stream.generate(() -> (LimitResult.Admitted) cluster.call(1, HUNDRED.call(0)))
+                .limit(9)
+                .map(admitted -> admitted.permits().get(0))
+                .toList();
+        PolicyPermit permit = charge(HUNDRED, 1);
+        cluster.fail(Simulation.Fault.FROZEN);
+        permit.settle(30);
+        cluster.time.advance(610 * MILLI);
+        cluster.recover();
+        for (PolicyPermit other : others) {
+            cluster.time.advance(3 * MILLI);
+            other.settle(2);
+        }
+        assertThat(usedAfterRecovery()).isEqualTo(30 + 9 * 2);
+    }
 }

@@ -10,6 +10,8 @@ import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +105,24 @@ class StoreFailureTest {
             throw new IllegalStateException("staged");
         });
         assertThat(passing(0, Rules.of("30/h", "unlimited"), 31)).isEqualTo(30);
+        assertThat(cluster.clients.get(0).status().failures()).isZero();
+    }
+
+    @Test
+    void aShareStartsFromTheLastStateEvenIfTheOnlyCallWaitedForTheWholeTimeout() {
+        Rules rules = Rules.of("100000/h", "unlimited");
+        cluster.call(0, List.of(rules.request(0, 90_000)));
+        cluster.fail(Simulation.Fault.FROZEN);
+        assertThat(cluster.call(0, List.of(rules.request(0, 5000)))).isInstanceOf(LimitResult.Refused.class);
+    }
+
+    @Test
+    void closingAnswersTheCallsThatWaitAndIsNoFailure() {
+        cluster.fail(Simulation.Fault.FROZEN);
+        CompletableFuture<LimitResult> call =
+                cluster.nodes.get(0).acquire(Rules.of("30/h", "unlimited").call(0), CallContext.NONE);
+        cluster.clients.get(0).close();
+        assertThat(call).isDone();
         assertThat(cluster.clients.get(0).status().failures()).isZero();
     }
 }

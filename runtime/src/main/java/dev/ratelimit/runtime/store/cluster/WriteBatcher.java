@@ -41,12 +41,12 @@ final class WriteBatcher {
     }
 
     private final Map<Object, OwnerQueue> queues = new ConcurrentHashMap<>();
-    private final Function<List<PendingWrite>, CompletableFuture<?>> sender;
+    private final Function<List<PendingWrite>, CompletableFuture<Long>> sender;
     private final Clock clock;
     private final Scheduler scheduler;
 
-    /** @param sender answers each write of a batch, and completes when all have their answers */
-    WriteBatcher(Function<List<PendingWrite>, CompletableFuture<?>> sender, Clock clock, Scheduler scheduler) {
+    /** @param sender answers each write of a batch, and then completes with the nanoseconds that the answer took */
+    WriteBatcher(Function<List<PendingWrite>, CompletableFuture<Long>> sender, Clock clock, Scheduler scheduler) {
         this.sender = sender;
         this.clock = clock;
         this.scheduler = scheduler;
@@ -120,13 +120,13 @@ final class WriteBatcher {
             if (batch.isEmpty()) {
                 return;
             }
-            long sentNanos = clock.nanos();
-            sender.apply(batch).whenComplete((all, failure) -> answered(number, batch.size(), sentNanos));
+
+            sender.apply(batch).thenAccept(tookNanos -> answered(number, batch.size(), tookNanos));
         }
 
-        private void answered(long number, int size, long sentNanos) {
+        private void answered(long number, int size, long tookNanos) {
             long nowNanos = clock.nanos();
-            long tookNanos = nowNanos - sentNanos;
+
             long fillNanos;
             synchronized (this) {
                 if (number != sent) {

@@ -22,10 +22,11 @@ import org.jspecify.annotations.Nullable;
  * share of each limit.
  *
  * <p>A share starts as full as the bucket was when this node last saw it, so a drained caller stays drained. When the
- * store is back, the bucket is raised by what the outage spent. The other nodes' spending is unknown: for a global
+ * store is back, the bucket is raised to at least what the outage spent. The other nodes' spending is unknown: for a global
  * bucket, or a caller who ran into the share, they are taken to have spent as much as this one.
  *
- * <p>One lock guards the changes to shares. What is spent while the raise is on its way to the store is forgotten.
+ * <p>One lock guards taking from and settling a share. Dropping a share takes none, so what is spent while its raise is on
+ * the way to the store is forgotten.
  */
 public final class Fallback {
     /**
@@ -110,7 +111,7 @@ public final class Fallback {
         return true;
     }
 
-    /** What the next write to this bucket must begin with, if an outage spent from it. */
+    /** What the next write to this bucket must carry ahead of its takes, if an outage spent from it. */
     public Op.@Nullable Raise raiseFor(BucketKey key) {
         Share share = sharesOf(key).get(key);
         if (share == null) {
@@ -123,9 +124,9 @@ public final class Fallback {
                         : share.whole());
     }
 
-    /** The store has answered this write, and so has any raise that it began with. */
+    /** The store has answered this write, and so has any raise in it. */
     public void written(BucketKey key, Write write) {
-        if (write.ops().get(0) instanceof Op.Raise) {
+        if (sharesOf(key).containsKey(key) && write.ops().stream().anyMatch(Op.Raise.class::isInstance)) {
             sharesOf(key).remove(key);
         }
     }

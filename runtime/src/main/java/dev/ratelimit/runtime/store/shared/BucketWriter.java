@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  * has answered them by then.
  *
  * <p>A bucket has a queue only while it has a write in flight. The queue's monitor guards its fields, and is taken
- * before that of a {@link RemoteBucket}. Writes are sent and futures completed outside it, because both run other people's
+ * before that of a {@link KnownBucket}. Writes are sent and futures completed outside it, because both run other people's
  * code. A thread that finds a queue just as it closes looks again. An answer may race with its deadline: each {@link
- * PendingOp} takes whichever comes first.
+ * PendingOp} takes whichever comes first, and the write after it may then be given up with it.
  */
 final class BucketWriter {
     private static final int MAX_OPS_PER_WRITE = 1024;
@@ -56,7 +56,7 @@ final class BucketWriter {
     private final SharedStore store;
     private final Clock clock;
     private final RandomGenerator random;
-    private final RemoteBuckets known;
+    private final KnownBuckets known;
     private final OutageDetector outages;
     private final Fallback fallback;
     private volatile LongConsumer roundTrips = nanos -> {};
@@ -65,7 +65,7 @@ final class BucketWriter {
             SharedStore store,
             Clock clock,
             RandomGenerator random,
-            RemoteBuckets known,
+            KnownBuckets known,
             OutageDetector outages,
             Fallback fallback) {
         this.store = store;
@@ -123,6 +123,11 @@ final class BucketWriter {
         }
     }
 
+    /** Gives up on everything, for when the store has closed. That is no outage. */
+    void abandonAll() {
+        queues.values().forEach(this::giveUp);
+    }
+
     void timeWrites(LongConsumer listener) {
         roundTrips = listener;
     }
@@ -140,22 +145,21 @@ final class BucketWriter {
         Limits limits = first.bucket.limits();
         long earlierStamp = first.stamp;
         long stamp = earlierStamp != PendingOp.NO_STAMP ? earlierStamp : newStamp(now);
-        RemoteBucket state = known.get(queue.key);
+        KnownBucket state = known.get(queue.key);
         int size = Math.min(queue.waiting.size(), MAX_OPS_PER_WRITE);
         List<Op> ops = new ArrayList<>(size + 1);
-        Op.Raise spentAlone = fallback.raiseFor(queue.key);
-        if (spentAlone != null) {
-            ops.add(spentAlone);
-        }
-        Op.Lease lease = state == null ? null : state.leaseWanted(limits, now);
-        if (lease != null) {
-            ops.add(lease);
-        }
         List<PendingOp> pending = new ArrayList<>(size);
+        boolean onlySettlements = true;
         while (pending.size() < size
                 && queue.waiting.element().stamp == earlierStamp
                 && queue.waiting.element().bucket.limits().equals(limits)) {
             PendingOp op = queue.waiting.remove();
+            if (onlySettlements && !op.isSettlement()) {
+                onlySettlements = false;
+                // A raise is a maximum, so a give-back after it would take away what the outage spent.
+                addIfAny(ops, fallback.raiseFor(queue.key));
+                addIfAny(ops, state == null ? null : state.leaseWanted(limits, now));
+            }
             op.stamp = stamp;
             pending.add(op);
             ops.add(op.op);
@@ -167,6 +171,12 @@ final class BucketWriter {
         }
         queue.inFlight = new SentWrite(write, pending);
         return queue.inFlight;
+    }
+
+    private static void addIfAny(List<Op> ops, @Nullable Op op) {
+        if (op != null) {
+            ops.add(op);
+        }
     }
 
     /** The time, with random low bits to tell nodes apart that write in the same instant. */
@@ -196,16 +206,15 @@ final class BucketWriter {
     }
 
     /** An answer to a write that was given up tells nothing current, but its operations still hear of it. */
-    @SuppressWarnings("ReferenceEquality")
     private void answered(WriteQueue queue, SentWrite sent, Write.Result result) {
         List<Runnable> decidedMeanwhile = new ArrayList<>(0);
         SentWrite next = null;
         long holdNanos = 0;
         synchronized (queue) {
-            if (queue.inFlight == sent) {
+            if (isInFlight(queue, sent)) {
                 fallback.written(queue.key, sent.write());
                 holdNanos = known.update(queue.key, sent, result, queue.waiting);
-                RemoteBucket state = queue.waiting.isEmpty() ? null : known.get(queue.key);
+                KnownBucket state = queue.waiting.isEmpty() ? null : known.get(queue.key);
                 if (state != null) {
                     long now = clock.nanos();
                     queue.waiting.removeIf(op -> {
@@ -222,14 +231,27 @@ final class BucketWriter {
         send(queue, next);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void failed(WriteQueue queue, SentWrite sent, Throwable cause) {
-        List<PendingOp> ops = new ArrayList<>(sent.ops());
+        if (isInFlight(queue, sent)) {
+            outages.writeFailed(queue.key, sent.write(), cause);
+            giveUp(queue);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean isInFlight(WriteQueue queue, SentWrite sent) {
         synchronized (queue) {
-            if (queue.inFlight != sent) {
+            return queue.inFlight == sent;
+        }
+    }
+
+    private void giveUp(WriteQueue queue) {
+        List<PendingOp> ops = new ArrayList<>();
+        synchronized (queue) {
+            if (queue.inFlight == null) {
                 return;
             }
-            outages.writeFailed(queue.key, sent.write(), cause);
+            ops.addAll(queue.inFlight.ops());
             ops.addAll(queue.waiting);
             queue.waiting.clear();
             nextWrite(queue);

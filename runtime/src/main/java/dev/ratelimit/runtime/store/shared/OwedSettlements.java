@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /**
  * Give-backs and debits that the store has not confirmed. They go again ahead of the next operation on their bucket. One
- * that was sent before may have landed, so it keeps its stamp, by which the bucket counts it once.
+ * that has had a late answer is dropped. Any other that was sent before may have landed, so it keeps its stamp, by
+ * which the bucket counts it once.
  *
  * <p>One lock guards it. It is not taken while nothing is owed, so an operation may overtake a settlement that is just
  * being added.
@@ -42,10 +43,11 @@ final class OwedSettlements {
         }
         List<PendingOp> ops = new ArrayList<>();
         for (PendingOp failed : remove(next.bucket.key())) {
-            PendingOp again = new PendingOp(failed.bucket, failed.op, null, next.deadlineNanos);
-            again.stamp = failed.stamp;
-            keepIfUnanswered(again);
-            ops.add(again);
+            if (!failed.lateAnswer.isDone()) {
+                PendingOp again = failed.again(next.deadlineNanos);
+                keepIfUnanswered(again);
+                ops.add(again);
+            }
         }
         ops.sort(BY_STAMP);
         ops.add(next);

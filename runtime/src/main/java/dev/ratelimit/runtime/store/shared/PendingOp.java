@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One operation on its way to the shared store, and the future of its decision. An operation that takes nothing is
  * answered as a grant of nothing.
+ *
+ * <p>The thread that has the answer races with the one that keeps deadlines. The first completes this future, and an answer
+ * that has lost goes to {@link #lateAnswer}.
  */
 final class PendingOp extends CompletableFuture<Decision> {
     static final long NO_STAMP = 0;
@@ -23,16 +26,37 @@ final class PendingOp extends CompletableFuture<Decision> {
     final long deadlineNanos;
 
     /** Completes if the store answers after this was given up. */
-    final CompletableFuture<Decision> lateAnswer = new CompletableFuture<>();
+    final CompletableFuture<Decision> lateAnswer;
 
     /** Of the first write that carried it. Sent again with the same stamp, a settlement counts once. */
     volatile long stamp = NO_STAMP;
 
     PendingOp(BucketRef bucket, Op op, Op.@Nullable Take asked, long deadlineNanos) {
+        this(bucket, op, asked, deadlineNanos, new CompletableFuture<>());
+    }
+
+    private PendingOp(
+            BucketRef bucket,
+            Op op,
+            Op.@Nullable Take asked,
+            long deadlineNanos,
+            CompletableFuture<Decision> lateAnswer) {
+        this.lateAnswer = lateAnswer;
         this.bucket = bucket;
         this.op = op;
         this.asked = asked;
         this.deadlineNanos = deadlineNanos;
+    }
+
+    /** Another attempt at this operation. */
+    PendingOp again(long newDeadlineNanos) {
+        PendingOp again = new PendingOp(bucket, op, asked, newDeadlineNanos, lateAnswer);
+        again.stamp = stamp;
+        return again;
+    }
+
+    boolean isSettlement() {
+        return op instanceof Op.GiveBack || op instanceof Op.Debit;
     }
 
     void answer(Decision decision) {

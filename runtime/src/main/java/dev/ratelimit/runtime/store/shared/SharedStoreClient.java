@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's side of a shared store. A call is answered from {@link RemoteBuckets} if this node knows enough; otherwise it
+ * A node's side of a shared store. A call is answered from {@link KnownBuckets} if this node knows enough; otherwise it
  * goes through the {@link BucketWriter}; and if that gets no answer in time, the {@link Fallback} decides.
  *
  * <p>This class only routes, and has no state of its own to guard. Deadlines are kept by {@link #tick} instead of a
@@ -41,7 +41,7 @@ public final class SharedStoreClient implements BucketStore {
     private final Clock clock;
     private final OutageDetector outages;
     private final Fallback fallback;
-    private final RemoteBuckets known;
+    private final KnownBuckets known;
     private final BucketWriter writer;
     private final OwedSettlements owed = new OwedSettlements();
     private long nextRoundNanos;
@@ -52,13 +52,13 @@ public final class SharedStoreClient implements BucketStore {
         this.clock = clock;
         this.outages = new OutageDetector(store, clock, timeout);
         this.fallback = new Fallback(clock, maxKeys, store::shares);
-        this.known = new RemoteBuckets(random);
+        this.known = new KnownBuckets(random);
         this.writer = new BucketWriter(store, clock, random, known, outages, fallback);
     }
 
     @Override
     public CompletableFuture<Decision> take(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
-        RemoteBucket state = known.forCall(bucket, nowNanos);
+        KnownBucket state = known.forCall(bucket, nowNanos);
         Decision local = state == null ? null : state.countAndDecide(bucket.limits(), take, nowNanos);
         if (state != null && local != null) {
             if (local instanceof Decision.Granted && state.isLeaseLow() && !writer.isWriting(bucket.key())) {
@@ -95,7 +95,7 @@ public final class SharedStoreClient implements BucketStore {
 
     @Override
     public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
-        RemoteBucket state = known.get(bucket.key());
+        KnownBucket state = known.get(bucket.key());
         return state == null ? null : state.refusal(bucket.limits(), take, nowNanos);
     }
 
@@ -106,7 +106,7 @@ public final class SharedStoreClient implements BucketStore {
 
     @Override
     public CompletableFuture<?> lookAhead(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
-        RemoteBucket state = known.get(bucket.key());
+        KnownBucket state = known.get(bucket.key());
         return state != null && state.leaseCovers(take.cost(), nowNanos)
                 ? completedFuture(null)
                 : submit(bucket, new Op.Read(), take, sinceNanos).handle((read, failure) -> read);
@@ -146,7 +146,7 @@ public final class SharedStoreClient implements BucketStore {
         outages.probe(now);
         if (now >= nextRoundNanos) {
             nextRoundNanos = now + ROUND_NANOS;
-            known.dropIdle(now);
+            known.dropIdle(now, writer::isWriting);
             if (!outages.affectOwners()) {
                 Stream.concat(owed.buckets(), fallback.spentFrom())
                         .filter(bucket -> outages.mayWrite(bucket.key()))
@@ -184,6 +184,6 @@ public final class SharedStoreClient implements BucketStore {
     @Override
     public void close() {
         store.close();
-        writer.enforceDeadlines(Long.MAX_VALUE);
+        writer.abandonAll();
     }
 }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -28,13 +27,17 @@ class WriteBatcherTest {
             batch -> {
                 CompletableFuture<List<BucketState>> answer = new CompletableFuture<>();
                 sent.add(new Sent(batch.stream().map(write -> write.key.high()).toList(), answer));
-                return answer.thenAccept(met -> IntStream.range(0, batch.size())
-                                .forEach(i -> batch.get(i).complete(met.get(i))))
-                        .whenComplete((all, failure) -> {
-                            if (failure != null) {
-                                batch.forEach(write -> write.completeExceptionally(failure));
-                            }
-                        });
+                long sentNanos = time.nanos();
+                return answer.handle((met, failure) -> {
+                    for (int i = 0; i < batch.size(); i++) {
+                        if (failure == null) {
+                            batch.get(i).complete(met.get(i));
+                        } else {
+                            batch.get(i).completeExceptionally(failure);
+                        }
+                    }
+                    return time.nanos() - sentNanos;
+                });
             },
             time,
             (delay, task) -> time.at(time.nanos() + delay, task));

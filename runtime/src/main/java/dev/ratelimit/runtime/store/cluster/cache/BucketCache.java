@@ -1,10 +1,10 @@
 package dev.ratelimit.runtime.store.cluster.cache;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.codec.FormatException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,16 +43,18 @@ public final class BucketCache {
     }
 
     /**
-     * Answers each write, which must be to different buckets, and completes when all have their answers. It never throws.
+     * Answers each write, which must be to different buckets, and then completes with the nanoseconds that the slowest
+     * answer took. It never throws or fails.
      * Commands that lock on several nodes deadlock with each other, so while the keys have different primary owners, or may
      * get them, each goes alone.
      */
-    public CompletableFuture<?> apply(List<PendingWrite> writes) {
+    public CompletableFuture<Long> apply(List<PendingWrite> writes) {
         if (writes.size() == 1 || haveOneOwner(writes)) {
             return send(writes);
         }
-        return CompletableFuture.allOf(
-                writes.stream().map(write -> send(List.of(write))).toArray(CompletableFuture<?>[]::new));
+        return writes.stream()
+                .map(write -> send(List.of(write)))
+                .reduce(completedFuture(0L), (a, b) -> a.thenCombine(b, Math::max));
     }
 
     private boolean haveOneOwner(List<PendingWrite> writes) {
@@ -65,7 +67,8 @@ public final class BucketCache {
     }
 
     /** Builds the command of {@code evalMany}, because that method blocks. */
-    private CompletableFuture<?> send(List<PendingWrite> writes) {
+    private CompletableFuture<Long> send(List<PendingWrite> writes) {
+        long sentNanos = System.nanoTime();
         Map<BucketKey, Write> byKey = new LinkedHashMap<>();
         writes.forEach(pending -> byKey.put(pending.key, pending.write));
         CompletableFuture<List<WriteBatch.Met>> answers;
@@ -80,9 +83,14 @@ public final class BucketCache {
         } catch (RuntimeException e) {
             answers = CompletableFuture.failedFuture(e);
         }
-        return answers.thenAccept(met -> answer(writes, met)).exceptionally(failure -> {
-            writes.forEach(pending -> pending.completeExceptionally(failure));
-            return null;
+        return answers.handle((met, failure) -> {
+            long tookNanos = System.nanoTime() - sentNanos;
+            if (failure == null) {
+                answer(writes, met);
+            } else {
+                writes.forEach(pending -> pending.completeExceptionally(failure));
+            }
+            return tookNanos;
         });
     }
 
@@ -90,10 +98,10 @@ public final class BucketCache {
         Map<BucketKey, WriteBatch.Met> byKey = new HashMap<>();
         answers.forEach(met -> byKey.put(met.key(), met));
         for (PendingWrite pending : writes) {
-            StoredState stored = requireNonNull(byKey.get(pending.key)).stored();
             try {
+                StoredState stored = requireNonNull(byKey.get(pending.key)).stored();
                 pending.complete(stored == null ? null : stored.state());
-            } catch (FormatException unreadable) {
+            } catch (RuntimeException unreadable) {
                 pending.completeExceptionally(unreadable);
             }
         }

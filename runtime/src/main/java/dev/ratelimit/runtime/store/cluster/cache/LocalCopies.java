@@ -11,7 +11,10 @@ import org.infinispan.Cache;
 import org.infinispan.container.impl.InternalDataContainer;
 import org.infinispan.factories.ComponentRegistry;
 
-/** The copies of buckets that this node holds for one cache. Nothing here sends a message: each owner keeps its own. */
+/**
+ * The copies of buckets that this node holds for one cache. Nothing here sends a message: each owner keeps its own. Writes
+ * go on meanwhile, so a pass over the copies may miss one or see an older state.
+ */
 public final class LocalCopies {
     private final InternalDataContainer<BucketKey, StoredState> container;
 

@@ -10,6 +10,8 @@ import java.util.concurrent.TimeUnit;
  * The rule for splits. One of two nodes cannot tell a crash from a split, so nothing needs a majority: a node only stops
  * trusting the store when it sees fewer than half of the last stable membership. That number grows with the view, and
  * shrinks when a node says goodbye or after five minutes without change.
+ *
+ * <p>The monitor guards changes. Calls read the counts without it, so during a view change one may be of the view before.
  */
 public final class Membership {
 

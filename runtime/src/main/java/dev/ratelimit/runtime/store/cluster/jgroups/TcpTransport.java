@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * <p>When a member's connection closes, we connect again. If its host refuses, nothing listens there any more, and the
  * member is reported without further checks. The close alone proves nothing, since JGroups drops one of two connections
  * that cross; and unlike a short wait for an answer, a refusal is never caused by a slow node.
+ *
+ * <p>JGroups' threads call it at once. Several may find the same member dead, and one at a time reports it.
  */
 final class TcpTransport extends TCP {
 

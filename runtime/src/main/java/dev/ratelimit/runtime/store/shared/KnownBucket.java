@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its monitor guards it, except that a refusal is read without, so that a flood takes no lock. A call may so meet a
  * refusal that another thread is just dropping, as if it had come a moment earlier.
  */
-final class RemoteBucket {
+final class KnownBucket {
     /** Threads that only read note their use this seldom, so that they do not fight over the field. */
     private static final long USE_GRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -26,7 +26,7 @@ final class RemoteBucket {
     private @Nullable BucketState lastSeen;
     private boolean drained;
 
-    RemoteBucket(long nowNanos) {
+    KnownBucket(long nowNanos) {
         usedNanos = nowNanos;
     }
 

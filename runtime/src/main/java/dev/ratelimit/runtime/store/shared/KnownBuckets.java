@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,29 +21,29 @@ import org.jspecify.annotations.Nullable;
  * <p>A bucket may be dropped while another thread is using it. That only loses a refusal, which the store gives again,
  * or leased tokens, which then go unspent.
  */
-final class RemoteBuckets {
+final class KnownBuckets {
     private static final int MAX_BUCKETS = 20_000;
     private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** A drained bucket is kept for longer, so that an outage does not hand its caller a fresh share. */
     private static final long DRAINED_IDLE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-    private final Map<BucketKey, RemoteBucket> byKey = new ConcurrentHashMap<>();
+    private final Map<BucketKey, KnownBucket> byKey = new ConcurrentHashMap<>();
     private final RandomGenerator random;
 
-    RemoteBuckets(RandomGenerator random) {
+    KnownBuckets(RandomGenerator random) {
         this.random = random;
     }
 
     @Nullable
-    RemoteBucket get(BucketKey key) {
+    KnownBucket get(BucketKey key) {
         return byKey.get(key);
     }
 
     /** Begins to follow a bucket that could be leased from, to learn whether it is busy. */
     @Nullable
-    RemoteBucket forCall(BucketRef bucket, long nowNanos) {
-        RemoteBucket state = byKey.get(bucket.key());
+    KnownBucket forCall(BucketRef bucket, long nowNanos) {
+        KnownBucket state = byKey.get(bucket.key());
         return state == null && bucket.limits().largestLease().tokens() > 0 && hasRoom()
                 ? add(bucket.key(), nowNanos)
                 : state;
@@ -50,7 +51,7 @@ final class RemoteBuckets {
 
     @Nullable
     BucketState lastSeen(BucketKey key) {
-        RemoteBucket state = byKey.get(key);
+        KnownBucket state = byKey.get(key);
         return state == null ? null : state.lastSeen();
     }
 
@@ -61,7 +62,7 @@ final class RemoteBuckets {
      */
     long update(BucketKey key, SentWrite sent, Write.Result result, Collection<PendingOp> waiting) {
         Op.Take refused = sent.refused(result);
-        RemoteBucket state = byKey.get(key);
+        KnownBucket state = byKey.get(key);
         if (state == null) {
             if (!key.isGlobal() && waiting.isEmpty() && !((refused != null || result.drained()) && hasRoom())) {
                 return 0;
@@ -75,16 +76,19 @@ final class RemoteBuckets {
     }
 
     void forgetWhatMayChange(BucketKey key, List<PendingOp> ops) {
-        RemoteBucket state = byKey.get(key);
+        KnownBucket state = byKey.get(key);
         if (state != null) {
             ops.forEach(pending -> state.forgetWhatMayChange(pending.op));
         }
     }
 
-    void dropIdle(long nowNanos) {
+    /** A bucket whose write hangs is not idle: the fallback is about to need its last state. */
+    void dropIdle(long nowNanos, Predicate<BucketKey> isWriting) {
         long drainedIdle = byKey.size() > MAX_BUCKETS / 2 ? RememberedRefusal.TRUSTED_NANOS : DRAINED_IDLE_NANOS;
         byKey.forEach((key, state) -> {
-            if (!key.isGlobal() && nowNanos - state.usedNanos() > (state.isDrained() ? drainedIdle : IDLE_NANOS)) {
+            if (!key.isGlobal()
+                    && nowNanos - state.usedNanos() > (state.isDrained() ? drainedIdle : IDLE_NANOS)
+                    && !isWriting.test(key)) {
                 byKey.remove(key, state);
             }
         });
@@ -98,7 +102,7 @@ final class RemoteBuckets {
         return byKey.size() < MAX_BUCKETS;
     }
 
-    private RemoteBucket add(BucketKey key, long nowNanos) {
-        return byKey.computeIfAbsent(key, absent -> new RemoteBucket(nowNanos));
+    private KnownBucket add(BucketKey key, long nowNanos) {
+        return byKey.computeIfAbsent(key, absent -> new KnownBucket(nowNanos));
     }
 }
