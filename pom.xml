@@ -146,8 +146,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
           <configuration>
-            <!-- Tests are short-lived, so the optimizing compiler only takes a core from them. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx3g</argLine>
+            <!-- Tests are short-lived, so the optimizing compiler only takes a core from them. Loading classes is to start no collection. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=512m -Xmx3g</argLine>
             <systemPropertyVariables>
               <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
               <maven.home>${maven.home}</maven.home>

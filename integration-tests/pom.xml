@@ -31,7 +31,7 @@
   </modules>
 
   <properties>
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=256m -Xmx512m</argLine>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>

@@ -83,6 +83,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for outages to be noticed, so two JVMs share the classes. -->
+          <forkCount>2</forkCount>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -14,7 +14,7 @@ public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> en
     public static NodeSpec standard() {
         return new NodeSpec(
                 Path.of(System.getProperty("java.home")),
-                List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"),
+                List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:MetaspaceSize=256m", "-Xmx512m"),
                 Map.of());
     }
 

@@ -17,7 +17,14 @@ class InfinispanLogFilterTest {
         LogRecord line = new LogRecord(level, "message");
         line.setLoggerName(category);
         line.setParameters(parameters);
-        return Logger.getLogger(category).getFilter().isLoggable(line);
+        Logger logger = Logger.getLogger(category);
+        Level before = logger.getLevel();
+        logger.setLevel(Level.INFO);
+        try {
+            return logger.getFilter().isLoggable(line);
+        } finally {
+            logger.setLevel(before);
+        }
     }
 
     @Test
