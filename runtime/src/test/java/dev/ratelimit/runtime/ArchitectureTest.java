@@ -37,6 +37,7 @@ class ArchitectureTest {
                 "store.local    | .bucket .time .store com.github.benmanes.caffeine..",
                 "store.fallback | .bucket .time .store org.jboss.logging com.github.benmanes.caffeine..",
                 "store.shared   | .bucket .time .store .store.fallback",
+                "store.shares   | .bucket .time .store .store.codec org.jboss.logging",
                 "policy         | .bucket .store .caller.address",
                 "limiter        | .bucket .time .store .policy .caller dev.ratelimit",
                 "config         | .bucket .store .store.codec .policy .caller.address io.netty.util io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."

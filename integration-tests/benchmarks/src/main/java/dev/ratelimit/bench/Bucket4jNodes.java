@@ -62,7 +62,7 @@ final class Bucket4jNodes implements Nodes {
                                 .withOptimization(new SkipSyncOnZeroOptimization(
                                         NopeOptimizationListener.INSTANCE, TimeMeter.SYSTEM_MILLISECONDS))
                                 .build(FLOODER, supplier(work.perKey)));
-                    case AMPLE, SLOW -> perKey(member, work);
+                    case AMPLE, SLOW, MINUTE -> perKey(member, work);
                 })
                 .toList();
     }

@@ -81,6 +81,17 @@ final class Driver {
                 now -> now - end < 0 ? callers[ThreadLocalRandom.current().nextInt(callers.length)] : null);
     }
 
+    /** Callers who have never called before, as fast as they are answered. */
+    static Counts newCallers(Nodes nodes, Work work, Duration length) throws Exception {
+        long end = System.nanoTime() + length.toNanos();
+        return run(
+                nodes,
+                work,
+                now -> now - end < 0
+                        ? Long.toHexString(ThreadLocalRandom.current().nextLong())
+                        : null);
+    }
+
     /** One caller, with a pause before each call of each thread. */
     static Counts paced(Nodes nodes, Work work, String caller, Duration pause, Duration length) throws Exception {
         long end = System.nanoTime() + length.toNanos();

@@ -28,6 +28,34 @@ final class HeapRows {
     private HeapRows() {}
 
     static void run(Options options) throws Exception {
+        if (options.rows().contains(Row.HEAP)) {
+            buckets(options);
+        }
+        if (options.rows().contains(Row.HEAP_SHARES)) {
+            shares(options);
+        }
+    }
+
+    /** Each caller has made one call, which a share admitted. */
+    private static void shares(Options options) throws Exception {
+        Shape shape = new Shape(options.callers(), 16);
+        try (Nodes nodes = OurNodes.withShares(1)) {
+            // Shares begin after three seconds and half a refill time.
+            Thread.sleep(40_000);
+            Driver.eachOnce(nodes, Work.MINUTE, FIRST_KEYS, i -> "first-" + i).allAdmitted();
+            long before = liveBytes();
+            Driver.eachOnce(nodes, Work.MINUTE, shape.keys, shape::key).allAdmitted();
+            Sample sample =
+                    new Sample((double) (liveBytes() - before) / shape.keys, Double.NaN, Double.NaN, Double.NaN, 1);
+            Sample.check(nodes.writes() == 0, "a call went to the store");
+            Result.save(
+                    Row.HEAP_SHARES,
+                    List.of(new Series(shape.toString(), Role.OURS, Contender.US, List.of(sample))),
+                    options);
+        }
+    }
+
+    private static void buckets(Options options) throws Exception {
         List<Series> all = new ArrayList<>();
         int keys = options.callers();
         for (Shape shape : List.of(new Shape(keys, 16), new Shape(10 * keys, 16), new Shape(keys, LONG_KEY))) {

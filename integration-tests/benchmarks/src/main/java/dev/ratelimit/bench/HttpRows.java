@@ -20,6 +20,7 @@ import java.util.Map;
 /** The limited twins of an endpoint against the one with no limit, in the same JVMs. */
 final class HttpRows {
     private static final int CALLERS = 10_000;
+    private static final int CLUSTER_CALLERS = 20_000;
     private static final int TOO_MANY_REQUESTS = 429;
     private static final Duration START_WITHIN = Duration.ofMinutes(2);
     private static final HttpClient CLIENT = HttpClient.newBuilder()
@@ -61,17 +62,52 @@ final class HttpRows {
         }
     }
 
+    /** Measures all of the suite's rows, since the first ones warm the nodes for the others. */
     static void threeNodes(Options options) throws Exception {
         Path directory = options.out().resolve("http-cluster");
         NodeSpec spec = new NodeSpec(Jvms.HOME, options.jvmFlags(), Map.of());
         try (Cluster cluster = Cluster.start(application(), directory, Collections.nCopies(3, spec))) {
             Wrk wrk = Wrk.of(cluster.nodes().stream().map(node -> node.uri("/")).toList(), directory);
-            List<Series> series = measure(List.of(Row.HTTP_CLUSTER), wrk, options);
+            checkTwins(wrk.servers().get(0));
+            List<Series> series = Contender.alternate(
+                    "", warm(clusterSides(wrk, ""), options.warmUp()), options.withRounds(3 * options.rounds()));
+            List<Series> latency = Contender.alternate(
+                    "",
+                    clusterSides(wrk.onOneConnection(), "").stream()
+                            .map(HttpRows::medianLatency)
+                            .toList(),
+                    options);
+            List<Series> work = Contender.alternate(
+                    "", warm(clusterSides(wrk, "/work"), options.warmUp().dividedBy(6)), options);
             for (Node node : cluster.nodes()) {
                 Sample.check(!node.log().contains("store has failed"), "the store failed on " + node);
             }
-            save(List.of(Row.HTTP_CLUSTER), series, options);
+            save(List.of(Row.HTTP_CLUSTER, Row.HTTP_SHARES), series, options);
+            Result.save(Row.HTTP_LATENCY, latency, options);
+            Result.save(Row.HTTP_WORK, work, options);
         }
+    }
+
+    private static List<Contender> clusterSides(Wrk wrk, String prefix) {
+        return List.of(
+                new Contender(
+                        Role.OURS, Contender.US + ", shares off", load(wrk, prefix + "/stored", CLUSTER_CALLERS, 1)),
+                new Contender(
+                        Role.OURS, Contender.US + ", shares on", load(wrk, prefix + "/shared", CLUSTER_CALLERS, 1)),
+                new Contender(Role.BASELINE, "No limit", load(wrk, prefix + "/plain", CLUSTER_CALLERS, 1)));
+    }
+
+    private static Contender medianLatency(Contender side) {
+        return new Contender(side.role(), side.side(), length -> {
+            Sample sample = side.run().during(length);
+            return new Sample(
+                    sample.p50Micros(), sample.p50Micros(), sample.p99Micros(), sample.writes(), sample.admitted());
+        });
+    }
+
+    private static List<Contender> warm(List<Contender> sides, Duration each) throws Exception {
+        Contender.warm(sides, each);
+        return sides;
     }
 
     /** A series for each row, and last the baseline that they share. */
@@ -111,7 +147,7 @@ final class HttpRows {
 
     /** Shows that each twin is what its name says, and spends the only token of the caller who is to be refused. */
     private static void checkTwins(URI server) throws IOException, InterruptedException {
-        for (String path : List.of("/plain", "/limited", "/quota")) {
+        for (String path : List.of("/plain", "/limited", "/quota", "/stored", "/shared")) {
             boolean fields =
                     get(server, path, "probe").headers().firstValue("RateLimit").isPresent();
             boolean limited = get(server, path, "blocked").statusCode() / 100 == 4;

@@ -40,14 +40,24 @@ final class OurNodes implements Nodes {
     }
 
     static Engine localEngine() {
-        return engine(Storage::local);
+        return engine(false, Storage::local);
     }
 
     static OurNodes clustered(int count) throws IOException {
+        return clustered(count, false);
+    }
+
+    static OurNodes withShares(int count) throws IOException {
+        return clustered(count, true);
+    }
+
+    private static OurNodes clustered(int count, boolean shares) throws IOException {
         OurNodes nodes = new OurNodes();
         for (ClusterSettings node : Loopback.cluster("ours", count)) {
-            nodes.engines.add(engine((settings, clock) -> Storage.shared(
-                    "clustered", new CountingStore(ClusterStore.start(node, clock), nodes.writes), settings, clock)));
+            nodes.engines.add(engine(shares, (settings, clock) -> {
+                ClusterStore store = ClusterStore.start(node, clock);
+                return Storage.clustered(new CountingStore(store, nodes.writes), store.peers(), settings, clock);
+            }));
         }
         return nodes;
     }
@@ -56,7 +66,7 @@ final class OurNodes implements Nodes {
     static OurNodes remote(List<RemoteCacheManager> clients) {
         OurNodes nodes = new OurNodes();
         for (RemoteCacheManager client : clients) {
-            nodes.engines.add(engine((settings, clock) -> {
+            nodes.engines.add(engine(false, (settings, clock) -> {
                 RemoteStores.Options options =
                         new RemoteStores.Options("default", "ours", 1, settings.maxKeys(), settings.storeTimeout());
                 return Storage.shared(
@@ -115,16 +125,17 @@ final class OurNodes implements Nodes {
         return true;
     }
 
-    private static Engine engine(BiFunction<Settings, SteadyClock, Storage> storage) {
-        Settings settings = settings();
+    private static Engine engine(boolean shares, BiFunction<Settings, SteadyClock, Storage> storage) {
+        Settings settings = settings(shares);
         return Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
     }
 
     /** On cores that the load saturates, a stall must show as latency, and not as calls decided without the store. */
-    private static Settings settings() {
+    private static Settings settings(boolean shares) {
         Map<String, String> properties = new HashMap<>();
         properties.put("quarkus.rate-limit.store.timeout", "10s");
         properties.put("quarkus.rate-limit.store.max-keys", String.valueOf(Loopback.MAX_KEYS));
+        properties.put("quarkus.rate-limit.cluster.local-shares", String.valueOf(shares));
         for (Work work : Work.values()) {
             String policy = "quarkus.rate-limit.policies." + work.policy();
             properties.put(policy + ".on-store-failure", "reject");

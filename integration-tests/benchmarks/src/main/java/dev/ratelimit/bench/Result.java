@@ -57,12 +57,12 @@ record Result(Row row, String conditions, List<Series> series) {
         return other(ours, Series.Role.BASELINE);
     }
 
-    /** Of the medians; above 1 if ours is better, which for heap is smaller. NaN without a baseline. */
+    /** Of the medians; above 1 if ours is better, which for heap and latency is smaller. NaN without a baseline. */
     double ratio(Series ours) {
         double ratio = baseline(ours)
                 .map(baseline -> ours.median() / baseline.median())
                 .orElse(Double.NaN);
-        return row == Row.HEAP ? 1 / ratio : ratio;
+        return row.isLessBetter() ? 1 / ratio : ratio;
     }
 
     /** The parts of the target that are missed. */

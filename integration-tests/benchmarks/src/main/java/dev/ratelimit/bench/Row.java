@@ -8,14 +8,22 @@ enum Row {
     CLUSTER_HOT(Suite.CLUSTER, "Three nodes, one hot global bucket", "decisions/s", 30),
     CLUSTER_FLOOD(Suite.CLUSTER, "Three nodes, one caller flooding", "decisions/s", 2),
     SCALING(Suite.SCALING, "Writes as the cluster grows", "decisions/s", Double.NaN),
+    SHARES_KEYS(Suite.SHARES, "Three nodes, many callers", "decisions/s", 20),
+    SHARES_SIX_NODES(Suite.SHARES, "Six nodes, many callers, shares on", "decisions/s", 0.7),
+    SHARES_OVER(Suite.SHARES, "Three nodes, every caller over its share", "decisions/s", 0.9),
+    SHARES_NEW(Suite.SHARES, "Three nodes, every key new", "decisions/s", 0.9),
     REMOTE_HOT(Suite.REMOTE, "Three nodes and a server, one hot global bucket", "decisions/s", 20),
     REMOTE_KEYS(Suite.REMOTE, "Three nodes and a server, per-key plus global", "decisions/s", Double.NaN),
     LOCAL(Suite.LOCAL, "One node", "decisions/s", 1),
-    HTTP(Suite.HTTP, "HTTP, per-key plus global", "requests/s", 0.95),
+    HTTP(Suite.HTTP, "HTTP, per-key plus global", "requests/s", 0.92),
     HTTP_QUOTA(Suite.HTTP, "HTTP, with quota fields", "requests/s", 0.90),
     HTTP_REFUSED(Suite.HTTP, "HTTP, all refused", "requests/s", 0.90),
-    HTTP_CLUSTER(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", Double.NaN),
-    HEAP(Suite.HEAP, "Heap per key and copy", "bytes", 1);
+    HTTP_CLUSTER(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", 0.25),
+    HTTP_SHARES(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", 0.7),
+    HTTP_LATENCY(Suite.HTTP_CLUSTER, "HTTP on three JVMs, median latency on one connection", "us", 1 / 1.5),
+    HTTP_WORK(Suite.HTTP_CLUSTER, "HTTP on three JVMs, an endpoint that computes for 1 ms", "requests/s", Double.NaN),
+    HEAP(Suite.HEAP, "Heap per key and copy", "bytes", 1),
+    HEAP_SHARES(Suite.HEAP, "Heap per local share", "bytes", Double.NaN);
 
     final Suite suite;
     final String title;
@@ -28,6 +36,10 @@ enum Row {
         this.title = title;
         this.unit = unit;
         this.target = target;
+    }
+
+    boolean isLessBetter() {
+        return !unit.endsWith("/s");
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.util.Arrays;
 public enum Suite {
     CLUSTER,
     SCALING,
+    SHARES,
     REMOTE,
     LOCAL,
     HTTP,
@@ -28,6 +29,7 @@ public enum Suite {
         switch (this) {
             case CLUSTER -> ClusterRows.compare(options);
             case SCALING -> ClusterRows.scale(options);
+            case SHARES -> ShareRows.compare(options);
             case REMOTE -> RemoteRows.compare(options);
             case LOCAL -> LocalRows.run(options);
             case HTTP -> HttpRows.oneNode(options);

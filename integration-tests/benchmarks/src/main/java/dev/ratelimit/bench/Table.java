@@ -33,7 +33,7 @@ final class Table {
                     .computeIfAbsent(result.conditions(), unused -> new ArrayList<>())
                     .add(result.row());
         }
-        text.append("\nA ratio above 1 is better than the baseline: faster or, for heap, smaller.\n\n");
+        text.append("\nA ratio above 1 is better than the baseline: faster or, for heap and latency, smaller.\n\n");
         conditions.forEach((how, rows) ->
                 text.append("- ").append(rows).append(": ").append(how).append('\n'));
         return text.toString();

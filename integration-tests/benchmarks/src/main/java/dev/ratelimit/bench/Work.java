@@ -12,7 +12,9 @@ enum Work {
     /** Never reached, even by a single key on one node. */
     AMPLE(Rate.AMPLE, null),
     /** So slow that no entry is dropped while the heap is measured. */
-    SLOW(new Rate(2, 86_400), null);
+    SLOW(new Rate(2, 86_400), null),
+    /** The slowest that has local shares, so that their records last while the heap is measured. */
+    MINUTE(new Rate(60, 60), null);
 
     /** The burst is the count. */
     record Rate(long count, long seconds) {

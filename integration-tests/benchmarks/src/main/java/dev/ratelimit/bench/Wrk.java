@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Loads servers with wrk: one process and thread for each, which share {@link Driver#OUTSTANDING} connections. */
-record Wrk(Path script, List<URI> servers) {
+/** Loads servers with wrk: one process and thread for each, which share the connections. */
+record Wrk(Path script, List<URI> servers, int connections) {
     private static final Pattern RESULT = Pattern.compile("result (\\d+) (\\d+) (\\d+) (\\d+) (\\d+) (\\d+)");
 
     static Wrk of(List<URI> servers, Path directory) throws IOException {
@@ -24,7 +24,11 @@ record Wrk(Path script, List<URI> servers) {
         try (InputStream text = requireNonNull(Wrk.class.getResourceAsStream("/callers.lua"))) {
             Files.copy(text, script, StandardCopyOption.REPLACE_EXISTING);
         }
-        return new Wrk(script, servers);
+        return new Wrk(script, servers, Driver.OUTSTANDING);
+    }
+
+    Wrk onOneConnection() {
+        return new Wrk(script, servers.subList(0, 1), 1);
     }
 
     /** Rates add up over the servers, and a percentile is the worst of theirs. */
@@ -34,7 +38,7 @@ record Wrk(Path script, List<URI> servers) {
             processes.add(new ProcessBuilder(
                             "wrk",
                             "-t1",
-                            "-c" + Driver.OUTSTANDING / servers.size(),
+                            "-c" + connections / servers.size(),
                             "-d" + length.toSeconds() + "s",
                             "--timeout",
                             "30s",

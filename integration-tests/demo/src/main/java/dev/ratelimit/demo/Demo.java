@@ -17,7 +17,8 @@ public final class Demo {
             new GlobalCeiling(),
             new SharedQueue(),
             new QueueEach(),
-            new Reserved());
+            new Reserved(),
+            new WithLocalShares());
     private static final Duration SCENE_LENGTH = Duration.ofSeconds(6);
 
     private Demo() {}

@@ -75,6 +75,15 @@ class ScenesIT {
     }
 
     @Test
+    void localSharesRefuseOnlyTheAttacker() throws Exception {
+        Result result = stage.play(new WithLocalShares(), Duration.ofSeconds(3));
+        Calls calls = result.total().calls();
+        assertThat(result.withinBounds()).as("within the bounds").isTrue();
+        assertThat(calls.of("attacker").refused()).isPositive().isEqualTo(calls.refused());
+        assertThat(stage.nodes()).allMatch(node -> node.log().contains("'reviews' uses local shares"));
+    }
+
+    @Test
     void theMeterShowsHowFullItIs() {
         try (Load load = new Load()) {
             Calls calls = load.inTurn(

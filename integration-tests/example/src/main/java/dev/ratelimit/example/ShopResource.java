@@ -61,6 +61,13 @@ public class ShopResource {
     }
 
     @GET
+    @Path("reviews")
+    @RateLimited("reviews")
+    public String reviews() {
+        return "No reviews yet\n";
+    }
+
+    @GET
     @Path("report")
     @RateLimited("report")
     public String report() {

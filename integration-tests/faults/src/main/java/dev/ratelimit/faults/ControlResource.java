@@ -1,8 +1,12 @@
 package dev.ratelimit.faults;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.store.ForwardingStore;
 import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -55,9 +59,15 @@ public class ControlResource {
     }
 
     @GET
+    @Path("from-shares")
+    public long fromShares() {
+        return requireNonNull(engine.storage().localShares()).admitted();
+    }
+
+    @GET
     @Path("keys")
-    public long keys() throws ReflectiveOperationException {
-        return store().keys();
+    public long keys() {
+        return engine.storage().status().keys();
     }
 
     @GET
@@ -97,15 +107,16 @@ public class ControlResource {
     }
 
     private SharedStore store() throws ReflectiveOperationException {
-        return (SharedStore) field(engine.storage().buckets(), "store");
+        return (SharedStore)
+                field(ForwardingStore.class, requireNonNull(engine.storage().localShares()), "store");
     }
 
     private EmbeddedCacheManager manager() throws ReflectiveOperationException {
-        return ((ClusterCaches) field(store(), "caches")).manager();
+        return ((ClusterCaches) field(ClusterStore.class, store(), "caches")).manager();
     }
 
-    private static Object field(Object owner, String name) throws ReflectiveOperationException {
-        Field field = owner.getClass().getDeclaredField(name);
+    private static Object field(Class<?> type, Object owner, String name) throws ReflectiveOperationException {
+        Field field = type.getDeclaredField(name);
         field.setAccessible(true);
         return field.get(owner);
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Each fault, with what must hold through it. */
 record Faults(Rig rig, NodeSpec spec) {
@@ -20,7 +21,8 @@ record Faults(Rig rig, NodeSpec spec) {
     private static final Bound SPLIT = new Bound(2 * Rig.BUSY.perSecond(), 3 * Rig.BUSY.burst());
 
     void killAndRejoin(int node) throws Exception {
-        staysExact(rig.during("kill -9 and join", Rig.ALL, () -> {
+        rig.awaitShares();
+        staysExact(Rig.BUSY, rig.during("kill -9 and join", Rig.ALL, () -> {
             rig.cluster.node(node).kill();
             await().until(() -> rig.serve(Rig.allBut(node)));
             rig.cluster.restart(node, spec);
@@ -29,7 +31,8 @@ record Faults(Rig rig, NodeSpec spec) {
 
     /** The new limit is lower, so the old one is the bound throughout. */
     void rollingRestart() throws Exception {
-        staysExact(rig.during("rolling restart", Rig.ALL, () -> {
+        rig.awaitShares();
+        staysExact(Rig.BUSY, rig.during("rolling restart", Rig.ALL, () -> {
             for (int node : Rig.ALL) {
                 rig.cluster.node(node).stop();
                 rig.cluster.restart(node, spec.withProperty("quarkus.rate-limit.policies.drained.per-key", "3/d"));
@@ -52,7 +55,8 @@ record Faults(Rig rig, NodeSpec spec) {
             rig.cluster.node(node).stop();
             rig.cluster.restart(node, application, spec);
         });
-        staysExact(run);
+        // A node that knows no shares does not see what they have spent.
+        staysExact(new Bound(Rig.BUSY.perSecond(), Rig.BUSY.burst() * 3 / 2), run);
         int port = rig.cluster.node(node).uri("").getPort();
         assertThat(run.calls().failures())
                 .as("only the node that restarts may leave a call unanswered")
@@ -60,6 +64,7 @@ record Faults(Rig rig, NodeSpec spec) {
     }
 
     void freeze(int node, Duration length) throws Exception {
+        rig.awaitShares();
         List<Integer> others = Rig.allBut(node);
         List<Integer> logged = others.stream()
                 .map(other -> rig.cluster.node(other).log().length())
@@ -78,7 +83,8 @@ record Faults(Rig rig, NodeSpec spec) {
         assertThat(run.calls().failures()).isEmpty();
         assertThat(run.slowest()).isLessThan(TIMEOUT.plusMillis(250));
         assertThat(run.of("drained").admitted()).isZero();
-        assertThat(SPLIT.tightestWindow(run.of("busy"))).matches(Bound.Window::withinBound);
+        assertThat(Stream.of("busy", "heavy").map(run::of).map(SPLIT::tightestWindow))
+                .allMatch(Bound.Window::withinBound);
         for (int i = 0; i < others.size(); i++) {
             String log = rig.cluster.node(others.get(i)).log().substring(logged.get(i));
             assertThat(log).doesNotContain("has been blocked");
@@ -89,6 +95,7 @@ record Faults(Rig rig, NodeSpec spec) {
     }
 
     void split(int node, Duration length) throws Exception {
+        rig.awaitShares();
         int other = Rig.allBut(node).get(0);
         String onSmallSide = UUID.randomUUID().toString();
         String onLargeSide = UUID.randomUUID().toString();
@@ -112,14 +119,17 @@ record Faults(Rig rig, NodeSpec spec) {
             }
         });
         assertThat(run.calls().failures()).isEmpty();
-        assertThat(SPLIT.tightestWindow(run.of("busy"))).matches(Bound.Window::withinBound);
+        assertThat(Stream.of("busy", "heavy").map(run::of).map(SPLIT::tightestWindow))
+                .allMatch(Bound.Window::withinBound);
         assertThat(run.of("drained").admitted()).isZero();
         assertThat(rig.ask(other, "used/drained", onSmallSide)).isGreaterThanOrEqualTo(2);
         assertThat(rig.ask(node, "used/drained", onLargeSide)).isEqualTo(4);
     }
 
     /** What was charged beyond the admissions is repeated writes, and calls that lost their connection. */
-    private static void staysExact(Rig.Run run) {
+    private static void staysExact(Bound withShares, Rig.Run run) {
+        assertThat(withShares.tightestWindow(run.of("heavy"))).matches(Bound.Window::withinBound);
+        assertThat(run.of("light").refused()).isZero();
         assertThat(run.tightest()).matches(Bound.Window::withinBound);
         assertThat(run.of("drained").admitted()).isZero();
         long admitted = run.of("counted").admitted();

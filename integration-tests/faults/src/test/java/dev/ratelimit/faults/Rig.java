@@ -25,12 +25,14 @@ import java.util.stream.Stream;
 
 /**
  * Three JVMs under three kinds of traffic: a global bucket at twice its rate, a drained caller who keeps trying, and a
- * caller far below its limit, whose bucket shows what was charged.
+ * caller far below its limit, whose bucket shows what was charged. Two more callers have local shares: one at a fifth
+ * of the limit, and one at twice the limit.
  */
 final class Rig implements AutoCloseable {
 
     static final Path APPLICATION = Path.of("target/quarkus-app/quarkus-run.jar");
     static final List<Integer> ALL = List.of(0, 1, 2);
+    /** The global limit, and also that of each caller with local shares. */
     static final Bound BUSY = new Bound(30, 60);
 
     interface Fault {
@@ -60,14 +62,16 @@ final class Rig implements AutoCloseable {
 
         @Override
         public String toString() {
-            return "%d calls, slowest answer %d ms, tightest %s, drained caller admitted %d, %d charged for %d admitted"
+            return "%d calls, slowest answer %d ms, tightest %s, drained caller admitted %d, %d charged for %d admitted, with shares %s and %d light calls refused"
                     .formatted(
                             calls.offered(),
                             slowest().toMillis(),
                             tightest(),
                             of("drained").admitted(),
                             charged,
-                            of("counted").admitted());
+                            of("counted").admitted(),
+                            BUSY.tightestWindow(of("heavy")),
+                            of("light").refused());
         }
     }
 
@@ -119,6 +123,22 @@ final class Rig implements AutoCloseable {
         await().atMost(Duration.ofMinutes(1)).until(() -> serve(ALL));
     }
 
+    void awaitShares() {
+        for (int node : ALL) {
+            long before = ask(node, "from-shares");
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> ask(node, "wall-clock", UUID.randomUUID().toString()) > 0
+                            && ask(node, "from-shares") > before);
+        }
+    }
+
+    private Sender withShares(String name, int perSecond, IntFunction<Integer> node) {
+        Map<String, String> key = Map.of("X-Key", UUID.randomUUID().toString());
+        return new Sender(
+                perSecond,
+                turn -> new Request(name, cluster.node(node.apply(turn)).uri("/control/wall-clock"), key));
+    }
+
     /** Keeps the traffic going to these nodes from before the fault until after the cluster is whole again. */
     Run during(String title, List<Integer> nodes, Fault fault) throws Exception {
         return during(title, nodes, List.of(), fault);
@@ -136,6 +156,8 @@ final class Rig implements AutoCloseable {
                 new Sender(60, turn -> request(node.apply(turn), "busy", "anyone")),
                 new Sender(6, turn -> request(node.apply(turn), "drained", drained)),
                 new Sender(24, turn -> request(node.apply(turn), "counted", counted))));
+        senders.add(withShares("light", 6, node));
+        senders.add(withShares("heavy", 60, node));
         senders.addAll(more);
         java.util.concurrent.FutureTask<Void> script = new java.util.concurrent.FutureTask<>(() -> {
             Thread.sleep(2500);

@@ -21,14 +21,23 @@ class UpgradeIT {
     private static final int CALLERS_PER_STEP = 12;
     private static final long BURST = 6;
 
+    /** The release's application lacks the policy that the current one has local shares for. */
+    private static final NodeSpec SPEC = NodeSpec.standard()
+            .withProperty("quarkus.rate-limit.policies.shared.per-key", Rig.BUSY.toString())
+            .withProperty("quarkus.rate-limit.policies.shared.key", "header:X-Key")
+            .withProperty("quarkus.rate-limit.policies.shared.paths", "/control/wall-clock");
+
     @Test
     void noCallFailsAndDrainedCallersStayDrained() throws Exception {
         Path release = Release.build();
-        try (Rig rig = new Rig("upgrade", release, Collections.nCopies(3, NodeSpec.standard()))) {
-            Faults faults = new Faults(rig, NodeSpec.standard());
+        try (Rig rig = new Rig("upgrade", release, Collections.nCopies(3, SPEC))) {
+            Faults faults = new Faults(rig, SPEC);
             rig.awaitWhole();
             List<String> drained = new ArrayList<>(drain(rig, FIRST_CALLERS));
             for (Path application : List.of(Rig.APPLICATION, release)) {
+                if (application.equals(release)) {
+                    rig.awaitShares();
+                }
                 for (int node : Rig.ALL) {
                     String step = "node " + (node + 1) + (application.equals(release) ? " rolled back" : " upgraded");
                     faults.replace(step, node, application, List.copyOf(drained));

@@ -93,6 +93,7 @@ class PagesTest {
         assertThat(environment)
                 .containsKey("quarkus.tls." + settings.cluster().tlsConfigurationName() + ".trust-store.pem.certs");
         assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
+        assertThat(settings.policies().get("public-api").localShares()).isTrue();
     }
 
     @Test

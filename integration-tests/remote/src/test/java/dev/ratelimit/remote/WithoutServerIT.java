@@ -23,6 +23,9 @@ class WithoutServerIT {
     private static final String WARNING = "Running on Kubernetes without a rate limit cluster";
     private static final NodeSpec POD = NodeSpec.standard()
             .withPatientStore()
+            .withProperty("quarkus.rate-limit.policies.light.per-key", "100/s")
+            .withProperty("quarkus.rate-limit.policies.light.paths", "/lenient")
+            .withProperty("quarkus.rate-limit.policies.light.local-shares", "true")
             .withVariable("KUBERNETES_SERVICE_HOST", "127.0.0.1")
             .withVariable("QUARKUS_RATE_LIMIT_REMOTE_CLIENT", "");
 
@@ -59,6 +62,12 @@ class WithoutServerIT {
         await().atMost(PATIENCE).until(() -> health(cluster.node(0)).contains("\"nodes\":1"));
         assertThat(get(cluster.node(0), "/q/metrics"))
                 .contains("ratelimit_cluster_nodes 1.0", "ratelimit_store_keys 1.0");
+        await().atMost(PATIENCE).untilAsserted(() -> {
+            get(cluster.node(0), "/lenient");
+            assertThat(get(cluster.node(0), "/q/metrics"))
+                    .containsPattern("ratelimit_shares_admitted_total [1-9]")
+                    .contains("ratelimit_shares_recalls_total");
+        });
     }
 
     @Test
@@ -66,7 +75,11 @@ class WithoutServerIT {
         Node alone = cluster.startOutsider(POD.withProperty("quarkus.rate-limit.remote.client", ""));
         await().atMost(PATIENCE).until(() -> alone.log().contains("Listening on: "));
 
-        assertThat(alone.log()).contains("Rate limits are local: 1 node", WARNING);
+        assertThat(alone.log())
+                .contains(
+                        "Rate limits are local: 1 node",
+                        WARNING,
+                        "'light' uses no local shares: the nodes form no embedded cluster");
         assertThat(health(alone)).contains("\"store\":\"local\"");
     }
 

@@ -114,6 +114,27 @@ public final class Bucket {
         history = history.afterGivingBack(tokens);
     }
 
+    /** As {@link #giveBack}. What stood ahead of the tokens is unknown, so they are taken to have leaked first. */
+    void refund(Op.Refund refund) {
+        if (history.era() <= refund.atNanos()) {
+            List<Level> alone = limits.asList().stream()
+                    .map(limit -> Level.of(refund.cost(), limit.periodNanos()))
+                    .toList();
+            BucketState then = new BucketState(refund.atNanos(), refund.atNanos(), alone, history);
+            giveBack(new Op.GiveBack(then, refund.cost(), 0, refund.tokens()));
+        }
+    }
+
+    /** When at most half of each burst will be in use and any pause is over. From then on, local shares are safe. */
+    public static long halfEmptyAt(BucketState state, Limits limits) {
+        long at = Math.max(state.atNanos(), state.history().pausedUntilNanos());
+        for (int i = 0; i < limits.size(); i++) {
+            Limit limit = limits.get(i);
+            at = Math.max(at, state.atNanos() + limit.nanosToFall(state.levelFor(limits, i), limit.burst() / 2));
+        }
+        return at;
+    }
+
     /**
      * Takes up to {@code tokens} for a node to spend within {@code nanos}, and says how many it got.
      *

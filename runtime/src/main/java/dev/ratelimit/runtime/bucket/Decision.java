@@ -36,7 +36,8 @@ public sealed interface Decision {
 
     /** Something that grants tokens in the stored bucket's place, such as a lease, and so has to settle them. */
     interface Issuer {
-        /** Changes what it granted by {@code difference}; false if that is left to the stored bucket. */
-        boolean settle(long difference);
+        /** Takes a give-back or a debit, and returns what is left for the stored bucket to do, if anything. */
+        @Nullable
+        Op settle(Op settlement);
     }
 }

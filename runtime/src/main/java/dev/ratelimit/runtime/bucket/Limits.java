@@ -34,8 +34,18 @@ public final class Limits {
     /** Worked out on first use. Threads that race work out equal values. */
     private Op.@Nullable Lease largestLease;
 
+    /** As {@link #largestLease}. */
+    private @Nullable Limits withShares;
+
+    private final @Nullable ShareTerms shareTerms;
+
     private Limits(Limit[] limits) {
+        this(limits, null);
+    }
+
+    private Limits(Limit[] limits, @Nullable ShareTerms shareTerms) {
         this.limits = limits;
+        this.shareTerms = shareTerms;
     }
 
     public static Limits of(Limit... limits) {
@@ -124,6 +134,21 @@ public final class Limits {
             largestLease = known;
         }
         return known;
+    }
+
+    /** Equal limits, for a bucket of which nodes may hold local shares, unless there is a {@link ShareTerms#obstacle}. */
+    public Limits withShares() {
+        Limits known = withShares;
+        if (known == null) {
+            known = ShareTerms.obstacle(this) == null ? new Limits(limits, ShareTerms.of(this)) : this;
+            withShares = known;
+        }
+        return known;
+    }
+
+    /** Null unless nodes may hold local shares of the bucket. */
+    public @Nullable ShareTerms shareTerms() {
+        return shareTerms;
     }
 
     /** One node's part of each limit, in the same order. */

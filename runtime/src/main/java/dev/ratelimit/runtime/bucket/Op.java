@@ -1,6 +1,9 @@
 package dev.ratelimit.runtime.bucket;
 
-/** One operation of a {@link Write}. Each stands for the method of {@link Bucket} with its name. */
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One operation of a {@link Write}. Most stand for the method of {@link Bucket} with their name. */
 public sealed interface Op {
     /** The operation that changes what a grant took by {@code difference}. */
     static Op settling(Decision.Granted grant, long difference) {
@@ -45,4 +48,31 @@ public sealed interface Op {
     record Pause(long untilNanos) implements Op {}
 
     record Reset() implements Op {}
+
+    /** Tokens that a node took from its local share. */
+    record Use(long atNanos, long tokens) {}
+
+    /**
+     * Says that no node uses its local share before {@code untilNanos}, and what all have used so far. It stands first in
+     * a write, which then has no effect unless it leaves a bucket that is half empty by that time.
+     *
+     * @param uses oldest first
+     */
+    record Recall(long untilNanos, List<Use> uses) implements Op {
+        /** The bucket after these uses. Those from before its own time are in it already, since every write recalls first. */
+        public @Nullable BucketState replay(@Nullable BucketState stored, Limits limits) {
+            BucketState state = stored;
+            for (Use use : uses) {
+                if (stored == null || use.atNanos > stored.atNanos()) {
+                    Bucket bucket = new Bucket(state, limits, use.atNanos);
+                    bucket.debit(use.tokens);
+                    state = bucket.state();
+                }
+            }
+            return state;
+        }
+    }
+
+    /** Returns {@code tokens} of the {@link Use} at that time, which a {@link Recall} has charged and which still has this cost. */
+    record Refund(long atNanos, long cost, long tokens) implements Op {}
 }

@@ -28,7 +28,27 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
     public record Result(
             BucketState state, boolean mustStore, List<Decision> decisions, long leased, boolean drained) {}
 
+    /** This write, to be made only under that recall. */
+    public Write after(Op.Recall recall) {
+        List<Op> all = new ArrayList<>(ops.size() + 1);
+        all.add(recall);
+        all.addAll(ops);
+        return new Write(limits, nowNanos, stamp, touch, all);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
     public Result applyTo(@Nullable BucketState stored) {
+        if (ops.isEmpty() || !(ops.get(0) instanceof Op.Recall recall)) {
+            return applyOps(stored);
+        }
+        BucketState replayed = recall.replay(stored, limits);
+        Result result = applyOps(replayed);
+        boolean mustStore = (result.mustStore || replayed != stored)
+                && Bucket.halfEmptyAt(result.state, limits) < recall.untilNanos();
+        return new Result(result.state, mustStore, result.decisions, result.leased, result.drained);
+    }
+
+    private Result applyOps(@Nullable BucketState stored) {
         Bucket bucket = new Bucket(stored, limits, nowNanos);
         History before = bucket.history();
         List<Decision> decisions = new ArrayList<>(ops.size());
@@ -47,6 +67,9 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
                 changed |= leased > 0;
             } else if (op instanceof Op.GiveBack giveBack && !before.mayHaveSeen(stamp)) {
                 bucket.giveBack(giveBack);
+                settled = true;
+            } else if (op instanceof Op.Refund refund && !before.mayHaveSeen(stamp)) {
+                bucket.refund(refund);
                 settled = true;
             } else if (op instanceof Op.Debit debit && !before.hasSeen(stamp)) {
                 bucket.debit(debit.tokens());

@@ -59,11 +59,11 @@ final class PolicyReader {
         this.policy = policy;
     }
 
-    static Policy read(String name, Section policy, int ipv6Prefix) {
-        return new PolicyReader(name, policy).read(ipv6Prefix);
+    static Policy read(String name, Section policy, int ipv6Prefix, boolean localShares) {
+        return new PolicyReader(name, policy).read(ipv6Prefix, localShares);
     }
 
-    private Policy read(int ipv6Prefix) {
+    private Policy read(int ipv6Prefix, boolean localShares) {
         checkName();
         Property perKey = policy.property("per-key");
         Property global = policy.property("global");
@@ -95,7 +95,8 @@ final class PolicyReader {
                 policy.property("mode").value(text -> Values.choice(Mode.class, text)),
                 policy.property("status").value(text -> Values.integer(text, 400, 599)),
                 headers(),
-                policy.property("on-store-failure").value(text -> Values.choice(OnStoreFailure.class, text)));
+                policy.property("on-store-failure").value(text -> Values.choice(OnStoreFailure.class, text)),
+                policy.property("local-shares").optional(Values::bool).orElse(localShares));
     }
 
     private void checkName() {

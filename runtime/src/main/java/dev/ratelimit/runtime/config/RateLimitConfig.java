@@ -139,6 +139,10 @@ public interface RateLimitConfig {
          */
         @WithDefault("local")
         Optional<String> onStoreFailure();
+
+        /** As {@code cluster.local-shares}, for this policy alone. */
+        @ConfigDocDefault("the cluster's setting")
+        Optional<String> localShares();
     }
 
     interface Plan {
@@ -218,5 +222,9 @@ public interface RateLimitConfig {
         /** Whether a node may listen off loopback without TLS. Whoever reaches its port can then change buckets. */
         @WithDefault("false")
         Optional<String> insecure();
+
+        /** Whether a node admits a caller who is well within the per-key limit without asking another node. */
+        @WithDefault("false")
+        Optional<String> localShares();
     }
 }

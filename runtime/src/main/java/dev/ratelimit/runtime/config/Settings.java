@@ -74,9 +74,10 @@ public record Settings(
                 .orElse("application");
         int ipv6Prefix =
                 root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128));
+        boolean localShares = root.section("cluster").property("local-shares").value(Values::bool);
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
-                readPolicies(root.section(Schema.POLICIES), ipv6Prefix),
+                readPolicies(root.section(Schema.POLICIES), ipv6Prefix, localShares),
                 new Proxies(
                         root.property("trusted-proxies").list(AddressRange::parse),
                         root.property("forwarded-header").value(Values::headerName)),
@@ -89,10 +90,11 @@ public record Settings(
         return settings;
     }
 
-    private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix) {
+    private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix, boolean localShares) {
         return policies.names().stream()
                 .collect(Collectors.toMap(
-                        name -> name, name -> PolicyReader.read(name, policies.section(name), ipv6Prefix)));
+                        name -> name,
+                        name -> PolicyReader.read(name, policies.section(name), ipv6Prefix, localShares)));
     }
 
     private static @Nullable Remote readRemote(Section remote, Section cluster, String application) {

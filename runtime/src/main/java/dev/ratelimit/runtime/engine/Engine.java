@@ -44,6 +44,7 @@ public record Engine(
         CallerResolver callers = new CallerResolver(application.resolvers(), settings.ipv6Prefix());
         SteadyClock clock = new SteadyClock();
         Storage storage = store.apply(clock);
+        SharePolicies.log(settings);
         ClockTimer timer = new ClockTimer(clock);
         Limiter limiter =
                 new Limiter(storage.buckets(), clock, timer, callers, application.listeners(), settings.maxKeys());

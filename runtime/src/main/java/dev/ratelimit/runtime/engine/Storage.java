@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.StoreStatus;
@@ -11,13 +12,16 @@ import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import dev.ratelimit.runtime.store.local.LocalStore;
 import dev.ratelimit.runtime.store.shared.SharedStoreClient;
+import dev.ratelimit.runtime.store.shares.LocalShares;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.PeriodicTasks;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import javax.net.ssl.SSLContext;
 import org.jboss.logging.Logger;
@@ -31,6 +35,7 @@ public final class Storage implements AutoCloseable {
     private final String kind;
     private final BucketStore buckets;
     private final PeriodicTasks tasks = new PeriodicTasks(2, new DefaultThreadFactory("rate-limit-tasks", true));
+    private @Nullable LocalShares localShares;
     private int reportedNodes;
 
     private Storage(String kind, BucketStore buckets) {
@@ -65,11 +70,27 @@ public final class Storage implements AutoCloseable {
                         cluster.bindAddress(),
                         cluster.port(),
                         cluster.owners(),
-                        settings.maxKeys(),
+                        SharePolicies.roomForBuckets(settings),
                         tls,
                         cluster.insecure()),
                 clock);
-        return shared("clustered", store, settings, clock).announce("in " + cluster.name());
+        return clustered(store, store.peers(), settings, clock).announce("in " + cluster.name());
+    }
+
+    /** As {@link #shared}, with local shares if a policy uses them. */
+    public static Storage clustered(SharedStore store, Peers peers, Settings settings, Clock clock) {
+        Set<String> policies = SharePolicies.names(settings);
+        if (policies.isEmpty()) {
+            return shared("clustered", store, settings, clock);
+        }
+        long room = settings.maxKeys() - SharePolicies.roomForBuckets(settings);
+        LocalShares shares = new LocalShares(store, peers, clock, policies, room, settings.storeTimeout());
+        shares.start().copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
+        Storage storage = shared("clustered", shares, settings, clock);
+        storage.localShares = shares;
+        storage.tasks.every(SharedStoreClient.TICK, shares::tick);
+        storage.tasks.every(Duration.ofSeconds(1), shares::dropExpired);
+        return storage;
     }
 
     public static Storage remote(Settings settings, RemoteStores stores, SteadyClock clock) {
@@ -106,6 +127,11 @@ public final class Storage implements AutoCloseable {
     /** {@code none}, {@code local}, {@code clustered} or {@code remote}. */
     public String kind() {
         return kind;
+    }
+
+    /** Null unless a policy uses them. */
+    public @Nullable LocalShares localShares() {
+        return localShares;
     }
 
     public StoreStatus status() {

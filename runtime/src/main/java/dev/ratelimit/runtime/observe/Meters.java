@@ -7,6 +7,7 @@ import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.StoreStatus;
+import dev.ratelimit.runtime.store.shares.LocalShares;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -86,6 +87,15 @@ public class Meters implements DecisionListener {
         gauge(registry, storage, "store.failing", "1 while on-store-failure applies", each -> each.failing() ? 1 : 0);
         gauge(registry, storage, "store.keys", "Per-key buckets held", StoreStatus::keys);
         gauge(registry, storage, "cluster.nodes", "Nodes that share the buckets", StoreStatus::nodes);
+        LocalShares shares = storage.localShares();
+        if (shares != null) {
+            FunctionCounter.builder("ratelimit.shares.admitted", shares, each -> (double) each.admitted())
+                    .description("Calls that a local share admitted, with no message")
+                    .register(registry);
+            FunctionCounter.builder("ratelimit.shares.recalls", shares, each -> (double) each.recalls())
+                    .description("Times that this node took a bucket's local shares back")
+                    .register(registry);
+        }
     }
 
     private static void counter(

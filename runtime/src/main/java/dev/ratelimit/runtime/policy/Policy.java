@@ -38,7 +38,8 @@ public record Policy(
         Mode mode,
         int status,
         Set<QuotaStyle> headers,
-        OnStoreFailure onStoreFailure) {
+        OnStoreFailure onStoreFailure,
+        boolean localShares) {
     private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
     private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
     private static final List<KeySource> BY_ARGUMENT = List.of(new KeySource(KeySource.Kind.ARGUMENT, ""));
@@ -71,7 +72,8 @@ public record Policy(
                 newMode,
                 status,
                 headers,
-                onStoreFailure);
+                onStoreFailure,
+                localShares);
     }
 
     public Limits perKeyLimits() {
@@ -83,7 +85,8 @@ public record Policy(
     }
 
     public BucketRef bucket(BucketKey bucketKey, Limits limits) {
-        return new BucketRef(bucketKey, limits, onStoreFailure);
+        return new BucketRef(
+                bucketKey, localShares && !bucketKey.isGlobal() ? limits.withShares() : limits, onStoreFailure);
     }
 
     /** The sources of the key, whose default depends on whether the annotation has a {@code keyFrom}. */

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Write;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
@@ -10,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 public interface SharedStore extends AutoCloseable {
     /** A write that is still on its way carries an earlier time, and may need the state that has since refilled. */
     Duration KEPT_WHEN_FULL = Duration.ofSeconds(30);
+
+    /** Tokens from this node's local share of the bucket, with no message; null if it has none to give. */
+    default Decision.@Nullable Granted takeFromLocalShare(BucketRef bucket, long cost, long nowNanos) {
+        return null;
+    }
 
     /**
      * Applies the write atomically, and answers with the state that it met, or null if there was none. It never blocks

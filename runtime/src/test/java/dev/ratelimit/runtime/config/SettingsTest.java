@@ -80,7 +80,8 @@ class SettingsTest {
             Mode.SHADOW,
             503,
             Set.of(QuotaStyle.DRAFT_10, QuotaStyle.X_RATELIMIT),
-            OnStoreFailure.REJECT);
+            OnStoreFailure.REJECT,
+            false);
 
     private static String asVariables(String profile) {
         return Pattern.compile("(?m)^~[^=]*")
@@ -166,7 +167,8 @@ class SettingsTest {
                 Mode.ENFORCE,
                 429,
                 Set.of(QuotaStyle.DRAFT_10),
-                OnStoreFailure.LOCAL);
+                OnStoreFailure.LOCAL,
+                false);
         assertThat(settings)
                 .isEqualTo(new Settings(
                         true,
@@ -323,5 +325,14 @@ class SettingsTest {
     })
     void policyNames(String name, boolean valid) {
         assertThat(PolicyNames.isValid(name)).isEqualTo(valid);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', '', false", "true, '', true", "true, false, false", "'', true, true"})
+    void aPolicyUsesLocalSharesAsTheClusterDoesUnlessItSaysOtherwise(String cluster, String policy, boolean uses) {
+        Sources sources = new Sources()
+                .properties("~policies.api.per-key=10/s\n~cluster.local-shares=" + cluster
+                        + "\n~policies.api.local-shares=" + policy);
+        assertThat(sources.read().policies().get("api").localShares()).isEqualTo(uses);
     }
 }

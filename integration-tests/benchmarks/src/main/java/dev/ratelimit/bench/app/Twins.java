@@ -4,12 +4,15 @@ import dev.ratelimit.RateLimited;
 import io.smallrye.common.annotation.NonBlocking;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 
-/** One endpoint with no limit and under each policy. It does no work, so nothing hides the limiter's cost. */
+/** One endpoint with no limit and under each policy. Most do no work, so nothing hides the limiter's cost. */
 @Path("/")
 @NonBlocking
 public class Twins {
     private static final String BODY = "hello";
+    private static final long WORK_NANOS = 1_000_000;
 
     @GET
     @Path("plain")
@@ -35,6 +38,50 @@ public class Twins {
     @Path("refused")
     @RateLimited("refused")
     public String refused() {
+        return BODY;
+    }
+
+    @GET
+    @Path("stored")
+    @RateLimited("stored")
+    public String stored() {
+        return BODY;
+    }
+
+    @GET
+    @Path("shared")
+    @RateLimited("shared")
+    public String shared() {
+        return BODY;
+    }
+
+    @GET
+    @Path("work/plain")
+    public String workPlain() {
+        return work();
+    }
+
+    @GET
+    @Path("work/stored")
+    @RateLimited("stored")
+    public String workStored() {
+        return work();
+    }
+
+    @GET
+    @Path("work/shared")
+    @RateLimited("shared")
+    public String workShared() {
+        return work();
+    }
+
+    /** Counts processor time, since a thread that waits for a core does no work. */
+    private static String work() {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long end = threads.getCurrentThreadCpuTime() + WORK_NANOS;
+        while (threads.getCurrentThreadCpuTime() < end) {
+            Thread.onSpinWait();
+        }
         return BODY;
     }
 }

@@ -5,6 +5,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterConfiguration;
@@ -168,6 +169,10 @@ public final class ClusterStore implements SharedStore {
 
             leave();
         }
+    }
+
+    public Peers peers() {
+        return channel.peers();
     }
 
     boolean isSettled() {

@@ -32,6 +32,8 @@ public final class Codec {
     private static final int RAISE = 6;
     private static final int PAUSE = 7;
     private static final int RESET = 8;
+    private static final int RECALL = 9;
+    private static final int REFUND = 10;
 
     private Codec() {}
 
@@ -177,6 +179,10 @@ public final class Codec {
             out.put(LEASE).put(lease.tokens()).put(lease.nanos());
         } else if (op instanceof Op.Raise raise) {
             put(out.put(RAISE), raise.floor());
+        } else if (op instanceof Op.Recall recall) {
+            ShareCodec.putUses(out.put(RECALL).put(recall.untilNanos()), recall.uses());
+        } else if (op instanceof Op.Refund refund) {
+            out.put(REFUND).put(refund.atNanos()).put(refund.cost()).put(refund.tokens());
         } else if (op instanceof Op.Pause pause) {
             out.put(PAUSE).put(pause.untilNanos());
         } else {
@@ -195,6 +201,8 @@ public final class Codec {
             case RAISE -> new Op.Raise(state(in));
             case PAUSE -> new Op.Pause(in.next());
             case RESET -> new Op.Reset();
+            case RECALL -> new Op.Recall(in.next(), ShareCodec.uses(in));
+            case REFUND -> new Op.Refund(in.next(), in.next(), in.next());
             default -> throw new FormatException("Rate limit step " + kind + " needs a newer release");
         };
     }

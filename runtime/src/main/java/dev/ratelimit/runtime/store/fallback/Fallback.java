@@ -60,7 +60,7 @@ public final class Fallback {
                         new Bucket(null, Limits.UNLIMITED, 0).state(),
                         take.cost(),
                         0,
-                        difference -> true);
+                        settlement -> null);
             case REJECT -> null;
         };
     }
@@ -81,9 +81,12 @@ public final class Fallback {
         if (decision instanceof Decision.Granted granted) {
             share.debit(take.cost() - granted.cost());
             whole.debit(take.cost());
-            Decision.Granted grant =
-                    new Decision.Granted(limits, share.state(), take.cost(), granted.waitNanos(), null);
-            decision = grant.issuedBy(difference -> settle(bucket.key(), Op.settling(grant, difference)));
+            decision = new Decision.Granted(
+                    limits,
+                    share.state(),
+                    take.cost(),
+                    granted.waitNanos(),
+                    settlement -> settle(bucket.key(), settlement));
         }
         boolean refused = decision instanceof Decision.Refused || (before != null && before.refused());
         sharesOf(bucket.key()).put(bucket.key(), new Share(bucket, limits, share.state(), whole.state(), refused));
@@ -91,10 +94,10 @@ public final class Fallback {
     }
 
     /** Once the store has been told of the share, debt is left to the store, and nothing comes back. */
-    private synchronized boolean settle(BucketKey key, Op settlement) {
+    private synchronized @Nullable Op settle(BucketKey key, Op settlement) {
         Share before = sharesOf(key).get(key);
         if (before == null) {
-            return settlement instanceof Op.GiveBack;
+            return settlement instanceof Op.GiveBack ? null : settlement;
         }
         long now = clock.nanos();
         Bucket share = new Bucket(before.state(), before.limits(), now);
@@ -108,7 +111,7 @@ public final class Fallback {
         }
         sharesOf(key)
                 .put(key, new Share(before.bucket(), before.limits(), share.state(), whole.state(), before.refused()));
-        return true;
+        return null;
     }
 
     /** What the next write to this bucket must carry ahead of its takes, if an outage spent from it. */

@@ -126,6 +126,6 @@ final class KnownBucket {
     }
 
     private static boolean mayFreeOrPause(Op op) {
-        return op instanceof Op.GiveBack || op instanceof Op.Reset || op instanceof Op.Pause;
+        return op instanceof Op.GiveBack || op instanceof Op.Refund || op instanceof Op.Reset || op instanceof Op.Pause;
     }
 }

@@ -31,11 +31,14 @@ final class Leases {
 
         /** Tokens go back to this lease, even if it has ended; never to the bucket. Debt is the bucket's. */
         @Override
-        public boolean settle(long difference) {
-            synchronized (lock) {
-                left -= Math.min(0, difference);
+        public @Nullable Op settle(Op settlement) {
+            if (!(settlement instanceof Op.GiveBack giveBack)) {
+                return settlement;
             }
-            return difference < 0;
+            synchronized (lock) {
+                left += giveBack.tokens();
+            }
+            return null;
         }
     }
 

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's side of a shared store. A call is answered from {@link KnownBuckets} if this node knows enough; otherwise it
+ * A node's side of a shared store. A call is answered from a local share or from {@link KnownBuckets} if it can; otherwise it
  * goes through the {@link BucketWriter}; and if that gets no answer in time, the {@link Fallback} decides.
  *
  * <p>This class only routes, and has no state of its own to guard. Deadlines are kept by {@link #tick} instead of a
@@ -58,6 +58,10 @@ public final class SharedStoreClient implements BucketStore {
 
     @Override
     public CompletableFuture<Decision> take(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
+        Decision fromShare = store.takeFromLocalShare(bucket, take.cost(), nowNanos);
+        if (fromShare != null) {
+            return completedFuture(fromShare);
+        }
         KnownBucket state = known.forCall(bucket, nowNanos);
         Decision local = state == null ? null : state.countAndDecide(bucket.limits(), take, nowNanos);
         if (state != null && local != null) {
@@ -82,11 +86,11 @@ public final class SharedStoreClient implements BucketStore {
         });
         Decision decision = fallback.decide(op.bucket, take, known.lastSeen(op.bucket.key()));
         if (decision instanceof Decision.Granted granted) {
-            return completedFuture(granted.issuedBy(difference -> {
-                if (difference < 0) {
-                    refund.accept(-difference);
+            return completedFuture(granted.issuedBy(settlement -> {
+                if (settlement instanceof Op.GiveBack giveBack) {
+                    refund.accept(giveBack.tokens());
                 }
-                return requireNonNull(granted.issuer()).settle(difference);
+                return requireNonNull(granted.issuer()).settle(settlement);
             }));
         }
         refund.accept(take.cost());
@@ -114,12 +118,14 @@ public final class SharedStoreClient implements BucketStore {
 
     @Override
     public CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos) {
-        if (grant.issuer() != null && grant.issuer().settle(difference)) {
+        Op settlement = Op.settling(grant, difference);
+        Op left = grant.issuer() == null ? settlement : grant.issuer().settle(settlement);
+        if (left == null) {
             return completedFuture(null);
         }
         // Even when the call's own time is up, the tokens are still worth sending back.
         long now = clock.nanos();
-        CompletableFuture<?> sent = owed.keepIfUnanswered(submit(bucket, Op.settling(grant, difference), null, now));
+        CompletableFuture<?> sent = owed.keepIfUnanswered(submit(bucket, left, null, now));
         return now - sinceNanos > outages.timeoutNanos() / 4 ? completedFuture(null) : sent;
     }
 

@@ -48,6 +48,39 @@ class CodecTest {
             + "08" + "01020014" + "02" + "03" + STATE_FIELDS + "030401" + "0406" + "05088001" + "06" + STATE_FIELDS
             + "07f403" + "08";
 
+    private static final Write WITH_SHARES = new Write(
+            Limits.of(new RateLimit(10, 1_000, 50, 0, Limit.FOREVER)),
+            300,
+            77,
+            true,
+            List.of(new Op.Recall(500, List.of(new Op.Use(100, 2), new Op.Use(200, 3))), new Op.Refund(100, 2, 1)));
+
+    @Test
+    void goldenWriteWithShares() {
+        String bytes = "01" + "ac02" + "4d" + "01" + "01" + "0ae807320000" + "02" + "09f403" + "02" + "6402" + "c80103"
+                + "0a640201";
+        assertThat(HEX.formatHex(Codec.encode(WITH_SHARES))).isEqualTo(bytes);
+        assertThat(Codec.decodeWrite(HEX.parseHex(bytes))).isEqualTo(WITH_SHARES);
+    }
+
+    @Test
+    void goldenShareMessages() {
+        ShareMessage.Claim claim = new ShareMessage.Claim(6, 500, 4, 9);
+        List<ShareMessage.Hold> holds = List.of(new ShareMessage.Hold(new BucketKey(1, 2), 300));
+        Map.<String, ShareMessage>of(
+                        "01" + "640708" + "32" + "06f4030409", new ShareMessage.Hello(100, 7, 8, 50, claim),
+                        "02" + "6401" + "06f4030409" + "09" + "010102ac02",
+                                new ShareMessage.HelloReply(100, true, claim, new ShareMessage.Recalls(9, holds)),
+                        "03" + "05" + "010102ac02", new ShareMessage.Recall(5, holds),
+                        "04" + "05" + "02" + "016402" + "00",
+                                new ShareMessage.RecallReply(5, List.of(List.of(new Op.Use(100, 2)), List.of())))
+                .forEach((bytes, message) -> {
+                    assertThat(HEX.formatHex(ShareCodec.encode(message))).isEqualTo(bytes);
+                    assertThat(ShareCodec.decode(HEX.parseHex(bytes + "ff01"))).isEqualTo(message);
+                });
+        assertThat(ShareCodec.decode(HEX.parseHex("7f"))).isNull();
+    }
+
     @Test
     void goldenKey() {
         BucketKey key = new BucketKey(0x0102030405060708L, 0xf1f2f3f4f5f6f7f9L);
@@ -88,7 +121,8 @@ class CodecTest {
 
     @Test
     void theGoldenWriteHasEveryKindOfStep() {
-        assertThat(WRITE.ops().stream().<Class<?>>map(Op::getClass))
+        assertThat(Stream.concat(WRITE.ops().stream(), WITH_SHARES.ops().stream())
+                        .<Class<?>>map(Op::getClass))
                 .containsExactlyInAnyOrder(Op.class.getPermittedSubclasses());
     }
 
@@ -113,14 +147,14 @@ class CodecTest {
 
     @Test
     void refusesAnUnknownVersionOrStep() {
-        String lastStepUnknown = WRITE_BYTES.substring(0, WRITE_BYTES.length() - 2) + "09";
+        String lastStepUnknown = WRITE_BYTES.substring(0, WRITE_BYTES.length() - 2) + "7f";
 
         assertThatThrownBy(() -> Codec.decodeState(HEX.parseHex("02" + STATE_FIELDS)))
                 .hasMessageContaining("format 2");
         assertThatThrownBy(() -> Codec.decodeWrite(HEX.parseHex("02" + WRITE_BYTES.substring(2))))
                 .hasMessageContaining("format 2");
         assertThatThrownBy(() -> Codec.decodeWrite(HEX.parseHex(lastStepUnknown)))
-                .hasMessageContaining("step 9");
+                .hasMessageContaining("step 127");
     }
 
     @Test

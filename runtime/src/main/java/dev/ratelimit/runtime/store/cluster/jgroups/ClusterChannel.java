@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
+import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -66,6 +67,10 @@ public final class ClusterChannel {
 
     public void sayGoodbye() {
         heartbeat.sayGoodbye();
+    }
+
+    public Peers peers() {
+        return heartbeat;
     }
 
     public String nodeName() {

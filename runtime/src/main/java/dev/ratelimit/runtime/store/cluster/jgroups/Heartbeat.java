@@ -1,22 +1,28 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
+import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.time.SteadyClock;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import org.jgroups.Address;
+import org.jgroups.BytesMessage;
 import org.jgroups.EmptyMessage;
 import org.jgroups.Event;
 import org.jgroups.Message;
-import org.jgroups.View;
 import org.jgroups.blocks.RequestCorrelator;
 import org.jgroups.stack.Protocol;
 import org.jgroups.util.MessageBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JGroups protocol for what nodes tell each other outside the caches: the time, that they are alive, and goodbye.
+ * The JGroups protocol for what nodes tell each other outside the caches: the time, that they are alive, goodbye, and
+ * the messages of {@link Peers}, which a node of a release without them drops.
  *
  * <p>Every message carries its sender's time, which the receiver catches up with before anything above sees the message.
  * So a joiner has the cluster's time from the answer to its join. The transport has already dropped the messages of
@@ -25,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Beats go to each member separately. The failure detector's own go to all members from one thread, which a single
  * frozen peer can block, and healthy nodes would then suspect each other.
  */
-final class Heartbeat extends Protocol {
+final class Heartbeat extends Protocol implements Peers {
 
     static final long BEAT_MILLIS = 500;
 
@@ -35,10 +41,18 @@ final class Heartbeat extends Protocol {
     private static final byte TIME = 0;
     private static final byte BEAT = 1;
     private static final byte GOODBYE = 2;
+    private static final byte PEER_MESSAGE = 3;
+
+    /** Sent with every message. The first release sends 0. */
+    private static final short KNOWS_SHARES = 1;
+
+    private final Set<Address> ofEarlierRelease = ConcurrentHashMap.newKeySet();
 
     private final SteadyClock clock;
     private final Membership membership;
     private volatile List<Address> others = List.of();
+    private volatile Peers.View view = new Peers.View(0, List.of());
+    private volatile BiConsumer<Object, byte[]> receiver = (member, message) -> {};
     private volatile @Nullable Future<?> beats;
 
     Heartbeat(SteadyClock clock, Membership membership) {
@@ -62,6 +76,31 @@ final class Heartbeat extends Protocol {
         }
     }
 
+    @Override
+    public Object self() {
+        return local_addr;
+    }
+
+    @Override
+    public Peers.View view() {
+        return view;
+    }
+
+    @Override
+    public boolean hasEarlierRelease() {
+        return !ofEarlierRelease.isEmpty() && view.members().stream().anyMatch(ofEarlierRelease::contains);
+    }
+
+    @Override
+    public void send(Object member, byte[] message) {
+        down_prot.down(stamp(new BytesMessage((Address) member, message).setFlag(Message.Flag.OOB), PEER_MESSAGE));
+    }
+
+    @Override
+    public void listen(BiConsumer<Object, byte[]> listener) {
+        receiver = listener;
+    }
+
     /** If it is lost, the others count this node as missing for a while, which errs on the safe side. */
     void sayGoodbye() {
         tellOthers(GOODBYE);
@@ -70,10 +109,13 @@ final class Heartbeat extends Protocol {
     @Override
     public Object down(Event event) {
         if (event.getType() == Event.VIEW_CHANGE) {
-            List<Address> members = event.<View>getArg().getMembers();
+            org.jgroups.View next = event.getArg();
+            List<Address> members = next.getMembers();
+            view = new Peers.View((next.getViewId().getId() << Integer.SIZE) + members.hashCode(), members);
             others = members.stream()
                     .filter(member -> !member.equals(local_addr))
                     .toList();
+            ofEarlierRelease.retainAll(members);
             membership.view(members);
         }
         return down_prot.down(event);
@@ -111,8 +153,16 @@ final class Heartbeat extends Protocol {
             return false;
         }
         clock.catchUp(header.req_id);
+        if (header.corrId < KNOWS_SHARES) {
+            ofEarlierRelease.add(message.getSrc());
+        }
         if (header.type == GOODBYE) {
             membership.goodbye(message.getSrc());
+        } else if (header.type == PEER_MESSAGE) {
+            receiver.accept(
+                    message.getSrc(),
+                    Arrays.copyOfRange(
+                            message.getArray(), message.getOffset(), message.getOffset() + message.getLength()));
         }
         return header.type != TIME;
     }
@@ -124,10 +174,10 @@ final class Heartbeat extends Protocol {
     }
 
     /**
-     * Borrows a header class that holds a byte and a long. One of our own would have to enter a static registry in
+     * Borrows a header class that holds a byte, a long and a short. One of our own would have to enter a static registry in
      * JGroups, which would pin our class loader over a live reload.
      */
     private Message stamp(Message message, byte kind) {
-        return message.putHeader(id, new RequestCorrelator.Header(kind, clock.nanos(), (short) 0));
+        return message.putHeader(id, new RequestCorrelator.Header(kind, clock.nanos(), KNOWS_SHARES));
     }
 }

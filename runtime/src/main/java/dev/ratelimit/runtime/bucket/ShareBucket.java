@@ -1,0 +1,56 @@
+package dev.ratelimit.runtime.bucket;
+
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * One node's part of a bucket: the rate and the burst divided by {@code parts}. It keeps, for each limit, the time at which
+ * it is full again, and rounds against the caller. It belongs to one thread at a time.
+ */
+public final class ShareBucket {
+    private static final long[] UNUSED = {};
+
+    private long[] fullAtNanos = UNUSED;
+
+    /** Takes the tokens if they are all there. */
+    public boolean take(Limits limits, int parts, long cost, long nowNanos) {
+        if (fullAtNanos.length != limits.size()) {
+            fullAtNanos = Arrays.copyOf(fullAtNanos, limits.size());
+        }
+        for (int i = 0; i < fullAtNanos.length; i++) {
+            Limit limit = limits.get(i);
+            if (cost > limit.burst() || fullAfter(limit, i, parts * cost, nowNanos) - nowNanos >= limit.refillNanos()) {
+                return false;
+            }
+        }
+        for (int i = 0; i < fullAtNanos.length; i++) {
+            fullAtNanos[i] = fullAfter(limits.get(i), i, parts * cost, nowNanos);
+        }
+        return true;
+    }
+
+    /** The whole bucket as if only this node had used it, for quota fields. */
+    public BucketState state(Limits limits, int parts, long nowNanos) {
+        Level[] levels = new Level[fullAtNanos.length];
+        long emptyAt = nowNanos;
+        for (int i = 0; i < levels.length; i++) {
+            Limit limit = limits.get(i);
+            levels[i] = Level.of(limit.leakedIn(fullAtNanos[i] - nowNanos).whole() / parts, limit.periodNanos());
+            emptyAt = Math.max(emptyAt, fullAtNanos[i]);
+        }
+        return new BucketState(nowNanos, emptyAt, List.of(levels), History.startingAt(nowNanos));
+    }
+
+    /** The most that such a part can admit in that time. */
+    public static long most(Limits limits, int parts, long nanos) {
+        long most = Limit.FOREVER;
+        for (Limit limit : limits.asList()) {
+            most = Math.min(most, (limit.burst() + limit.leakedIn(nanos).whole()) / parts);
+        }
+        return most;
+    }
+
+    private long fullAfter(Limit limit, int index, long tokens, long nowNanos) {
+        return Math.max(fullAtNanos[index], nowNanos) + limit.nanosToFall(Level.of(tokens, limit.periodNanos()), 0);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.ratelimit.runtime.store;
+
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** Messages between the nodes of a cluster. One may be lost, repeated or overtaken. */
+public interface Peers {
+    /**
+     * The members as this node sees them, itself included.
+     *
+     * @param id equal on nodes that have the same view
+     */
+    record View(long id, List<?> members) {}
+
+    Object self();
+
+    /** Cheap to call. */
+    View view();
+
+    /** Whether a member runs a release that cannot read the writes of local shares. Cheap to call. */
+    boolean hasEarlierRelease();
+
+    /** Never blocks. */
+    void send(Object member, byte[] message);
+
+    /** The receiver gets each message with its sender, on any thread. A node without one ignores messages. */
+    void listen(BiConsumer<Object, byte[]> receiver);
+}

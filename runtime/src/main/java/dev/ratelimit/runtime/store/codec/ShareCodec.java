@@ -1,0 +1,77 @@
+package dev.ratelimit.runtime.store.codec;
+
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of a {@link ShareMessage}, which docs/format.md describes. */
+public final class ShareCodec {
+    private static final int HELLO = 1;
+    private static final int HELLO_REPLY = 2;
+    private static final int RECALL = 3;
+    private static final int RECALL_REPLY = 4;
+
+    private ShareCodec() {}
+
+    public static byte[] encode(ShareMessage message) {
+        Varints.Out out = new Varints.Out();
+        if (message instanceof ShareMessage.Hello hello) {
+            out.put(HELLO)
+                    .put(hello.sentNanos())
+                    .put(hello.viewId())
+                    .put(hello.policies())
+                    .put(hello.sinceNanos());
+            put(out, hello.claim());
+        } else if (message instanceof ShareMessage.HelloReply reply) {
+            put(out.put(HELLO_REPLY).put(reply.sentNanos()).put(reply.agreed() ? 1 : 0), reply.claim());
+            putHolds(out.put(reply.recalls().allUntilNanos()), reply.recalls().holds());
+        } else if (message instanceof ShareMessage.Recall recall) {
+            putHolds(out.put(RECALL).put(recall.id()), recall.holds());
+        } else if (message instanceof ShareMessage.RecallReply reply) {
+            out.put(RECALL_REPLY).put(reply.id()).put(reply.uses().size());
+            reply.uses().forEach(uses -> putUses(out, uses));
+        }
+        return out.toBytes();
+    }
+
+    /** Null for a kind of message that a later release has added. */
+    public static @Nullable ShareMessage decode(byte[] bytes) {
+        Varints.In in = new Varints.In(bytes);
+        return switch ((int) in.next()) {
+            case HELLO -> new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), claim(in));
+            case HELLO_REPLY ->
+                new ShareMessage.HelloReply(
+                        in.next(), in.next() == 1, claim(in), new ShareMessage.Recalls(in.next(), holds(in)));
+            case RECALL -> new ShareMessage.Recall(in.next(), holds(in));
+            case RECALL_REPLY -> new ShareMessage.RecallReply(in.next(), in.list(() -> uses(in)));
+            default -> null;
+        };
+    }
+
+    static void putUses(Varints.Out out, List<Op.Use> uses) {
+        out.put(uses.size());
+        uses.forEach(use -> out.put(use.atNanos()).put(use.tokens()));
+    }
+
+    static List<Op.Use> uses(Varints.In in) {
+        return in.list(() -> new Op.Use(in.next(), in.next()));
+    }
+
+    private static void put(Varints.Out out, ShareMessage.Claim claim) {
+        out.put(claim.parts()).put(claim.untilNanos()).put(claim.fewerParts()).put(claim.fewerUntilNanos());
+    }
+
+    private static ShareMessage.Claim claim(Varints.In in) {
+        return new ShareMessage.Claim((int) in.next(), in.next(), (int) in.next(), in.next());
+    }
+
+    private static void putHolds(Varints.Out out, List<ShareMessage.Hold> holds) {
+        out.put(holds.size());
+        holds.forEach(hold -> out.put(hold.key().high()).put(hold.key().low()).put(hold.untilNanos()));
+    }
+
+    private static List<ShareMessage.Hold> holds(Varints.In in) {
+        return in.list(() -> new ShareMessage.Hold(new BucketKey(in.next(), in.next()), in.next()));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.ratelimit.runtime.store.codec;
+
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.List;
+
+/** What nodes tell each other about local shares. Times are the cluster's. */
+public sealed interface ShareMessage {
+    /**
+     * Asks a member for permission to use shares.
+     *
+     * @param sentNanos also names the round
+     * @param policies a hash of the names of the policies that use shares
+     * @param sinceNanos when the sender's present permission began, or {@code sentNanos} if it has none
+     */
+    record Hello(long sentNanos, long viewId, long policies, long sinceNanos, Claim claim) implements ShareMessage {}
+
+    /** @param recalls those in force, if the sender's permission is new; otherwise none */
+    record HelloReply(long sentNanos, boolean agreed, Claim claim, Recalls recalls) implements ShareMessage {}
+
+    /** Tells a member to stop using these shares until the times given, and to report what it has used. */
+    record Recall(long id, List<Hold> holds) implements ShareMessage {}
+
+    /** @param uses for each bucket of the recall, in order */
+    record RecallReply(long id, List<List<Op.Use>> uses) implements ShareMessage {}
+
+    /**
+     * The sender may use one of so many parts of each bucket, up to that time. In a smaller cluster it may have used one of
+     * {@code fewerParts}, up to {@code fewerUntilNanos}.
+     */
+    record Claim(int parts, long untilNanos, int fewerParts, long fewerUntilNanos) {}
+
+    record Hold(BucketKey key, long untilNanos) {}
+
+    /** @param allUntilNanos the end of all recalls that are not listed */
+    record Recalls(long allUntilNanos, List<Hold> holds) {
+        public static final Recalls NONE = new Recalls(0, List.of());
+    }
+}

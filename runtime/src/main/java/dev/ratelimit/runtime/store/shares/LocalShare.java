@@ -1,0 +1,133 @@
+package dev.ratelimit.runtime.store.shares;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.ShareBucket;
+import dev.ratelimit.runtime.bucket.ShareTerms;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This node's share of one bucket, and the record of when it was used. Uses in one time slot are recorded together, at
+ * the time of the last, which can only overstate the bucket's level. A slot that has been reported never changes again.
+ *
+ * <p>{@link ShareTable} holds its monitor around every call.
+ */
+final class LocalShare {
+    /** A caller who needs more, as under a line with a much shorter and a much longer limit, goes through the store. */
+    private static final int MAX_SLOTS = 256;
+
+    private static final long[] NO_SLOTS = {};
+
+    final ShareBucket bucket = new ShareBucket();
+
+    /** A time and a number of tokens for each slot, oldest first. */
+    private long[] slots = NO_SLOTS;
+
+    /** The tokens asked back of reported slots, by their times. */
+    private @Nullable Map<Long, Long> refunded;
+
+    private int size;
+    private long reportedNanos = -1;
+
+    /** Uses before this time are no longer on the record. */
+    private long firstNanos;
+
+    private long recalledUntilNanos;
+    private long neededUntilNanos;
+
+    /** Takes tokens and records them, unless the share is empty or recalled. The time is not before {@link #lastNanos}. */
+    boolean take(Limits limits, ShareTerms terms, int parts, long cost, long nowNanos) {
+        if (nowNanos < recalledUntilNanos) {
+            return false;
+        }
+        long last = lastNanos();
+        boolean sameSlot = last > reportedNanos && last / terms.slotNanos() == nowNanos / terms.slotNanos();
+        if (!sameSlot) {
+            forgetBefore(nowNanos - terms.memoryNanos());
+        }
+        if ((!sameSlot && size == 2 * MAX_SLOTS) || !bucket.take(limits, parts, cost, nowNanos)) {
+            return false;
+        }
+        if (!sameSlot) {
+            firstNanos = size == 0 ? nowNanos : firstNanos;
+            slots = size < slots.length ? slots : Arrays.copyOf(slots, Math.max(2, 2 * size));
+            size += 2;
+            slots[size - 1] = 0;
+        }
+        slots[size - 2] = nowNanos;
+        slots[size - 1] += cost;
+        neededUntilNanos = Math.max(neededUntilNanos, nowNanos + terms.memoryNanos());
+        return true;
+    }
+
+    /** The time of the last use; -1 if there is none. */
+    long lastNanos() {
+        return size == 0 ? -1 : slots[size - 2];
+    }
+
+    /** Takes tokens of the use at that time off the record. If it has been reported, that is left to the store instead. */
+    Op.@Nullable Refund giveBack(long usedNanos, long tokens) {
+        int slot = 0;
+        while (slot < size && slots[slot] < usedNanos) {
+            slot += 2;
+        }
+        if (slot == size || usedNanos < firstNanos) {
+            return null;
+        }
+        if (slots[slot] <= reportedNanos) {
+            refunded = refunded != null ? refunded : new HashMap<>();
+            long before = refunded.merge(slots[slot], tokens, Long::sum) - tokens;
+            return new Op.Refund(slots[slot], slots[slot + 1] - before, tokens);
+        }
+        slots[slot + 1] -= tokens;
+        return null;
+    }
+
+    long heldUntil() {
+        return recalledUntilNanos;
+    }
+
+    void holdUntil(long nanos) {
+        recalledUntilNanos = Math.max(recalledUntilNanos, nanos);
+        neededUntilNanos = Math.max(neededUntilNanos, nanos);
+    }
+
+    List<Op.Use> report() {
+        reportedNanos = Math.max(reportedNanos, lastNanos());
+        List<Op.Use> uses = new ArrayList<>(size / 2);
+        for (int slot = 0; slot < size; slot += 2) {
+            uses.add(new Op.Use(slots[slot], slots[slot + 1]));
+        }
+        return uses;
+    }
+
+    /** If it has not been needed since that time, it takes no more tokens, and the table may drop it. */
+    boolean closeIfUnneededSince(long nanos) {
+        if (neededUntilNanos < nanos) {
+            recalledUntilNanos = Long.MAX_VALUE;
+        }
+        return isClosed();
+    }
+
+    boolean isClosed() {
+        return recalledUntilNanos == Long.MAX_VALUE;
+    }
+
+    private void forgetBefore(long nanos) {
+        int old = 0;
+        while (old < size && slots[old] < nanos) {
+            firstNanos = slots[old] + 1;
+            if (refunded != null) {
+                refunded.remove(slots[old]);
+            }
+            old += 2;
+        }
+        size -= old;
+        System.arraycopy(slots, old, slots, 0, size);
+    }
+}

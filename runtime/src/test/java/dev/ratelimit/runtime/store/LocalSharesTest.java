@@ -1,0 +1,184 @@
+package dev.ratelimit.runtime.store;
+
+import static dev.ratelimit.runtime.time.FakeTime.MILLI;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.Permit;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.Rules;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What an application sees of local shares, on three simulated nodes. */
+class LocalSharesTest {
+    private static final Rules RULES = rules("10/s burst 600");
+
+    private final ShareSimulation cluster = new ShareSimulation(1).start(3);
+
+    private static Rules rules(String perKey) {
+        return Rules.of("test", perKey, "unlimited", "local-shares=true");
+    }
+
+    @BeforeEach
+    void waitForSharesOfASlowLimit() {
+        cluster.time.advance(30 * SECOND);
+    }
+
+    private long passing(Rules rules, int calls) {
+        return IntStream.range(0, calls)
+                .filter(i -> cluster.call(cluster.anyNode(), rules.request(0, 1)) instanceof LimitResult.Admitted)
+                .count();
+    }
+
+    private Permit fromShare(long cost) {
+        long before = cluster.admittedLocally();
+        Permit permit = (Permit) cluster.call(cluster.nodes.get(0), RULES.request(0, cost));
+        assertThat(cluster.admittedLocally()).isEqualTo(before + 1);
+        return permit;
+    }
+
+    private long used() {
+        return cluster.apply(RULES, 0, new Op.Read()).levels().get(0).roundedUp();
+    }
+
+    @Test
+    void aLightCallerNeedsNoMessageAndPeekIsExact() {
+        assertThat(passing(RULES, 90)).isEqualTo(90);
+        assertThat(List.of(cluster.store.writes, cluster.recallMessages)).containsOnly(0L);
+        assertThat(List.of(used(), used(), used())).containsOnly(90L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"600, 50", "600, 300", "100, 2000"})
+    void aCallerWhoWasRecalledAndGoesOnLightlyReturnsToShares(int burst, long millisApart) {
+        Rules rules = rules("100/s burst 500");
+        passing(rules, burst);
+        cluster.apply(rules, 0, new Op.Read());
+        long writes = 0;
+        for (int call = 0; call < 20_000 / millisApart; call++) {
+            writes = call * millisApart <= 14_000 ? cluster.store.writes : writes;
+            cluster.time.advance(millisApart * MILLI);
+            assertThat(cluster.call(cluster.nodes.get(call % 3), rules.request(0, 1)))
+                    .isInstanceOf(LimitResult.Admitted.class);
+        }
+        assertThat(cluster.store.writes).isEqualTo(writes);
+    }
+
+    @Test
+    void whatSharesSpentCountsWhenTheClusterGrowsTooLargeForThem() {
+        Rules rules = rules("14/m");
+        assertThat(passing(rules, 3)).isEqualTo(3);
+        assertThat(cluster.admittedLocally()).isPositive();
+        cluster.join(true);
+        cluster.time.advance(2 * SECOND);
+        assertThat(passing(rules, 20)).isEqualTo(11);
+    }
+
+    @Test
+    void manyCallsThatAreGivenBackAfterARecallLeaveNothingCharged() {
+        List<Permit> permits = Stream.generate(() -> fromShare(1)).limit(80).toList();
+        used();
+        cluster.time.advance(200 * MILLI);
+        permits.forEach(permit -> permit.settle(0));
+        cluster.time.advance(20 * MILLI);
+        assertThat(used()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 0", "false, 20", "false, 70", "false, 900", "true, 0", "true, 20", "true, 70"})
+    void aSettlementCountsOnceWhetherOrNotTheShareHasBeenRecalled(boolean recalled, long actual) {
+        Permit permit = fromShare(50);
+        if (recalled) {
+            used();
+        }
+        permit.settle(actual);
+        cluster.time.advance(20 * MILLI);
+        assertThat(used()).isEqualTo(actual);
+    }
+
+    @Test
+    void debtIsWaitedOutOnEveryNode() {
+        fromShare(50).settle(2000);
+        cluster.time.advance(135 * SECOND);
+        assertThat(passing(RULES, 20)).isZero();
+    }
+
+    @Test
+    void aResetForgetsWhatSharesSpentAndVoidsTheirGiveBacks() {
+        Permit before = fromShare(50);
+        cluster.time.advance(MILLI);
+        cluster.apply(RULES, 0, new Op.Reset());
+        passing(RULES, 5);
+        before.settle(0);
+        cluster.time.advance(20 * MILLI);
+        assertThat(used()).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {110, 30 * 86_400})
+    void aPauseHoldsOnNodesThatJoinLaterAndHoldsNobodyElse(int seconds) {
+        cluster.apply(RULES, 0, new Op.Pause(cluster.time.nanos() + seconds * SECOND));
+        for (int i = 0; i < 3; i++) {
+            cluster.join(true);
+            cluster.time.advance(5 * SECOND);
+            cluster.crash(cluster.nodes.get(i));
+        }
+        cluster.time.advance(40 * SECOND);
+        assertThat(passing(RULES, 20)).isZero();
+        assertThat(cluster.admittedLocally()).isZero();
+        cluster.call(cluster.anyNode(), RULES.request(1, 1));
+        assertThat(cluster.admittedLocally()).isOne();
+    }
+
+    @Test
+    void whatSharesSpentCarriesOverToAnotherPlanUpToHalfOfItsBurst() {
+        assertThat(passing(RULES, 90)).isEqualTo(90);
+        assertThat(passing(rules("2/s burst 100"), 200)).isBetween(10L, 10L + 50);
+    }
+
+    @Test
+    void recallsOfManyCallersShareTheirMessages() {
+        List<CompletableFuture<LimitResult>> calls = IntStream.range(0, 1000)
+                .mapToObj(caller ->
+                        cluster.nodes.get(0).limiter.acquire(List.of(RULES.request(caller, 200)), CallContext.NONE))
+                .toList();
+        cluster.time.advance(SECOND);
+        assertThat(calls).allMatch(call -> call.getNow(null) instanceof LimitResult.Admitted);
+        assertThat(cluster.nodes.get(0).shares.recalls()).isEqualTo(1000);
+        assertThat(cluster.recallMessages).isEqualTo(3 * 2);
+    }
+
+    @Test
+    void whileOneMemberKnowsNoSharesNobodyUsesOrRecallsThem() {
+        ShareSimulation.Node old = cluster.join(false);
+        cluster.time.advance(10 * MILLI);
+        cluster.store.owner = (write, met) -> {
+            assertThat(write.ops()).noneMatch(Op.Recall.class::isInstance);
+            return write.applyTo(met).state();
+        };
+        assertThat(passing(RULES, 650)).isBetween(600L, 610L);
+        assertThat(List.of(cluster.admittedLocally(), cluster.recallMessages)).containsOnly(0L);
+
+        cluster.crash(old);
+        cluster.time.advance(70 * SECOND);
+        fromShare(1);
+    }
+
+    @Test
+    void recordsCountAsKeysUntilTheyNoLongerMatter() {
+        fromShare(1);
+        assertThat(cluster.nodes.get(0).client.status().keys()).isOne();
+        cluster.time.advance(125 * SECOND);
+        assertThat(cluster.nodes.get(0).client.status().keys()).isZero();
+    }
+}
