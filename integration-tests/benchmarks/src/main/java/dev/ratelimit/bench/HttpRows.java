@@ -69,6 +69,8 @@ final class HttpRows {
         try (Cluster cluster = Cluster.start(application(), directory, Collections.nCopies(3, spec))) {
             Wrk wrk = Wrk.of(cluster.nodes().stream().map(node -> node.uri("/")).toList(), directory);
             checkTwins(wrk.servers().get(0));
+            // Three JVMs on two busy cores take minutes to compile Infinispan's write path.
+            warm(clusterSides(wrk, "").subList(0, 1), options.warmUp().multipliedBy(6));
             List<Series> series = Contender.alternate(
                     "", warm(clusterSides(wrk, ""), options.warmUp()), options.withRounds(3 * options.rounds()));
             List<Series> latency = Contender.alternate(

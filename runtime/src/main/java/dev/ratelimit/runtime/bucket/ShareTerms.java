@@ -31,7 +31,7 @@ public record ShareTerms(long refillNanos, long slotNanos, long burst) {
     /** Why these limits can have no local shares, as the end of a sentence; null if they can. */
     public static @Nullable String obstacle(Limits limits) {
         if (!limits.hasBucket()) {
-            return "there is no per-key bucket";
+            return "there is no such limit";
         }
         if (limits.queues()) {
             return "the limit has a queue";

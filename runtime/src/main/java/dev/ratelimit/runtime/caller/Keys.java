@@ -27,6 +27,9 @@ final class Keys {
     /** Spares a flood its hashing. Threads race for the slots, which does no harm since what they hold never changes. */
     private final @Nullable Recent[] recent = new Recent[RECENT_KEYS];
 
+    /** Of the keys in those slots. Most keys are in none, and this tells without fetching the slot's key from memory. */
+    private final int[] recentHashes = new int[RECENT_KEYS];
+
     private final int ipv6Prefix;
 
     Keys(int ipv6Prefix) {
@@ -68,8 +71,9 @@ final class Keys {
         if (values.length > 1 || part == null || (part instanceof String text && text.length() > MAX_RECENT_LENGTH)) {
             return digest(policy, sources, values, address);
         }
-        int slot = (part.hashCode() ^ policy.hashCode()) & (RECENT_KEYS - 1);
-        Recent known = recent[slot];
+        int hash = part.hashCode() ^ policy.hashCode();
+        int slot = hash & (RECENT_KEYS - 1);
+        Recent known = recentHashes[slot] == hash ? recent[slot] : null;
         if (known != null
                 && known.part.equals(part)
                 && known.policy.equals(policy)
@@ -80,6 +84,7 @@ final class Keys {
         // Only now and then, since a write costs every other core its copy of the slots. A flood is soon caught.
         if (ThreadLocalRandom.current().nextInt(REMEMBER_ONE_IN) == 0) {
             recent[slot] = new Recent(policy, sources.get(0), part, bucket);
+            recentHashes[slot] = hash;
         }
         return bucket;
     }

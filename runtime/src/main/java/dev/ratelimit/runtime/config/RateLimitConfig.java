@@ -223,7 +223,7 @@ public interface RateLimitConfig {
         @WithDefault("false")
         Optional<String> insecure();
 
-        /** Whether a node admits a caller who is well within the per-key limit without asking another node. */
+        /** Whether a node admits a caller who is well within a limit without asking another node. */
         @WithDefault("false")
         Optional<String> localShares();
     }

@@ -1,7 +1,6 @@
 package dev.ratelimit.runtime.engine;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.policy.PlanSource;
@@ -36,23 +35,25 @@ final class SharePolicies {
     static void log(Settings settings) {
         for (Policy policy : settings.policies().values()) {
             if (settings.enabled() && policy.localShares()) {
-                String obstacle = settings.cluster() == null
-                        ? "the nodes form no embedded cluster"
-                        : ShareTerms.obstacle(policy.perKeyLimits());
-                if (obstacle == null) {
-                    LOG.infof(
-                            "Rate limit policy '%s' uses local shares, on up to %d nodes that all do",
-                            policy.name(),
-                            requireNonNull(policy.perKeyLimits().withShares().shareTerms())
-                                    .mostNodes());
-                } else {
-                    boolean plans = settings.cluster() != null && mayApply(policy);
-                    LOG.infof(
-                            "Rate limit policy '%s' uses no local shares%s: %s",
-                            policy.name(), plans ? " except in its plans" : "", obstacle);
-                }
+                LOG.infof("Rate limit policy '%s' %s", policy.name(), describe(policy, settings.cluster() != null));
             }
         }
+    }
+
+    static String describe(Policy policy, boolean clustered) {
+        if (!clustered) {
+            return "uses no local shares: the nodes form no embedded cluster";
+        }
+        String global = policy.sharesGlobal() ? describe(policy.globalLimits()) : "no, the policy has a reserve";
+        return "%s local shares. For per-key: %s. For global: %s"
+                .formatted(mayApply(policy) ? "uses" : "uses no", describe(policy.perKeyLimits()), global);
+    }
+
+    private static String describe(Limits limits) {
+        ShareTerms terms = limits.withShares().shareTerms();
+        return terms == null
+                ? "no, " + ShareTerms.obstacle(limits)
+                : "yes, on up to " + terms.mostNodes() + " nodes that all use them";
     }
 
     /** A bean may answer with any limits. */
@@ -60,7 +61,9 @@ final class SharePolicies {
         Plans plans = policy.plans();
         return plans.from().stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
                 || Stream.of(
-                                List.of(policy.perKeyLimits()),
+                                List.of(
+                                        policy.perKeyLimits(),
+                                        policy.sharesGlobal() ? policy.globalLimits() : Limits.UNLIMITED),
                                 plans.byName().values(),
                                 plans.overrides().written().values())
                         .flatMap(Collection::stream)

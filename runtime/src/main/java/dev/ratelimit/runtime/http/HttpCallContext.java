@@ -5,6 +5,7 @@ import dev.ratelimit.runtime.entry.RequestCharges;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.impl.HttpServerRequestInternal;
+import io.vertx.core.impl.ContextInternal;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -91,7 +92,8 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
         calls.add(call);
         call.whenComplete((done, failure) -> calls.remove(call));
         if (first || routing.response().closed()) {
-            ((HttpServerRequestInternal) routing.request()).context().runOnContext(ignored -> watchConnection(calls));
+            ContextInternal own = (ContextInternal) ((HttpServerRequestInternal) routing.request()).context();
+            own.execute(calls, this::watchConnection);
         }
     }
 

@@ -85,8 +85,13 @@ public record Policy(
     }
 
     public BucketRef bucket(BucketKey bucketKey, Limits limits) {
-        return new BucketRef(
-                bucketKey, localShares && !bucketKey.isGlobal() ? limits.withShares() : limits, onStoreFailure);
+        boolean shared = bucketKey.isGlobal() ? sharesGlobal() : localShares;
+        return new BucketRef(bucketKey, shared ? limits.withShares() : limits, onStoreFailure);
+    }
+
+    /** Whether nodes may hold local shares of the global bucket. A share knows nothing of a reserve. */
+    public boolean sharesGlobal() {
+        return localShares && reservePercent == 0;
     }
 
     /** The sources of the key, whose default depends on whether the annotation has a {@code keyFrom}. */

@@ -74,6 +74,15 @@ class LocalSharesTest {
         assertThat(cluster.store.writes).isEqualTo(writes);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0%, 600, true", "20%, 480, false"})
+    void aGlobalBucketHasSharesUnlessPartOfItIsReserved(String reserve, long passing, boolean shares) {
+        Rules rules = Rules.of("test", "unlimited", "10/s burst 600", "local-shares=true", "reserve=" + reserve);
+
+        assertThat(passing(rules, 650)).isBetween(passing, passing + 15);
+        assertThat(cluster.admittedLocally() > 0).isEqualTo(shares);
+    }
+
     @Test
     void whatSharesSpentCountsWhenTheClusterGrowsTooLargeForThem() {
         Rules rules = rules("14/m");

@@ -4,6 +4,7 @@ import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.ShareBucket;
 import dev.ratelimit.runtime.bucket.ShareTerms;
@@ -36,31 +37,40 @@ class ShareSimulationTest {
         return IntStream.range(0, Integer.getInteger("seeds", 12));
     }
 
-    private static Rules rules(String perKey) {
-        return Rules.of("test", perKey, "unlimited", "local-shares=true", "on-store-failure=reject");
+    private static Rules rules(String perKey, String global) {
+        return Rules.of("test", perKey, global, "local-shares=true", "on-store-failure=reject");
     }
 
     /** Callers who are by turns silent, light, near their limit, far over it and sudden, beside one exact node. */
     private static final class Traffic {
         final ShareSimulation cluster;
         final Rules rules;
+        final Limits limits;
+        final boolean global;
         final List<Admissions> admitted =
                 Stream.generate(Admissions::new).limit(CALLERS).toList();
         final Limiter exact;
         long exactTotal;
         boolean settles;
 
-        Traffic(ShareSimulation cluster, String perKey) {
+        Traffic(ShareSimulation cluster, String limits) {
+            this(cluster, limits, false);
+        }
+
+        /** @param global whether the limits are those of the global bucket, which one such caller then stands for */
+        Traffic(ShareSimulation cluster, String limits, boolean global) {
             this.cluster = cluster;
-            this.rules = rules(perKey);
+            this.limits = Rules.limits(limits);
+            this.global = global;
+            this.rules = global ? rules("unlimited", limits) : rules(limits, "unlimited");
             this.exact = Rules.limiter(new LocalStore(CALLERS, cluster.time), cluster.time, cluster.time);
         }
 
         Traffic play() {
             Random random = cluster.random;
-            RateLimit limit = (RateLimit) rules.perKey().get(0);
+            RateLimit limit = (RateLimit) limits.get(0);
             long end = cluster.time.nanos() + LENGTH;
-            for (int caller = 0; caller < CALLERS; caller++) {
+            for (int caller = 0; caller < (global ? 1 : CALLERS); caller++) {
                 for (long from = cluster.time.nanos(); from < end; ) {
                     long length = random.nextInt(4) == 0 ? 20 * MILLI : 1 + random.nextLong(8 * SECOND);
                     int percent = new int[] {0, 5, 15, 15, 30, 70, 150}[random.nextInt(7)];
@@ -107,8 +117,7 @@ class ShareSimulationTest {
         long excess() {
             long slackNanos = 2 * cluster.store.maxDelayNanos;
             return admitted.stream()
-                    .flatMapToLong(
-                            log -> rules.perKey().asList().stream().mapToLong(limit -> log.excess(limit, slackNanos)))
+                    .flatMapToLong(log -> limits.asList().stream().mapToLong(limit -> log.excess(limit, slackNanos)))
                     .max()
                     .orElseThrow();
         }
@@ -119,9 +128,13 @@ class ShareSimulationTest {
     }
 
     private static Traffic traffic(int seed) {
+        return traffic(seed, LIMITS.get(seed % LIMITS.size()), false);
+    }
+
+    private static Traffic traffic(int seed, String limits, boolean global) {
         ShareSimulation cluster = new ShareSimulation(seed).start(2 + seed % 5);
         cluster.store.repeats = 0.002;
-        Traffic traffic = new Traffic(cluster, LIMITS.get(seed % LIMITS.size()));
+        Traffic traffic = new Traffic(cluster, limits, global);
         traffic.settles = seed % 3 == 0;
         return traffic;
     }
@@ -130,6 +143,18 @@ class ShareSimulationTest {
     @MethodSource("seeds")
     void noWindowExceedsTheBoundAndHardlyAnythingIsLost(int seed) {
         Traffic traffic = traffic(seed).play();
+        assertThat(traffic.excess()).isZero();
+        assertThat(traffic.total()).isGreaterThanOrEqualTo(traffic.exactTotal * 98 / 100);
+        assertThat(traffic.cluster.admittedLocally()).isPositive();
+    }
+
+    /** These limits are fast enough for leases, which take over whenever the shares are recalled. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aGlobalBucketKeepsThePromiseBetweenSharesAndLeases(int seed) {
+        Traffic traffic = traffic(seed, seed % 2 == 0 ? "500/s" : "300/s burst 1500", true)
+                .play();
+
         assertThat(traffic.excess()).isZero();
         assertThat(traffic.total()).isGreaterThanOrEqualTo(traffic.exactTotal * 98 / 100);
         assertThat(traffic.cluster.admittedLocally()).isPositive();
@@ -168,7 +193,7 @@ class ShareSimulationTest {
         }
         traffic.play();
         assertThat(traffic.excess())
-                .isLessThanOrEqualTo(ShareBucket.most(traffic.rules.perKey(), 2 * cluster.nodes.size(), 3 * SECOND));
+                .isLessThanOrEqualTo(ShareBucket.most(traffic.limits, 2 * cluster.nodes.size(), 3 * SECOND));
         assertThat(cluster.admittedLocally()).isPositive();
     }
 
@@ -211,7 +236,7 @@ class ShareSimulationTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            value = {"5/s queue 10|queue", "10/s, 10000/d|60 s", "7/s|below 8", "unlimited|no per-key"})
+            value = {"5/s queue 10|queue", "10/s, 10000/d|60 s", "7/s|below 8", "unlimited|no such limit"})
     void someLimitsHaveNoShares(String limits, String reason) {
         assertThat(ShareTerms.obstacle(Rules.limits(limits))).contains(reason);
         assertThat(Rules.limits(limits).withShares().shareTerms()).isNull();

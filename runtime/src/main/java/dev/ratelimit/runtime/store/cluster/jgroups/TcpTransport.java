@@ -35,6 +35,7 @@ final class TcpTransport extends TCP {
         PerDestinationBundler threadPerPeer = new PerDestinationBundler();
         threadPerPeer.useSingleSenderThread(false);
         bundler = threadPerPeer;
+        msg_processing_policy = new InlineDelivery();
     }
 
     /** Whether something accepts a connection at that address. It blocks for up to the connect and handshake timeouts. */
