@@ -35,6 +35,8 @@ final class TcpTransport extends TCP {
         PerDestinationBundler threadPerPeer = new PerDestinationBundler();
         threadPerPeer.useSingleSenderThread(false);
         bundler = threadPerPeer;
+        // Otherwise JGroups replaces the policy with the one of that name.
+        message_processing_policy = null;
         msg_processing_policy = new InlineDelivery();
     }
 

@@ -157,6 +157,7 @@ class ClusterChannelTest {
                             "SeedDiscovery",
                             "TcpTransport");
             assertThat(tcp.supportsMulticasting()).isFalse();
+            assertThat(tcp.msgProcessingPolicy()).isInstanceOf(InlineDelivery.class);
             assertThat(tcp.getDiagnosticsHandler().isEnabled()).isFalse();
             assertThat(List.of(tcp.getBindAddress(), tcp.getClientBindAddr())).containsOnly(LOOPBACK);
             assertThat(tcp.getBindPort()).isEqualTo(7800);
