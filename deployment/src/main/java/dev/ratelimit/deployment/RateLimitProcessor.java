@@ -5,6 +5,7 @@ import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.EngineProducer;
 import dev.ratelimit.runtime.engine.EngineTestControl;
 import dev.ratelimit.runtime.engine.RateLimitRecorder;
+import dev.ratelimit.runtime.engine.RegistryTls;
 import dev.ratelimit.runtime.entry.ScopedCallContexts;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
 import dev.ratelimit.runtime.entry.cdi.Interception;
@@ -45,6 +46,7 @@ class RateLimitProcessor {
                         RateLimitInterceptor.class,
                         Interception.class,
                         EngineProducer.class,
+                        RegistryTls.class,
                         RefusalEvents.class,
                         RateLimiterImpl.class,
                         ScopedCallContexts.class)

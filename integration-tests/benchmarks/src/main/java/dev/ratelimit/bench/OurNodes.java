@@ -31,6 +31,8 @@ final class OurNodes implements Nodes {
     private final List<Engine> engines = new ArrayList<>();
     private final LongAdder writes = new LongAdder();
 
+    private boolean fallsBack;
+
     private OurNodes() {}
 
     static OurNodes local() {
@@ -59,6 +61,27 @@ final class OurNodes implements Nodes {
                 return Storage.clustered(new CountingStore(store, nodes.writes), store.peers(), settings, clock);
             }));
         }
+        return nodes;
+    }
+
+    /** A node that never finds the others, and so decides everything as {@code on-store-failure=local} says. */
+    static OurNodes oneOfThreeExpected() throws IOException {
+        String port = Jvms.freePorts(1).get(0).toString();
+        Settings settings = settings(
+                "local",
+                Map.of(
+                        "bind-address",
+                        "127.0.0.1",
+                        "port",
+                        port,
+                        "members",
+                        "127.0.0.1:" + port,
+                        "expected-nodes",
+                        "3"));
+        OurNodes nodes = new OurNodes();
+        nodes.fallsBack = true;
+        nodes.engines.add(
+                Engine.start(settings, Engine.Application.PLAIN, clock -> Storage.clustered(settings, null, clock)));
         return nodes;
     }
 
@@ -95,8 +118,8 @@ final class OurNodes implements Nodes {
             Sample.check(engine.storage().status().nodes() == engines.size(), "our nodes do not all see each other");
             Sample.check(
                     engine.storage().status().failures() == 0
-                            && !engine.storage().status().failing(),
-                    "our store has failed");
+                            && engine.storage().status().failing() == fallsBack,
+                    fallsBack ? "our store has not failed" : "our store has failed");
         }
     }
 
@@ -126,19 +149,19 @@ final class OurNodes implements Nodes {
     }
 
     private static Engine engine(boolean shares, BiFunction<Settings, SteadyClock, Storage> storage) {
-        Settings settings = settings(shares);
+        Settings settings = settings("reject", Map.of("local-shares", String.valueOf(shares)));
         return Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
     }
 
     /** On cores that the load saturates, a stall must show as latency, and not as calls decided without the store. */
-    private static Settings settings(boolean shares) {
+    private static Settings settings(String onStoreFailure, Map<String, String> cluster) {
         Map<String, String> properties = new HashMap<>();
         properties.put("quarkus.rate-limit.store.timeout", "10s");
         properties.put("quarkus.rate-limit.store.max-keys", String.valueOf(Loopback.MAX_KEYS));
-        properties.put("quarkus.rate-limit.cluster.local-shares", String.valueOf(shares));
+        cluster.forEach((name, value) -> properties.put("quarkus.rate-limit.cluster." + name, value));
         for (Work work : Work.values()) {
             String policy = "quarkus.rate-limit.policies." + work.policy();
-            properties.put(policy + ".on-store-failure", "reject");
+            properties.put(policy + ".on-store-failure", onStoreFailure);
             if (work.perKey != null) {
                 properties.put(policy + ".key", "header:X-API-Key");
                 properties.put(policy + ".per-key", work.perKey.toString());

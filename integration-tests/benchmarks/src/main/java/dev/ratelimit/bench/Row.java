@@ -12,6 +12,7 @@ enum Row {
     SHARES_SIX_NODES(Suite.SHARES, "Six nodes, many callers, shares on", "decisions/s", 0.7),
     SHARES_OVER(Suite.SHARES, "Three nodes, every caller over its share", "decisions/s", 0.9),
     SHARES_NEW(Suite.SHARES, "Three nodes, every key new", "decisions/s", 0.9),
+    FALLBACK(Suite.FALLBACK, "While the store has failed", "decisions/s", 0.5),
     REMOTE_HOT(Suite.REMOTE, "Three nodes and a server, one hot global bucket", "decisions/s", 20),
     REMOTE_KEYS(Suite.REMOTE, "Three nodes and a server, per-key plus global", "decisions/s", Double.NaN),
     LOCAL(Suite.LOCAL, "One node", "decisions/s", 1),

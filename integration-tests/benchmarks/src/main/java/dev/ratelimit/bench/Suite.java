@@ -7,6 +7,7 @@ public enum Suite {
     CLUSTER,
     SCALING,
     SHARES,
+    FALLBACK,
     REMOTE,
     LOCAL,
     HTTP,
@@ -30,6 +31,7 @@ public enum Suite {
             case CLUSTER -> ClusterRows.compare(options);
             case SCALING -> ClusterRows.scale(options);
             case SHARES -> ShareRows.compare(options);
+            case FALLBACK -> FallbackRows.compare(options);
             case REMOTE -> RemoteRows.compare(options);
             case LOCAL -> LocalRows.run(options);
             case HTTP -> HttpRows.oneNode(options);

@@ -8,11 +8,15 @@ import dev.ratelimit.runtime.store.ForwardingStore;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import org.infinispan.factories.GlobalComponentRegistry;
 import org.infinispan.manager.EmbeddedCacheManager;
 import org.infinispan.remoting.transport.Transport;
@@ -50,6 +54,21 @@ public class ControlResource {
     public long reset() {
         limiter.policy("drained").resetAndAwait();
         return used("drained");
+    }
+
+    /** Calls once as each of so many new callers, and answers how many were admitted. */
+    @GET
+    @Path("flood/{callers}")
+    public Uni<Long> flood(@PathParam("callers") int callers) {
+        String prefix = UUID.randomUUID().toString();
+        return Multi.createFrom()
+                .range(0, callers)
+                .onItem()
+                .transformToUni(
+                        caller -> limiter.policy("drained").key(prefix + caller).acquire())
+                .merge(256)
+                .collect()
+                .with(Collectors.counting());
     }
 
     @GET

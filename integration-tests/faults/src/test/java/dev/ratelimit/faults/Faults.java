@@ -4,20 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.harness.Bound;
+import dev.ratelimit.harness.Calls;
 import dev.ratelimit.harness.NodeSpec;
 import dev.ratelimit.harness.Sender;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** Each fault, with what must hold through it. */
 record Faults(Rig rig, NodeSpec spec) {
 
-    private static final Duration TIMEOUT = Duration.ofSeconds(1);
+    /** Far below the 3 s for which calls wait for a node that is only slow. */
+    private static final Duration LONGEST_WAIT = Duration.ofMillis(1250);
+
     private static final Bound SPLIT = new Bound(2 * Rig.BUSY.perSecond(), 3 * Rig.BUSY.burst());
 
     void killAndRejoin(int node) throws Exception {
@@ -33,11 +38,20 @@ record Faults(Rig rig, NodeSpec spec) {
     void rollingRestart() throws Exception {
         rig.awaitShares();
         staysExact(Rig.BUSY, rig.during("rolling restart", Rig.ALL, () -> {
-            for (int node : Rig.ALL) {
-                rig.cluster.node(node).stop();
-                rig.cluster.restart(node, spec.withProperty("quarkus.rate-limit.policies.drained.per-key", "3/d"));
+            CompletableFuture<Boolean> done = new CompletableFuture<>();
+            CompletableFuture<Calls> others = rig.load.flatOut(
+                    Rig.FULL ? 48 : 3, turn -> rig.request(turn, "counted", "other-" + turn % 101), done);
+            try {
+                for (int node : Rig.ALL) {
+                    rig.cluster.node(node).stop();
+                    rig.cluster.restart(node, spec.withProperty("quarkus.rate-limit.policies.drained.per-key", "3/d"));
+                }
+            } finally {
+                done.complete(true);
             }
+            assertThat(others.join().all()).allMatch(call -> call.status() < 500);
         }));
+
         String key = UUID.randomUUID().toString();
         assertThat(rig.load.inTurn(9, turn -> rig.request(turn, "drained", key)).admitted())
                 .isEqualTo(3);
@@ -69,8 +83,10 @@ record Faults(Rig rig, NodeSpec spec) {
         List<Integer> logged = others.stream()
                 .map(other -> rig.cluster.node(other).log().length())
                 .toList();
+        AtomicLong frozenAt = new AtomicLong();
         Rig.Run run = rig.during("freeze of " + length.toSeconds() + " s", others, () -> {
             long start = System.nanoTime();
+            frozenAt.set(start);
             rig.cluster.node(node).signal("STOP");
             try {
                 await().atMost(Duration.ofSeconds(10)).until(() -> rig.serve(others));
@@ -81,7 +97,11 @@ record Faults(Rig rig, NodeSpec spec) {
             }
         });
         assertThat(run.calls().failures()).isEmpty();
-        assertThat(run.slowest()).isLessThan(TIMEOUT.plusMillis(250));
+        System.out.printf(
+                "%.2f%% of calls during the freeze were answered within 50 ms%n",
+                run.percentWithin(Duration.ofMillis(50), frozenAt.get(), frozenAt.get() + length.toNanos()));
+        staysCharged(run);
+        assertThat(run.slowest()).isLessThan(LONGEST_WAIT);
         assertThat(run.of("drained").admitted()).isZero();
         assertThat(Stream.of("busy", "heavy").map(run::of).map(SPLIT::tightestWindow))
                 .allMatch(Bound.Window::withinBound);
@@ -122,16 +142,27 @@ record Faults(Rig rig, NodeSpec spec) {
         assertThat(Stream.of("busy", "heavy").map(run::of).map(SPLIT::tightestWindow))
                 .allMatch(Bound.Window::withinBound);
         assertThat(run.of("drained").admitted()).isZero();
-        assertThat(rig.ask(other, "used/drained", onSmallSide)).isGreaterThanOrEqualTo(2);
+        Calls busy = run.of("busy");
+        System.out.println("over the whole split: " + busy.admitted() + " admitted on a bound of "
+                + Rig.BUSY.allowedIn(busy.span()));
+        // Until the cluster drops the node, the large side still has the whole rate.
+        assertThat(new Bound(Rig.BUSY.perSecond(), Rig.BUSY.burst() * 5 / 2).tightestWindow(busy))
+                .matches(Bound.Window::withinBound);
+        staysCharged(run);
+        assertThat(rig.ask(other, "used/drained", onSmallSide)).isEqualTo(2);
         assertThat(rig.ask(node, "used/drained", onLargeSide)).isEqualTo(4);
     }
 
-    /** What was charged beyond the admissions is repeated writes, and calls that lost their connection. */
     private static void staysExact(Bound withShares, Rig.Run run) {
         assertThat(withShares.tightestWindow(run.of("heavy"))).matches(Bound.Window::withinBound);
         assertThat(run.of("light").refused()).isZero();
         assertThat(run.tightest()).matches(Bound.Window::withinBound);
         assertThat(run.of("drained").admitted()).isZero();
+        staysCharged(run);
+    }
+
+    /** What was charged beyond the admissions is repeated writes, unanswered ones, and calls that lost their connection. */
+    private static void staysCharged(Rig.Run run) {
         long admitted = run.of("counted").admitted();
         assertThat(run.charged()).isBetween(admitted * 98 / 100, admitted * 102 / 100);
     }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -31,6 +32,9 @@ import java.util.stream.Stream;
 final class Rig implements AutoCloseable {
 
     static final Path APPLICATION = Path.of("target/quarkus-app/quarkus-run.jar");
+    /** Whether each fault has the length that the manual reports. */
+    static final boolean FULL = Boolean.getBoolean("faults.full");
+
     static final List<Integer> ALL = List.of(0, 1, 2);
     /** The global limit, and also that of each caller with local shares. */
     static final Bound BUSY = new Bound(30, 60);
@@ -41,6 +45,16 @@ final class Rig implements AutoCloseable {
 
     /** What happened during a fault. */
     record Run(Calls calls, long charged) {
+
+        /** Of the calls sent in that time. */
+        double percentWithin(Duration limit, long fromNanos, long untilNanos) {
+            return answered()
+                    .filter(call -> call.sentNanos() - fromNanos >= 0 && call.sentNanos() - untilNanos < 0)
+                    .mapToInt(call -> call.answeredNanos() - call.sentNanos() <= limit.toNanos() ? 100 : 0)
+                    .average()
+                    .orElseThrow();
+        }
+
         Calls of(String policy) {
             return calls.of(policy);
         }
@@ -78,12 +92,22 @@ final class Rig implements AutoCloseable {
     final Cluster cluster;
     final Load load = new Load();
 
+    /** The calls to the global bucket that the nodes got, as fast as they answered, from the moment they were launched. */
+    final Calls coldStart;
+
     Rig(String name, List<NodeSpec> specs) throws IOException, InterruptedException {
-        this(name, APPLICATION, specs);
+        this(name, APPLICATION, specs, 0);
     }
 
-    Rig(String name, Path application, List<NodeSpec> specs) throws IOException, InterruptedException {
-        cluster = Cluster.start(application, Path.of("target", name), specs);
+    Rig(String name, Path application, List<NodeSpec> specs, int coldConnections)
+            throws IOException, InterruptedException {
+        CompletableFuture<Cluster> launched = new CompletableFuture<>();
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        CompletableFuture<Calls> cold = launched.thenCompose(nodes -> load.flatOut(
+                coldConnections, turn -> new Request("busy", nodes.node(turn).uri("/busy"), Map.of()), done));
+        cluster = Cluster.start(application, Path.of("target", name), specs, launched::complete);
+        done.completeOnTimeout(true, FULL ? 20 : 3, TimeUnit.SECONDS);
+        coldStart = cold.join();
         load.inTurn(300, turn -> request(turn, turn % 2 == 0 ? "busy" : "drained", "warm-up-" + turn / 20));
     }
 

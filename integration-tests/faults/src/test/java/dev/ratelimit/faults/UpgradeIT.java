@@ -30,7 +30,7 @@ class UpgradeIT {
     @Test
     void noCallFailsAndDrainedCallersStayDrained() throws Exception {
         Path release = Release.build();
-        try (Rig rig = new Rig("upgrade", release, Collections.nCopies(3, SPEC))) {
+        try (Rig rig = new Rig("upgrade", release, Collections.nCopies(3, SPEC), 0)) {
             Faults faults = new Faults(rig, SPEC);
             rig.awaitWhole();
             List<String> drained = new ArrayList<>(drain(rig, FIRST_CALLERS));

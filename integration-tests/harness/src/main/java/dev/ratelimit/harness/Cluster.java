@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -49,6 +50,12 @@ public final class Cluster implements AutoCloseable {
      */
     public static Cluster start(Path application, Path directory, List<NodeSpec> specs)
             throws IOException, InterruptedException {
+        return start(application, directory, specs, cluster -> {});
+    }
+
+    /** @param launched told of the nodes as soon as their processes exist. It must not block */
+    public static Cluster start(Path application, Path directory, List<NodeSpec> specs, Consumer<Cluster> launched)
+            throws IOException, InterruptedException {
         if (!Files.isRegularFile(application)) {
             throw new IllegalArgumentException(application + " does not exist. Build it with: mvn package -DskipTests");
         }
@@ -58,12 +65,18 @@ public final class Cluster implements AutoCloseable {
             for (int i = 0; i < specs.size(); i++) {
                 cluster.nodes.add(cluster.launch(i, application, specs.get(i)));
             }
+            launched.accept(cluster);
             cluster.awaitFormed();
             return cluster;
         } catch (IOException | InterruptedException | RuntimeException e) {
             cluster.close();
             throw e;
         }
+    }
+
+    /** Where that node listens for the others. */
+    public String member(int index) {
+        return LOOPBACK + ":" + clusterPorts.get(index);
     }
 
     public List<Node> nodes() {
@@ -115,7 +128,7 @@ public final class Cluster implements AutoCloseable {
         NodeSpec clustered = spec.withProperty("quarkus.rate-limit.cluster.members", members)
                 .withProperty("quarkus.rate-limit.cluster.bind-address", LOOPBACK)
                 .withProperty("quarkus.rate-limit.cluster.port", Integer.toString(clusterPort));
-        return Node.start(name, build, (spec.isRemote() ? spec : clustered).withFlag(tether), httpPort, directory);
+        return Node.start(name, build, (spec.namesItsStore() ? spec : clustered).withFlag(tether), httpPort, directory);
     }
 
     private void awaitFormed() throws InterruptedException {

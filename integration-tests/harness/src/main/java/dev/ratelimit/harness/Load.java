@@ -8,11 +8,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -64,6 +68,28 @@ public final class Load implements AutoCloseable {
                 .toList();
         go.complete(null);
         return await(calls);
+    }
+
+    /**
+     * Keeps so many requests open until {@code done} completes, or for at most five minutes. A connection that fails
+     * pauses before it tries again, so that it does not starve a node that is starting.
+     */
+    public CompletableFuture<Calls> flatOut(int connections, IntFunction<Request> request, Future<?> done) {
+        long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
+        Queue<Call> calls = new ConcurrentLinkedQueue<>();
+        IntFunction<Runnable> connection = first -> () -> {
+            for (int turn = first;
+                    turn < 100_000_000 && !done.isDone() && System.nanoTime() - deadline < 0;
+                    turn += connections) {
+                Call call = send(request.apply(turn));
+                calls.add(call);
+                LockSupport.parkNanos(call.status() == 0 ? TimeUnit.MILLISECONDS.toNanos(200) : 0);
+            }
+        };
+        return CompletableFuture.allOf(IntStream.range(0, connections)
+                        .mapToObj(first -> CompletableFuture.runAsync(connection.apply(first), pool))
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenApply(all -> new Calls(List.copyOf(calls)));
     }
 
     public Calls paced(Duration length, List<Sender> senders) throws InterruptedException {

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 public final class Node {
 
     private static final Pattern CLUSTER_SIZE =
-            Pattern.compile("(?:Rate limits are (?:clustered|remote):|Rate limit cluster has) (\\d+) node");
+            Pattern.compile("(?:Rate limits are (?:local|clustered|remote):|Rate limit cluster has) (\\d+) node");
     private static final Duration STOP_WITHIN = Duration.ofSeconds(15);
 
     private final String name;

@@ -10,6 +10,8 @@ import java.util.stream.Stream;
 public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> environment) {
     private static final String REMOTE_CLIENT = "quarkus.rate-limit.remote.client";
 
+    private static final String MEMBERS = "quarkus.rate-limit.cluster.members";
+
     /** The running JDK, set up to start fast and to share a few cores with other nodes. */
     public static NodeSpec standard() {
         return new NodeSpec(
@@ -28,8 +30,13 @@ public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> en
         return withProperty(REMOTE_CLIENT, "default").withProperty("quarkus.infinispan-client.hosts", hosts);
     }
 
-    boolean isRemote() {
-        return flags.stream().anyMatch(flag -> flag.contains(REMOTE_CLIENT));
+    /** Keeps the buckets on this node, which joins no cluster. */
+    public NodeSpec alone() {
+        return withProperty(MEMBERS, "");
+    }
+
+    boolean namesItsStore() {
+        return flags.stream().anyMatch(flag -> flag.contains(REMOTE_CLIENT) || flag.contains(MEMBERS));
     }
 
     public NodeSpec withJavaHome(Path home) {

@@ -169,12 +169,23 @@ public final class Bucket {
         pauseUntil(other.history().pausedUntilNanos());
     }
 
-    /** Brings each level down to at most that of {@code other}, as it stands now. */
-    public void lowerTo(BucketState other) {
-        Bucket ceiling = new Bucket(other, limits, atNanos);
+    /** Adds the levels of {@code other}, as they stand now. */
+    void add(BucketState other) {
+        Bucket more = new Bucket(other, limits, atNanos);
         for (int i = 0; i < levels.length; i++) {
-            levels[i] = levels[i].min(ceiling.levels[i]);
+            levels[i] = levels[i].plus(more.levels[i]);
         }
+    }
+
+    /** What is left in this bucket of the last so many tokens taken, as a state under other limits in the same order. */
+    public BucketState newest(long tokens, Limits other) {
+        Bucket newest = new Bucket(null, other, atNanos);
+        for (int i = 0; i < levels.length; i++) {
+            newest.levels[i] = levels[i]
+                    .min(Level.of(tokens, levels[i].unit()))
+                    .in(other.get(i).periodNanos());
+        }
+        return newest.state();
     }
 
     /** This bucket under other limits in the same order, with each level as large a part of its burst as here. */

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One bucket's answer to an {@link Op.Take}. A take that can never fit is told apart first, by {@link Limits#canEverFit}. */
 public sealed interface Decision {
-    /** The limits that it was made under. While the store has failed, they are not the bucket's own. */
+    /** The limits that it was made under. While the store has failed or nodes are missing, they are not the bucket's own. */
     Limits limits();
 
     /** The bucket after the decision. */

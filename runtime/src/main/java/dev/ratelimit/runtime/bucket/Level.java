@@ -36,6 +36,11 @@ public record Level(long whole, long part, long unit) {
         return new Level(Math.min(Limit.FOREVER, whole + tokens), part, unit);
     }
 
+    Level plus(Level other) {
+        long carry = part + other.part >= unit ? 1 : 0;
+        return new Level(whole, part + other.part - carry * unit, unit).plus(other.whole + carry);
+    }
+
     /** The difference, or zero if {@code other} is the greater. */
     Level minus(Level other) {
         long borrow = part < other.part ? 1 : 0;

@@ -29,8 +29,8 @@ public sealed interface Limit permits RateLimit {
     /** How long until {@code level} has leaked down to {@code tokens}, rounded up. */
     long nanosToFall(Level level, long tokens);
 
-    /** One node's part of this limit. It never rounds to zero. */
-    Limit share(int nodes);
+    /** The part of this limit that belongs to {@code some} of {@code all} nodes. It never rounds to zero. */
+    Limit part(int some, int all);
 
     default boolean queues() {
         return queue() > 0;

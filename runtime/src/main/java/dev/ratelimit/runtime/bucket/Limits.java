@@ -37,6 +37,11 @@ public final class Limits {
     /** As {@link #largestLease}. */
     private @Nullable Limits withShares;
 
+    private record Part(int some, int all, Limits limits) {}
+
+    /** As {@link #largestLease}. */
+    private @Nullable Part lastPart;
+
     private final @Nullable ShareTerms shareTerms;
 
     private Limits(Limit[] limits) {
@@ -151,9 +156,16 @@ public final class Limits {
         return shareTerms;
     }
 
-    /** One node's part of each limit, in the same order. */
-    public Limits share(int nodes) {
-        return new Limits(Stream.of(limits).map(limit -> limit.share(nodes)).toArray(Limit[]::new));
+    /** The part of each limit that belongs to {@code some} of {@code all} nodes, in the same order. */
+    public Limits part(int some, int all) {
+        Part known = lastPart;
+        if (known == null || known.some != some || known.all != all) {
+            Limit[] parts =
+                    Stream.of(limits).map(limit -> limit.part(some, all)).toArray(Limit[]::new);
+            known = new Part(some, all, new Limits(parts, shareTerms));
+            lastPart = known;
+        }
+        return known.limits;
     }
 
     @Override

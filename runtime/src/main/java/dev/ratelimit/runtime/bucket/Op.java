@@ -43,7 +43,11 @@ public sealed interface Op {
 
     record Lease(long tokens, long nanos) implements Op {}
 
+    /** Only nodes of the first release send it, where later ones send an {@link Add}. */
     record Raise(BucketState floor) implements Op {}
+
+    /** Charges what a node admitted by itself during an outage, and has not leaked since. */
+    record Add(BucketState spent) implements Op {}
 
     record Pause(long untilNanos) implements Op {}
 

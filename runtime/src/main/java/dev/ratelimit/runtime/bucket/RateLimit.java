@@ -40,12 +40,12 @@ public record RateLimit(long count, long periodNanos, long burst, long queue, lo
     }
 
     @Override
-    public Limit share(int nodes) {
+    public Limit part(int some, int all) {
         return new RateLimit(
                 count,
-                Wide.divideUp(periodNanos, nodes, 0, 1),
-                Math.max(1, burst / nodes),
-                queues() ? Math.max(1, queue / nodes) : 0,
+                Wide.divideUp(periodNanos, all, 0, some),
+                Math.max(1, burst * some / all),
+                queues() ? Math.max(1, queue * some / all) : 0,
                 maxWaitNanos);
     }
 }

@@ -74,6 +74,9 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
             } else if (op instanceof Op.Debit debit && !before.hasSeen(stamp)) {
                 bucket.debit(debit.tokens());
                 settled = true;
+            } else if (op instanceof Op.Add add && !before.hasSeen(stamp)) {
+                bucket.add(add.spent());
+                settled = true;
             } else {
                 changed |= control(op, bucket);
             }

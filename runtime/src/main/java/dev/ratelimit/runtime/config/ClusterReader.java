@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.config;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -15,6 +16,7 @@ final class ClusterReader {
 
     private static final int MAX_PORT = 65_535;
     private static final int MAX_OWNERS = 16;
+    private static final int MAX_NODES = 1000;
     private static final Pattern HOST_NAME = Pattern.compile("(?=.*[a-zA-Z])\\w[\\w.-]{0,253}");
 
     /** {@code host}, {@code host:port}, {@code [IPv6]:port}, or {@code host[port]} as JGroups writes it. */
@@ -24,7 +26,7 @@ final class ClusterReader {
     private ClusterReader() {}
 
     /** Returns null if the node is on its own. Its other cluster properties are checked all the same. */
-    static Settings.@Nullable Cluster read(Section cluster, String application) {
+    static Settings.@Nullable Cluster read(Section cluster, String application, Duration longestWait) {
         Property members = cluster.property("members");
         Property dns = cluster.property("dns");
         if (members.isSet() && dns.isSet()) {
@@ -45,7 +47,9 @@ final class ClusterReader {
                 cluster.property("tls-configuration-name")
                         .optional(Function.identity())
                         .orElse(null),
-                cluster.property("insecure").value(Values::bool));
+                cluster.property("insecure").value(Values::bool),
+                cluster.property("expected-nodes").value(text -> Values.integer(text, 1, MAX_NODES)),
+                longestWait);
         return members.isSet() || dns.isSet() ? settings : null;
     }
 

@@ -163,12 +163,15 @@ public interface RateLimitConfig {
 
     interface Store {
 
-        /** The longest wait for the store before {@code on-store-failure} applies. */
-        @WithDefault("500ms")
+        /**
+         * The longest wait for the store before {@code on-store-failure} applies. A cluster waits for a node that has
+         * fallen silent for 30% of it.
+         */
+        @ConfigDocDefault("500ms, and 3s for a cluster whose nodes are slow but answer")
         Optional<String> timeout();
 
         /** The per-key buckets that a node holds before it evicts some. */
-        @WithDefault("1000000")
+        @ConfigDocDefault("what fits in a quarter of the heap, at most 1000000")
         Optional<String> maxKeys();
     }
 
@@ -211,6 +214,13 @@ public interface RateLimitConfig {
         /** The cluster's name. Only nodes with the same name join. */
         @ConfigDocDefault("the application's name")
         Optional<String> name();
+
+        /**
+         * The usual number of nodes. Until a node has seen more than half of them, {@code on-store-failure} applies, with
+         * limits divided by this number.
+         */
+        @WithDefault("1")
+        Optional<String> expectedNodes();
 
         /** The copies of each bucket, from 1 to 16. */
         @WithDefault("2")

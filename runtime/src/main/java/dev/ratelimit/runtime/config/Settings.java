@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The whole configuration, checked. {@link RateLimitConfig} says what each property means.
  *
  * @param policies by name, sorted
+ * @param storeTimeout the longest wait for a server, or for a bean that names the caller
  * @param cluster null unless the nodes form one
  * @param remote null unless the buckets are on a server
  */
@@ -32,6 +34,11 @@ public record Settings(
         @Nullable Cluster cluster,
         @Nullable Remote remote) {
 
+    private static final Duration USUAL_TIMEOUT = Duration.ofMillis(500);
+
+    /** Falling back is not exact, so a cluster that is only slow, as at a cold start, gets this long. */
+    private static final Duration USUAL_CLUSTER_WAIT = Duration.ofSeconds(3);
+
     public record Remote(String client, String name, int expectedNodes) {}
 
     /**
@@ -40,6 +47,7 @@ public record Settings(
      * @param members the members or the DNS name, unresolved, since names may not exist yet; each may stand for several nodes
      * @param bindAddress null for the site-local address
      * @param application the application's name
+     * @param longestWait for nodes that are slow, but answer
      */
     public record Cluster(
             List<InetSocketAddress> members,
@@ -50,7 +58,9 @@ public record Settings(
             String name,
             int owners,
             @Nullable String tlsConfigurationName,
-            boolean insecure) {
+            boolean insecure,
+            int expectedNodes,
+            Duration longestWait) {
 
         public Cluster {
             members = List.copyOf(members);
@@ -75,6 +85,7 @@ public record Settings(
         int ipv6Prefix =
                 root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128));
         boolean localShares = root.section("cluster").property("local-shares").value(Values::bool);
+        Optional<Duration> timeout = store.property("timeout").optional(Settings::timeout);
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
                 readPolicies(root.section(Schema.POLICIES), ipv6Prefix, localShares),
@@ -82,12 +93,24 @@ public record Settings(
                         root.property("trusted-proxies").list(AddressRange::parse),
                         root.property("forwarded-header").value(Values::headerName)),
                 ipv6Prefix,
-                store.property("timeout").value(Settings::timeout),
-                store.property("max-keys").value(text -> Values.whole(text, 1, Integer.MAX_VALUE)),
-                ClusterReader.read(root.section("cluster"), application),
+                timeout.orElse(USUAL_TIMEOUT),
+                store.property("max-keys")
+                        .optional(text -> Values.whole(text, 1, Integer.MAX_VALUE))
+                        .orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
+                ClusterReader.read(root.section("cluster"), application, timeout.orElse(USUAL_CLUSTER_WAIT)),
                 readRemote(root.section("remote"), root.section("cluster"), application));
         problems.throwIfAny();
         return settings;
+    }
+
+    /** The longest that a call waits for a shared store. */
+    public Duration longestWait() {
+        return cluster == null ? storeTimeout : cluster.longestWait();
+    }
+
+    /** For how long a node of the cluster may say nothing before calls stop waiting for it. */
+    public Duration longestSilence() {
+        return storeTimeout.multipliedBy(3).dividedBy(10);
     }
 
     private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix, boolean localShares) {

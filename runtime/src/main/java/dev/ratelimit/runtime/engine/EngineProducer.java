@@ -11,8 +11,6 @@ import io.quarkus.arc.All;
 import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.ThreadPoolConfig;
 import io.quarkus.runtime.configuration.ConfigurationException;
-import io.quarkus.tls.TlsConfiguration;
-import io.quarkus.tls.TlsConfigurationRegistry;
 import io.smallrye.config.SmallRyeConfig;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Disposes;
@@ -20,7 +18,6 @@ import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
-import javax.net.ssl.SSLContext;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Makes the engine from the application's configuration and beans. */
@@ -36,7 +33,7 @@ public class EngineProducer {
             Methods methods,
             @Any Instance<KeyResolver> keyBeans,
             @Any Instance<PlanResolver> planBeans,
-            TlsConfigurationRegistry tlsRegistry,
+            RegistryTls tls,
             Instance<RemoteStores> remote,
             ThreadPoolConfig threadPool,
             @All List<DecisionListener> listeners) {
@@ -46,7 +43,7 @@ public class EngineProducer {
                 ResolverBeans.find(settings, keyBeans, planBeans),
                 listeners,
                 ExecutorRecorder.getMaxSize(threadPool));
-        return Engine.start(settings, application, clock -> storage(settings, tlsRegistry, remote, clock));
+        return Engine.start(settings, application, clock -> storage(settings, tls, remote, clock));
     }
 
     void stop(@Disposes Engine engine) {
@@ -54,7 +51,7 @@ public class EngineProducer {
     }
 
     private static Storage storage(
-            Settings settings, TlsConfigurationRegistry tlsRegistry, Instance<RemoteStores> remote, SteadyClock clock) {
+            Settings settings, RegistryTls tls, Instance<RemoteStores> remote, SteadyClock clock) {
         if (!settings.enabled()) {
             return Storage.none(clock);
         }
@@ -70,20 +67,6 @@ public class EngineProducer {
             return Storage.local(settings, clock);
         }
         String tlsName = settings.cluster().tlsConfigurationName();
-        return Storage.clustered(settings, tlsName == null ? null : tls(tlsRegistry, tlsName), clock);
-    }
-
-    /** Without a trust store of its own, any certificate from a public authority would be let in. */
-    private static SSLContext tls(TlsConfigurationRegistry registry, String name) {
-        String property = "quarkus.rate-limit.cluster.tls-configuration-name=" + name;
-        TlsConfiguration tls = registry.get(name)
-                .filter(found -> found.getKeyStore() != null && found.getTrustStore() != null && !found.isTrustAll())
-                .orElseThrow(() -> new ConfigurationException(property + ": mutual TLS needs both quarkus.tls." + name
-                        + ".key-store and quarkus.tls." + name + ".trust-store, without trust-all"));
-        try {
-            return tls.createSSLContext();
-        } catch (Exception e) {
-            throw new ConfigurationException(property + ": the TLS configuration cannot be used", e);
-        }
+        return Storage.clustered(settings, tlsName == null ? null : tls.open(tlsName), clock);
     }
 }

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.runtime.config.KeyRoom;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.Peers;
@@ -10,6 +11,7 @@ import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.store.cluster.jgroups.MutualTls;
 import dev.ratelimit.runtime.store.local.LocalStore;
 import dev.ratelimit.runtime.store.shared.SharedStoreClient;
 import dev.ratelimit.runtime.store.shares.LocalShares;
@@ -23,7 +25,6 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
-import javax.net.ssl.SSLContext;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,7 @@ public final class Storage implements AutoCloseable {
     }
 
     public static Storage local(Settings settings, Clock clock) {
+        warnIfTooManyKeys(settings);
         Storage storage = new Storage("local", new LocalStore(settings.maxKeys(), clock));
         storage.tasks.every(SWEEP_EVERY, storage.buckets::sweep);
         LOG.info("Rate limits are local: 1 node, not clustered");
@@ -60,7 +62,8 @@ public final class Storage implements AutoCloseable {
         return storage;
     }
 
-    public static Storage clustered(Settings settings, @Nullable SSLContext tls, SteadyClock clock) {
+    public static Storage clustered(Settings settings, @Nullable MutualTls tls, SteadyClock clock) {
+        warnIfTooManyKeys(settings);
         Settings.Cluster cluster = requireNonNull(settings.cluster());
         ClusterStore store = ClusterStore.start(
                 new ClusterSettings(
@@ -72,7 +75,9 @@ public final class Storage implements AutoCloseable {
                         cluster.owners(),
                         SharePolicies.roomForBuckets(settings),
                         tls,
-                        cluster.insecure()),
+                        cluster.insecure(),
+                        cluster.expectedNodes(),
+                        settings.longestSilence()),
                 clock);
         return clustered(store, store.peers(), settings, clock).announce("in " + cluster.name());
     }
@@ -84,7 +89,7 @@ public final class Storage implements AutoCloseable {
             return shared("clustered", store, settings, clock);
         }
         long room = settings.maxKeys() - SharePolicies.roomForBuckets(settings);
-        LocalShares shares = new LocalShares(store, peers, clock, policies, room, settings.storeTimeout());
+        LocalShares shares = new LocalShares(store, peers, clock, policies, room, settings.longestWait());
         shares.start().copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
         Storage storage = shared("clustered", shares, settings, clock);
         storage.localShares = shares;
@@ -113,7 +118,7 @@ public final class Storage implements AutoCloseable {
     public static Storage shared(String kind, SharedStore store, Settings settings, Clock clock) {
         RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
         SharedStoreClient client =
-                new SharedStoreClient(store, clock, settings.storeTimeout(), settings.maxKeys(), random);
+                new SharedStoreClient(store, clock, settings.longestWait(), settings.maxKeys(), random);
         Storage storage = new Storage(kind, client);
         storage.tasks.every(SharedStoreClient.TICK, client::tick);
         storage.tasks.every(SWEEP_EVERY, client::sweep);
@@ -155,6 +160,14 @@ public final class Storage implements AutoCloseable {
         if (nodes != reportedNodes) {
             reportedNodes = nodes;
             LOG.infof("Rate limit cluster has %s", nodes(nodes));
+        }
+    }
+
+    private static void warnIfTooManyKeys(Settings settings) {
+        String warning =
+                KeyRoom.warning(settings.maxKeys(), Runtime.getRuntime().maxMemory());
+        if (warning != null) {
+            LOG.warn(warning);
         }
     }
 

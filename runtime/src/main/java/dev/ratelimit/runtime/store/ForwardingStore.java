@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.store;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,26 @@ public abstract class ForwardingStore implements SharedStore {
     @Override
     public boolean isUsable() {
         return store.isUsable();
+    }
+
+    @Override
+    public @Nullable String whyUnusable() {
+        return store.whyUnusable();
+    }
+
+    @Override
+    public boolean isSilent(BucketKey key) {
+        return store.isSilent(key);
+    }
+
+    @Override
+    public @Nullable BucketState localCopy(BucketKey key) {
+        return store.localCopy(key);
+    }
+
+    @Override
+    public Limits onThisSide(Limits limits) {
+        return store.onThisSide(limits);
     }
 
     @Override

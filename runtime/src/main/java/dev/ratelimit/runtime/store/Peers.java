@@ -20,6 +20,9 @@ public interface Peers {
     /** Whether a member runs a release that cannot read the writes of local shares. Cheap to call. */
     boolean hasEarlierRelease();
 
+    /** Whether a member from which an answer is due has fallen silent. It is to be asked every few milliseconds meanwhile. */
+    boolean isSilent(Object member);
+
     /** Never blocks. */
     void send(Object member, byte[] message);
 

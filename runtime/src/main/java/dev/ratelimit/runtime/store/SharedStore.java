@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.store;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
@@ -38,6 +39,29 @@ public interface SharedStore extends AutoCloseable {
 
     /** False while this node must not trust the store, as on the small side of a split. Cheap to call. */
     boolean isUsable();
+
+    /** Why it is not usable, for the log; null while that is no cause for a warning yet. */
+    default @Nullable String whyUnusable() {
+        return "this node cannot reach it";
+    }
+
+    /**
+     * Whether a node that a write to this key needs has fallen silent, as opposed to being slow. The store finds out by
+     * being asked again and again, every few milliseconds, while a write waits.
+     */
+    default boolean isSilent(BucketKey key) {
+        return false;
+    }
+
+    /** This node's own copy of the bucket, if it has one. It may be out of date. */
+    default @Nullable BucketState localCopy(BucketKey key) {
+        return null;
+    }
+
+    /** The part of these limits that the nodes on this side of a possible split may use. Cheap to call. */
+    default Limits onThisSide(Limits limits) {
+        return limits;
+    }
 
     /** The nodes that this one can reach now, itself included. */
     int nodes();

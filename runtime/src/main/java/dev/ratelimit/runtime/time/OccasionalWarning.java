@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 public final class OccasionalWarning {
     private static final long EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+    private static final int MAX_SOURCES = 100;
+
     private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
     private final Logger log;
 
@@ -17,10 +19,11 @@ public final class OccasionalWarning {
         this.log = Logger.getLogger(category);
     }
 
-    /** @param message tells the sources apart, so there must be few different ones */
+    /** @param message tells the sources apart. Beyond a hundred different ones in a minute, none is logged */
     public void warn(String message, @Nullable Throwable cause) {
         long now = System.nanoTime();
-        if (warnedAt.merge(message, now, (last, next) -> next - last < EVERY_NANOS ? last : next) == now) {
+        warnedAt.values().removeIf(last -> now - last >= EVERY_NANOS);
+        if (warnedAt.size() < MAX_SOURCES && warnedAt.putIfAbsent(message, now) == null) {
             log.warn(message + ". This is logged once a minute", cause);
         }
     }

@@ -176,7 +176,7 @@ class SettingsTest {
                         settings.proxies(),
                         64,
                         Duration.ofMillis(500),
-                        1_000_000,
+                        KeyRoom.defaultFor(Runtime.getRuntime().maxMemory()),
                         null,
                         null));
         assertThat(settings.proxies()).hasToString("X-Forwarded-For from []");
@@ -196,6 +196,7 @@ class SettingsTest {
                 ~CLUSTER_BIND_ADDRESS=127.0.0.1
                 ~CLUSTER_PORT=7900
                 ~CLUSTER_OWNERS=3
+                ~CLUSTER_EXPECTED_NODES=5
                 ~CLUSTER_TLS_CONFIGURATION_NAME=nodes
                 ~CLUSTER_INSECURE=true
                 """).read();
@@ -205,12 +206,41 @@ class SettingsTest {
                 InetSocketAddress.createUnresolved("127.0.0.1", 2),
                 InetSocketAddress.createUnresolved("::1", 3),
                 InetSocketAddress.createUnresolved("::1", 7900));
-        Settings.Cluster cluster =
-                new Settings.Cluster(members, InetAddress.getLoopbackAddress(), 7900, "shop", "shop", 3, "nodes", true);
+        Settings.Cluster cluster = new Settings.Cluster(
+                members,
+                InetAddress.getLoopbackAddress(),
+                7900,
+                "shop",
+                "shop",
+                3,
+                "nodes",
+                true,
+                5,
+                Duration.ofSeconds(2));
         assertThat(settings)
                 .isEqualTo(new Settings(
                         false, Map.of(), settings.proxies(), 56, Duration.ofSeconds(2), 10_000, cluster, null));
         assertThat(settings.proxies()).hasToString("Forwarded from [10.0.0.0/8, ::1/128]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 3000, 150", "500ms, 500, 150", "10s, 10000, 3000"})
+    void aClusterWaitsLongerForSlowNodesUnlessTheTimeoutIsSet(String timeout, long wait, long silence) {
+        Settings settings = new Sources()
+                .properties("~cluster.members=a\n~store.timeout=" + timeout)
+                .read();
+
+        assertThat(settings.longestWait()).hasMillis(wait);
+        assertThat(settings.longestSilence()).hasMillis(silence);
+    }
+
+    @Test
+    void theRoomForKeysFollowsTheHeap() {
+        assertThat(KeyRoom.defaultFor(96L << 20)).isEqualTo(83_886);
+        assertThat(KeyRoom.defaultFor(4L << 30)).isEqualTo(1_000_000);
+        assertThat(KeyRoom.warning(200_000, 96L << 20)).isNull();
+        assertThat(KeyRoom.warning(1_000_000, 96L << 20))
+                .contains("store.max-keys=1000000", "286 MB", "96 MB", "83886");
     }
 
     @Test

@@ -94,6 +94,11 @@ final class ShareSimulation {
         }
 
         @Override
+        public boolean isSilent(Object member) {
+            return false;
+        }
+
+        @Override
         public void send(Object member, byte[] sent) {
             Node to = (Node) member;
             ShareMessage message = tamper.apply(ShareCodec.decode(sent));

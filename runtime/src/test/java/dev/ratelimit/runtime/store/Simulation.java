@@ -40,7 +40,9 @@ public final class Simulation implements SharedStore {
         /** Writes land at once, and their answers never come. */
         LOSES_ANSWERS,
         /** Writes land, and are answered, when the owner recovers. */
-        FROZEN
+        FROZEN,
+        /** The same, and the store knows that the owner is not just slow. */
+        SILENT
     }
 
     private final Map<Object, Fault> faults = new HashMap<>();
@@ -54,6 +56,7 @@ public final class Simulation implements SharedStore {
     long maxDelayNanos = MILLI;
     int owners = 3;
     double repeats;
+    boolean nodesHoldCopies;
     long writes;
     /** Runs a write as the store would, and gives the state to keep. */
     BiFunction<Write, BucketState, BucketState> owner =
@@ -130,7 +133,7 @@ public final class Simulation implements SharedStore {
                 later(() -> answer.complete(met));
             }
         };
-        if (fault == Fault.FROZEN) {
+        if (fault == Fault.FROZEN || fault == Fault.SILENT) {
             frozenWrites.add(land);
         } else if (fault != Fault.LOSES_WRITES) {
             later(land);
@@ -158,6 +161,16 @@ public final class Simulation implements SharedStore {
     @Override
     public boolean isUsable() {
         return !faults.containsValue(Fault.UNUSABLE);
+    }
+
+    @Override
+    public boolean isSilent(BucketKey key) {
+        return faults.get(ownersOf(key)) == Fault.SILENT;
+    }
+
+    @Override
+    public BucketState localCopy(BucketKey key) {
+        return nodesHoldCopies ? buckets.get(key) : null;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.bucket.Level;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.Admissions;
@@ -68,8 +69,9 @@ class StoreFailureTest {
         assertThat(passing(1, rules, 30)).isEqualTo(26);
     }
 
-    @Test
-    void aBusyBucketKeepsItsBoundThroughAnOutage() {
+    @ParameterizedTest
+    @CsvSource({"LOSES_WRITES, 7000", "FROZEN, 7000", "SILENT, 7000", "SILENT, 200", "UNUSABLE, 7000", "UNUSABLE, 200"})
+    void aBusyBucketKeepsItsBoundThroughAnOutage(Simulation.Fault fault, long millis) {
         Rules rules = Rules.of("unlimited", "300/s burst 600");
         Admissions admitted = new Admissions();
         cluster.offer(
@@ -79,12 +81,85 @@ class StoreFailureTest {
                 node -> node.acquire(rules.call(0), CallContext.NONE)
                         .thenAccept(outcome ->
                                 admitted.add(cluster.time.nanos(), outcome instanceof LimitResult.Admitted ? 1 : 0)));
-        cluster.time.at(5 * SECOND, () -> cluster.fail(Simulation.Fault.LOSES_WRITES));
-        cluster.time.at(12 * SECOND, cluster::recover);
+        cluster.time.at(5 * SECOND, () -> cluster.fail(fault));
+        cluster.time.at(5 * SECOND + millis * MILLI, cluster::recover);
+
         cluster.time.runUntil(21 * SECOND);
+
         assertThat(admitted.excess(Rules.limits("300/s burst 600").get(0), 2 * MILLI))
                 .isLessThanOrEqualTo(3);
         assertThat(admitted.total()).isGreaterThan(6600 * 98 / 100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "LOSES_WRITES, 30/d, unlimited",
+        "FROZEN, 30/d, unlimited",
+        "SILENT, unlimited, 30/d",
+        "UNUSABLE, unlimited, 30/d"
+    })
+    void whatTheNodesAdmittedIsAddedUp(Simulation.Fault fault, String perKey, String global) {
+        Rules rules = Rules.of(perKey, global);
+        cluster.fail(fault);
+        assertThat(List.of(passing(0, rules, 15), passing(1, rules, 4), passing(2, rules, 2)))
+                .containsExactly(10L, 4L, 2L);
+
+        cluster.recover();
+        cluster.time.advance(SECOND);
+
+        assertThat(passing(0, rules, 30)).isEqualTo(30 - 16);
+    }
+
+    @Test
+    void eachLimitOfALineIsChargedWhatHasNotLeakedFromIt() {
+        Rules rules = Rules.of("30/s, 3000/d", "unlimited");
+        cluster.fail(Simulation.Fault.UNUSABLE);
+        for (int second = 0; second < 10; second++) {
+            assertThat(passing(0, rules, 5) + passing(1, rules, 5)).isEqualTo(10);
+            cluster.time.advance(SECOND);
+        }
+
+        cluster.recover();
+        cluster.time.advance(200 * MILLI);
+
+        assertThat(cluster.buckets.get(rules.key(0)).levels())
+                .map(Level::roundedUp)
+                .containsExactly(0L, 100L);
+    }
+
+    @Test
+    void callsDoNotWaitOutTheTimeoutForASilentNode() {
+        cluster.fail(Simulation.Fault.SILENT);
+
+        assertThat(passing(0, Rules.of("30/h", "unlimited"), 5)).isEqualTo(5);
+        assertThat(cluster.time.nanos()).isLessThan(50 * MILLI);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, false", "1, true"})
+    void aShareStartsFromWhatThisNodeHasSeenOrHolds(int node, boolean holdsACopy) {
+        Rules rules = Rules.of("30/d", "unlimited");
+        cluster.nodesHoldCopies = holdsACopy;
+        passing(0, rules, 24);
+        cluster.time.advance(10 * SECOND);
+
+        cluster.fail(Simulation.Fault.UNUSABLE);
+
+        assertThat(passing(node, rules, 10)).isEqualTo(2);
+    }
+
+    @Test
+    void aStoreThatKeepsFailingAgainHandsOutNoSecondShare() {
+        Rules rules = Rules.of("30/d", "unlimited");
+        long admitted = 0;
+        for (int outage = 0; outage < 5; outage++) {
+            cluster.fail(Simulation.Fault.UNUSABLE);
+            admitted += passing(0, rules, 20);
+            cluster.fail(Simulation.Fault.LOSES_WRITES);
+            cluster.time.advance(2 * SECOND);
+        }
+
+        assertThat(admitted).isEqualTo(10);
     }
 
     @Test

@@ -2,14 +2,13 @@ package dev.ratelimit.runtime.store.cluster;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
-import dev.ratelimit.runtime.store.cluster.cache.ClusterConfiguration;
 import dev.ratelimit.runtime.store.cluster.cache.PendingWrite;
+import dev.ratelimit.runtime.store.cluster.cache.StoredState;
 import dev.ratelimit.runtime.store.cluster.eviction.Evictor;
 import dev.ratelimit.runtime.store.cluster.jgroups.BindAddress;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterChannel;
@@ -23,7 +22,6 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -31,8 +29,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.LongStream;
-import org.jboss.logging.Logger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +43,9 @@ public final class ClusterStore implements SharedStore {
 
     private static final Duration LONGEST_HANDOVER = Duration.ofSeconds(10);
     private static final Duration HANDOVER_POLL = Duration.ofMillis(10);
-    private static final int WARM_UP_KEYS = 8;
-    private static final Logger LOG = Logger.getLogger(ClusterStore.class);
+    private static final Duration WARN_OF_MISSING_PEERS = Duration.ofSeconds(30);
 
+    private final ClusterSettings settings;
     private final SteadyClock clock;
     private final Membership membership;
     private final ClusterChannel channel;
@@ -59,12 +56,16 @@ public final class ClusterStore implements SharedStore {
             1, new DefaultThreadFactory("rate-limit-batches", true), new ThreadPoolExecutor.DiscardPolicy());
     private final PeriodicTasks eviction = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-eviction", true));
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final long startedNanos;
+    private volatile boolean wasCutOff;
 
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
+        this.settings = settings;
         this.clock = clock;
-        membership = new Membership(clock);
+        membership = new Membership(clock, settings.expectedNodes());
         channel = new ClusterChannel(settings, address, clock, membership);
         caches = ClusterCaches.start(settings, channel);
+        startedNanos = clock.nanos();
         evictor = new Evictor(caches.perKey().copies(), settings.maxKeys(), clock);
         eviction.every(Evictor.EVERY, evictor::trim);
         batcher = new WriteBatcher(
@@ -84,7 +85,7 @@ public final class ClusterStore implements SharedStore {
         BindAddress.checkPort(address, settings.port());
         return ClusterCaches.withOwnLoader(() -> {
             ClusterStore store = new ClusterStore(settings, address, clock);
-            store.warmUp();
+            WarmUp.run(store, clock);
             return store;
         });
     }
@@ -113,9 +114,60 @@ public final class ClusterStore implements SharedStore {
         return cause instanceof FormatException;
     }
 
+    /** A node that was cut off waits until its caches have merged too. What it wrote to its own copies before could be lost. */
     @Override
     public boolean isUsable() {
-        return !closed.get() && membership.seesHalf();
+        if (closed.get() || !membership.areEnough(nodes())) {
+            wasCutOff = true;
+        } else if (wasCutOff) {
+            wasCutOff = !membership.areEnough(
+                    Math.min(caches.global().members(), caches.perKey().members()));
+        }
+        return !wasCutOff;
+    }
+
+    @Override
+    public @Nullable String whyUnusable() {
+        if (membership.hasFormed()) {
+            return membership.areEnough(nodes()) ? null : "this node sees fewer than half of the cluster";
+        }
+        if (clock.nanos() - startedNanos < WARN_OF_MISSING_PEERS.toNanos()) {
+            return null;
+        }
+        return "after %d s this node has found only %d of quarkus.rate-limit.cluster.expected-nodes=%d nodes, itself included. It looks for them at %s"
+                .formatted(
+                        WARN_OF_MISSING_PEERS.toSeconds(),
+                        nodes(),
+                        settings.expectedNodes(),
+                        settings.members().stream()
+                                .map(seed -> seed.getHostString() + ":" + seed.getPort())
+                                .collect(Collectors.joining(", ")));
+    }
+
+    @Override
+    public boolean isSilent(BucketKey key) {
+        // All are asked, so that the silence of each is counted from now.
+        return caches.of(key).membersOwning(key).stream()
+                        .filter(peers()::isSilent)
+                        .count()
+                > 0;
+    }
+
+    @Override
+    public @Nullable BucketState localCopy(BucketKey key) {
+        StoredState copy = caches.of(key).copies().get(key);
+        try {
+            return copy == null ? null : copy.state();
+        } catch (FormatException ofANewerRelease) {
+            return null;
+        }
+    }
+
+    @Override
+    public Limits onThisSide(Limits limits) {
+        int missing = membership.missing();
+        int nodes = nodes();
+        return missing == 0 ? limits : limits.part(nodes, nodes + missing);
     }
 
     @Override
@@ -125,7 +177,7 @@ public final class ClusterStore implements SharedStore {
 
     @Override
     public int shares() {
-        return membership.stable();
+        return membership.shares();
     }
 
     @Override
@@ -195,26 +247,6 @@ public final class ClusterStore implements SharedStore {
             batchThread.shutdownNow();
             eviction.close();
             channel.channel().close();
-        }
-    }
-
-    /** Loads the classes of a write, with keys enough to meet several owners. The buckets are full at once. */
-    private void warmUp() {
-        Limits limits = Limits.INSTANT;
-        Write take = new Write(limits, clock.nanos(), 0, true, List.of(Op.Take.of(1)));
-        Write read = new Write(limits, clock.nanos(), 0, false, List.of(new Op.Read()));
-        CompletableFuture<?>[] writes = LongStream.range(0, WARM_UP_KEYS)
-                .mapToObj(i ->
-                        List.of(apply(BucketKey.global(i << 32, 0), take), apply(BucketKey.perKey(i << 32, 0), read)))
-                .flatMap(List::stream)
-                .map(CompletionStage::toCompletableFuture)
-                .toArray(CompletableFuture<?>[]::new);
-        try {
-            CompletableFuture.allOf(writes)
-                    .orTimeout(ClusterConfiguration.WRITE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
-        } catch (CompletionException e) {
-            LOG.debug("The warm-up write failed; another node may have just gone", e);
         }
     }
 }

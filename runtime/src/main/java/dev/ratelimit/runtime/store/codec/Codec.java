@@ -35,6 +35,9 @@ public final class Codec {
     private static final int RECALL = 9;
     private static final int REFUND = 10;
 
+    /** Follows a write whose raises are additions. The first release ignores it, and raises. */
+    private static final int RAISES_ADD = 1;
+
     private Codec() {}
 
     public static byte[] encode(BucketState state) {
@@ -76,8 +79,12 @@ public final class Codec {
             out.put(longestWait(limit.maxWaitNanos()));
         }
         out.put(write.ops().size());
-        write.ops().forEach(op -> put(out, op));
-        return out.toBytes();
+        boolean adds = false;
+        for (Op op : write.ops()) {
+            put(out, op);
+            adds |= op instanceof Op.Add;
+        }
+        return (adds ? out.put(RAISES_ADD) : out).toBytes();
     }
 
     public static Write decodeWrite(byte[] bytes) {
@@ -86,7 +93,13 @@ public final class Codec {
         long stamp = in.next();
         boolean touch = in.next() == 1;
         List<Limit> limits = in.list(() -> new RateLimit(in.next(), in.next(), in.next(), in.next(), longestWait(in)));
-        return new Write(Limits.of(limits), now, stamp, touch, in.list(() -> op(in)));
+        List<Op> ops = in.list(() -> op(in));
+        if (in.hasNext() && in.next() == RAISES_ADD) {
+            ops = ops.stream()
+                    .map(op -> op instanceof Op.Raise raise ? new Op.Add(raise.floor()) : op)
+                    .toList();
+        }
+        return new Write(Limits.of(limits), now, stamp, touch, ops);
     }
 
     /** Each key, then its write's length and bytes. */
@@ -179,6 +192,8 @@ public final class Codec {
             out.put(LEASE).put(lease.tokens()).put(lease.nanos());
         } else if (op instanceof Op.Raise raise) {
             put(out.put(RAISE), raise.floor());
+        } else if (op instanceof Op.Add add) {
+            put(out.put(RAISE), add.spent());
         } else if (op instanceof Op.Recall recall) {
             ShareCodec.putUses(out.put(RECALL).put(recall.untilNanos()), recall.uses());
         } else if (op instanceof Op.Refund refund) {

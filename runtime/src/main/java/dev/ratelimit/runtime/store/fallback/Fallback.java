@@ -4,56 +4,51 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
-import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides calls while the store has failed, as {@code on-store-failure} says. With {@code local}, this node admits its
- * share of each limit.
+ * share of each limit, and tells the store what it spent when the store is back.
  *
- * <p>A share starts as full as the bucket was when this node last saw it, so a drained caller stays drained. When the
- * store is back, the bucket is raised to at least what the outage spent. The other nodes' spending is unknown: for a global
- * bucket, or a caller who ran into the share, they are taken to have spent as much as this one.
+ * <p>Until all nodes have told it, the store has more tokens than it should. So a node whose share ran out keeps to
+ * that share for a moment after the outage.
  *
- * <p>One lock guards taking from and settling a share. Dropping a share takes none, so what is spent while its raise is on
- * the way to the store is forgotten.
+ * <p>Each share has its own lock. What was spent from a share that is evicted is forgotten.
  */
 public final class Fallback {
-    /**
-     * @param state under {@code limits}, which are this node's part of the bucket's
-     * @param whole the bucket as if only this node had used it
-     */
-    private record Share(BucketRef bucket, Limits limits, BucketState state, BucketState whole, boolean refused) {}
-
-    private final ConcurrentMap<BucketKey, Share> perKey;
-    private final ConcurrentMap<BucketKey, Share> global = new ConcurrentHashMap<>();
+    private final ConcurrentMap<BucketKey, FallbackShare> perKey;
+    private final ConcurrentMap<BucketKey, FallbackShare> global = new ConcurrentHashMap<>();
     private final Clock clock;
     private final IntSupplier nodes;
+    private final Function<BucketKey, @Nullable BucketState> lastSeen;
 
-    public Fallback(Clock clock, long maxKeys, IntSupplier nodes) {
+    /** @param lastSeen the most used state of a bucket that this node knows of */
+    public Fallback(
+            Clock clock, long maxShares, IntSupplier nodes, Function<BucketKey, @Nullable BucketState> lastSeen) {
         this.perKey = Caffeine.newBuilder()
-                .maximumSize(maxKeys)
+                .maximumSize(maxShares)
                 .executor(Runnable::run)
-                .<BucketKey, Share>build()
+                .<BucketKey, FallbackShare>build()
                 .asMap();
         this.clock = clock;
         this.nodes = nodes;
+        this.lastSeen = lastSeen;
     }
 
-    /** Null if the call is to be rejected. A grant has an issuer. */
-    public @Nullable Decision decide(BucketRef bucket, Op.Take take, @Nullable BucketState lastSeen) {
+    /** Null if the call is to be rejected. */
+    public @Nullable Decision decide(BucketRef bucket, Op.Take take, long nowNanos) {
         return switch (bucket.onFailure()) {
-            case LOCAL -> takeFromShare(bucket, take, lastSeen);
+            case LOCAL -> takeFromShare(bucket, take, nowNanos);
             case ALLOW ->
                 new Decision.Granted(
                         Limits.UNLIMITED,
@@ -65,83 +60,50 @@ public final class Fallback {
         };
     }
 
-    private synchronized Decision takeFromShare(BucketRef bucket, Op.Take take, @Nullable BucketState lastSeen) {
-        long now = clock.nanos();
-        Share before = sharesOf(bucket.key()).get(bucket.key());
-        Limits limits = bucket.limits().share(nodes.getAsInt());
-        Bucket whole = new Bucket(before == null ? lastSeen : before.whole(), bucket.limits(), now);
-        Bucket share = new Bucket(before == null ? whole.scaledTo(limits) : before.state(), limits, now);
-        // A cost that fits the bucket but not the share passes when the share is unused, and leaves debt.
-        long fitting = take.cost();
-        for (Limit limit : limits.asList()) {
-            fitting = Math.min(fitting, limit.burst());
-        }
-        boolean fits = limits.canEverFit(take.cost(), take.maxWaitNanos());
-        Decision decision = share.take(fits ? take : new Op.Take(fitting, take.maxWaitNanos(), 0));
-        if (decision instanceof Decision.Granted granted) {
-            share.debit(take.cost() - granted.cost());
-            whole.debit(take.cost());
-            decision = new Decision.Granted(
-                    limits,
-                    share.state(),
-                    take.cost(),
-                    granted.waitNanos(),
-                    settlement -> settle(bucket.key(), settlement));
-        }
-        boolean refused = decision instanceof Decision.Refused || (before != null && before.refused());
-        sharesOf(bucket.key()).put(bucket.key(), new Share(bucket, limits, share.state(), whole.state(), refused));
-        return decision;
-    }
-
-    /** Once the store has been told of the share, debt is left to the store, and nothing comes back. */
-    private synchronized @Nullable Op settle(BucketKey key, Op settlement) {
-        Share before = sharesOf(key).get(key);
-        if (before == null) {
-            return settlement instanceof Op.GiveBack ? null : settlement;
-        }
-        long now = clock.nanos();
-        Bucket share = new Bucket(before.state(), before.limits(), now);
-        Bucket whole = new Bucket(before.whole(), before.bucket().limits(), now);
-        if (settlement instanceof Op.GiveBack giveBack) {
-            share.giveBack(giveBack);
-            whole.lowerTo(share.scaledTo(before.bucket().limits()));
-        } else if (settlement instanceof Op.Debit debit) {
-            share.debit(debit.tokens());
-            whole.debit(debit.tokens());
-        }
-        sharesOf(key)
-                .put(key, new Share(before.bucket(), before.limits(), share.state(), whole.state(), before.refused()));
-        return null;
-    }
-
-    /** What the next write to this bucket must carry ahead of its takes, if an outage spent from it. */
-    public Op.@Nullable Raise raiseFor(BucketKey key) {
-        Share share = sharesOf(key).get(key);
-        if (share == null) {
-            return null;
-        }
-        return new Op.Raise(
-                key.isGlobal() || share.refused()
-                        ? new Bucket(share.state(), share.limits(), clock.nanos())
-                                .scaledTo(share.bucket().limits())
-                        : share.whole());
-    }
-
-    /** The store has answered this write, and so has any raise in it. */
-    public void written(BucketKey key, Write write) {
-        if (sharesOf(key).containsKey(key) && write.ops().stream().anyMatch(Op.Raise.class::isInstance)) {
-            sharesOf(key).remove(key);
+    private Decision takeFromShare(BucketRef bucket, Op.Take take, long nowNanos) {
+        ConcurrentMap<BucketKey, FallbackShare> shares = sharesOf(bucket.key());
+        while (true) {
+            FallbackShare share = shares.computeIfAbsent(
+                    bucket.key(), key -> new FallbackShare(bucket, nodes.getAsInt(), lastSeen.apply(key), clock));
+            Decision decision = share.take(bucket, nodes.getAsInt(), take, nowNanos);
+            if (decision instanceof Decision.Refused) {
+                share.ranOut(nowNanos);
+            }
+            if (decision != null) {
+                return decision;
+            }
+            shares.remove(bucket.key(), share);
         }
     }
 
-    /** The buckets that still have to be raised. */
+    /** Null unless an outage has only just ended, and the call is beyond this node's share. */
+    public Decision.@Nullable Refused refusalAfterOutage(BucketKey key, Op.Take take, long nowNanos) {
+        FallbackShare share = sharesOf(key).get(key);
+        return share == null ? null : share.cap(take, nowNanos);
+    }
+
+    /** What this node has spent from the bucket since the last report, which the caller must now deliver. */
+    public Op.@Nullable Add report(BucketKey key) {
+        FallbackShare share = sharesOf(key).get(key);
+        return share == null ? null : share.report();
+    }
+
+    /** The store has answered a write to this bucket. Until then the share stays, or the next outage would get a fresh one. */
+    public void written(BucketKey key) {
+        FallbackShare share = sharesOf(key).get(key);
+        if (share != null && share.closeIfReported(clock.nanos())) {
+            sharesOf(key).remove(key, share);
+        }
+    }
+
+    /** The buckets that have a share, and so need a write. */
     public Stream<BucketRef> spentFrom() {
-        return Stream.concat(global.values().stream(), perKey.values().stream()).map(Share::bucket);
+        return Stream.concat(global.values().stream(), perKey.values().stream()).map(FallbackShare::bucket);
     }
 
     public void sweep() {
         long now = clock.nanos();
-        perKey.values().removeIf(share -> share.state().isExpired(now));
+        perKey.values().removeIf(share -> share.closeIfRefilled(now));
     }
 
     public void clear() {
@@ -149,7 +111,7 @@ public final class Fallback {
         global.clear();
     }
 
-    private ConcurrentMap<BucketKey, Share> sharesOf(BucketKey key) {
+    private ConcurrentMap<BucketKey, FallbackShare> sharesOf(BucketKey key) {
         return key.isGlobal() ? global : perKey;
     }
 }

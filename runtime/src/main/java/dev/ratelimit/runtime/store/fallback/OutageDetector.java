@@ -12,12 +12,14 @@ import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when the store has failed, and for which buckets. A write that fails or takes {@code store.timeout} starts an
+ * Decides when the store has failed, and for which buckets. A write that fails, takes {@code store.timeout} or needs a silent node starts an
  * outage for its bucket's owners, or for that bucket alone if the store says that the fault is the bucket's. Calls that
  * an outage affects do not wait. A probe goes out now and then, and the first that is answered in time ends it.
  *
@@ -26,6 +28,9 @@ import org.jboss.logging.Logger;
 public final class OutageDetector {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
     private static final long PROBE_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A write that has taken less is no reason to ask whether its owners are alive. */
+    private static final long USUAL_ANSWER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** Failures closer together than this are one outage in the log. */
     private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -63,7 +68,17 @@ public final class OutageDetector {
         return timeoutNanos;
     }
 
-    public boolean isOverdue(Write write, long nowNanos) {
+    /** Why a write that is still unanswered counts as failed; null if it is only slow. */
+    public @Nullable Throwable failureOf(BucketKey key, Write write, long nowNanos) {
+        if (isOverdue(write, nowNanos)) {
+            return new TimeoutException("no answer within store.timeout");
+        }
+        return nowNanos - write.nowNanos() > USUAL_ANSWER_NANOS && store.isSilent(key)
+                ? new TimeoutException("a node has fallen silent: one of " + store.ownersOf(key))
+                : null;
+    }
+
+    private boolean isOverdue(Write write, long nowNanos) {
         return nowNanos - write.nowNanos() >= timeoutNanos;
     }
 
@@ -101,7 +116,10 @@ public final class OutageDetector {
     /** One thread at a time calls it, often. */
     public void probe(long nowNanos) {
         if (!store.isUsable()) {
-            report("this node sees fewer than half of the cluster, or cannot use the server");
+            String cause = store.whyUnusable();
+            if (cause != null) {
+                report(cause);
+            }
         } else if (any()) {
             lastTroubleNanos = nowNanos;
             List.of(byOwners, byBucket)
@@ -114,7 +132,7 @@ public final class OutageDetector {
 
     /** The probe is a pause that is already over: it changes nothing, but must reach every copy. */
     private void probe(Outage outage, long nowNanos, Runnable end) {
-        if (nowNanos < outage.nextProbeNanos) {
+        if (nowNanos < outage.nextProbeNanos || store.isSilent(outage.key)) {
             return;
         }
         outage.nextProbeNanos = nowNanos + Math.max(timeoutNanos, PROBE_EVERY_NANOS);

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
@@ -103,7 +102,7 @@ final class BucketWriter {
         return queues.containsKey(key);
     }
 
-    /** Gives up on the operations whose time is over, and on each write that has taken the store's timeout. */
+    /** Gives up on the operations whose time is over, and on each write that counts as failed. */
     void enforceDeadlines(long nowNanos) {
         for (WriteQueue queue : queues.values()) {
             SentWrite sent;
@@ -116,8 +115,9 @@ final class BucketWriter {
                 sent.ops().stream().filter(op -> op.deadlineNanos <= nowNanos).forEach(late::add);
                 queue.waiting.removeIf(op -> op.deadlineNanos <= nowNanos && late.add(op));
             }
-            if (outages.isOverdue(sent.write(), nowNanos)) {
-                failed(queue, sent, new TimeoutException("no answer within store.timeout"));
+            Throwable failure = outages.failureOf(queue.key, sent.write(), nowNanos);
+            if (failure != null) {
+                failed(queue, sent, failure);
             }
             late.forEach(PendingOp::giveUp);
         }
@@ -156,9 +156,11 @@ final class BucketWriter {
             PendingOp op = queue.waiting.remove();
             if (onlySettlements && !op.isSettlement()) {
                 onlySettlements = false;
-                // A raise is a maximum, so a give-back after it would take away what the outage spent.
-                addIfAny(ops, fallback.raiseFor(queue.key));
-                addIfAny(ops, state == null ? null : state.leaseWanted(limits, now));
+                // After the settlements, because a lease voids earlier receipts.
+                Op lease = state == null ? null : state.leaseWanted(limits, now);
+                if (lease != null) {
+                    ops.add(lease);
+                }
             }
             op.stamp = stamp;
             pending.add(op);
@@ -171,12 +173,6 @@ final class BucketWriter {
         }
         queue.inFlight = new SentWrite(write, pending);
         return queue.inFlight;
-    }
-
-    private static void addIfAny(List<Op> ops, @Nullable Op op) {
-        if (op != null) {
-            ops.add(op);
-        }
     }
 
     /** The time, with random low bits to tell nodes apart that write in the same instant. */
@@ -212,8 +208,8 @@ final class BucketWriter {
         long holdNanos = 0;
         synchronized (queue) {
             if (isInFlight(queue, sent)) {
-                fallback.written(queue.key, sent.write());
                 holdNanos = known.update(queue.key, sent, result, queue.waiting);
+                fallback.written(queue.key);
                 KnownBucket state = queue.waiting.isEmpty() ? null : known.get(queue.key);
                 if (state != null) {
                     long now = clock.nanos();

@@ -24,7 +24,7 @@ final class KnownBucket {
     private volatile boolean leaseLow;
     private @Nullable Leases leases;
     private @Nullable BucketState lastSeen;
-    private boolean drained;
+    private boolean mostlySpent;
 
     KnownBucket(long nowNanos) {
         usedNanos = nowNanos;
@@ -89,9 +89,10 @@ final class KnownBucket {
 
     /** Notes a write's answer, except for what the write itself or the operations that wait behind it make wrong. */
     synchronized void update(
-            Write write, Write.Result result, @Nullable RememberedRefusal refused, Collection<PendingOp> waiting) {
+            SentWrite sent, Write.Result result, @Nullable RememberedRefusal refused, Collection<PendingOp> waiting) {
+        Write write = sent.write();
         lastSeen = result.state();
-        drained = result.drained() || refused != null;
+        mostlySpent = refused != null || sent.leavesMostlySpent(result);
         for (Op op : write.ops()) {
             if (op instanceof Op.Lease && leases != null && leases.areFor(write.limits())) {
                 leases.received(result.leased(), result.state(), write.nowNanos());
@@ -117,8 +118,8 @@ final class KnownBucket {
         return lastSeen;
     }
 
-    synchronized boolean isDrained() {
-        return drained;
+    synchronized boolean isMostlySpent() {
+        return mostlySpent;
     }
 
     long usedNanos() {

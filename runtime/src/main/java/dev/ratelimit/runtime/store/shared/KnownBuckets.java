@@ -15,7 +15,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shared buckets that this node knows something useful about: the global ones, those that are drained, and those
+ * The shared buckets that this node knows something useful about: the global ones, those that are mostly spent, and those
  * that are busy or may become so. It drops each again when its calls stop.
  *
  * <p>A bucket may be dropped while another thread is using it. That only loses a refusal, which the store gives again,
@@ -25,8 +25,8 @@ final class KnownBuckets {
     private static final int MAX_BUCKETS = 20_000;
     private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** A drained bucket is kept for longer, so that an outage does not hand its caller a fresh share. */
-    private static final long DRAINED_IDLE_NANOS = TimeUnit.MINUTES.toNanos(1);
+    /** A bucket that is mostly spent is kept for longer, so that an outage does not hand its caller a fresh share. */
+    private static final long SPENT_IDLE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final Map<BucketKey, KnownBucket> byKey = new ConcurrentHashMap<>();
     private final RandomGenerator random;
@@ -64,14 +64,16 @@ final class KnownBuckets {
         Op.Take refused = sent.refused(result);
         KnownBucket state = byKey.get(key);
         if (state == null) {
-            if (!key.isGlobal() && waiting.isEmpty() && !((refused != null || result.drained()) && hasRoom())) {
+            if (!key.isGlobal()
+                    && waiting.isEmpty()
+                    && !((refused != null || sent.leavesMostlySpent(result)) && hasRoom())) {
                 return 0;
             }
             state = add(key, sent.write().nowNanos());
         }
         RememberedRefusal refusal =
                 refused == null ? null : RememberedRefusal.of(key, sent.write(), refused, result.state(), random);
-        state.update(sent.write(), result, refusal, waiting);
+        state.update(sent, result, refusal, waiting);
         return refusal == null ? 0 : refusal.holdNanos();
     }
 
@@ -84,10 +86,10 @@ final class KnownBuckets {
 
     /** A bucket whose write hangs is not idle: the fallback is about to need its last state. */
     void dropIdle(long nowNanos, Predicate<BucketKey> isWriting) {
-        long drainedIdle = byKey.size() > MAX_BUCKETS / 2 ? RememberedRefusal.TRUSTED_NANOS : DRAINED_IDLE_NANOS;
+        long spentIdle = byKey.size() > MAX_BUCKETS / 2 ? RememberedRefusal.TRUSTED_NANOS : SPENT_IDLE_NANOS;
         byKey.forEach((key, state) -> {
             if (!key.isGlobal()
-                    && nowNanos - state.usedNanos() > (state.isDrained() ? drainedIdle : IDLE_NANOS)
+                    && nowNanos - state.usedNanos() > (state.isMostlySpent() ? spentIdle : IDLE_NANOS)
                     && !isWriting.test(key)) {
                 byKey.remove(key, state);
             }

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Give-backs and debits that the store has not confirmed. They go again ahead of the next operation on their bucket. One
+ * Give-backs, debits and reports of an outage that the store has not confirmed. They go again ahead of the next operation on their bucket. One
  * that has had a late answer is dropped. Any other that was sent before may have landed, so it keeps its stamp, by
  * which the bucket counts it once.
  *
@@ -63,7 +63,7 @@ final class OwedSettlements {
         count = 0;
     }
 
-    private synchronized boolean add(PendingOp settlement) {
+    synchronized boolean add(PendingOp settlement) {
         if (count == MAX) {
             overflow.warn(MAX + " settlements are waiting for the rate limit store. Further ones are dropped", null);
             return false;

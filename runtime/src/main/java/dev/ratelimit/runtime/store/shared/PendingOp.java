@@ -56,7 +56,7 @@ final class PendingOp extends CompletableFuture<Decision> {
     }
 
     boolean isSettlement() {
-        return op instanceof Op.GiveBack || op instanceof Op.Refund || op instanceof Op.Debit;
+        return op instanceof Op.GiveBack || op instanceof Op.Refund || op instanceof Op.Debit || op instanceof Op.Add;
     }
 
     void answer(Decision decision) {

@@ -1,12 +1,13 @@
 package dev.ratelimit.runtime.store.shared;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.SharedStore;
@@ -51,56 +52,87 @@ public final class SharedStoreClient implements BucketStore {
         this.store = store;
         this.clock = clock;
         this.outages = new OutageDetector(store, clock, timeout);
-        this.fallback = new Fallback(clock, maxKeys, store::shares);
         this.known = new KnownBuckets(random);
+        // The store's own buckets stay on the heap during an outage.
+        this.fallback = new Fallback(clock, (maxKeys + 1) / 2, store::shares, this::mostUsedKnownState);
         this.writer = new BucketWriter(store, clock, random, known, outages, fallback);
     }
 
     @Override
-    public CompletableFuture<Decision> take(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
-        Decision fromShare = store.takeFromLocalShare(bucket, take.cost(), nowNanos);
-        if (fromShare != null) {
-            return completedFuture(fromShare);
+    public CompletableFuture<Decision> take(BucketRef whole, Op.Take take, long nowNanos, long sinceNanos) {
+        BucketRef bucket = onThisSide(whole, take);
+        Decision local = store.takeFromLocalShare(bucket, take.cost(), nowNanos);
+        local = local != null ? local : decideFromKnown(bucket, take, nowNanos);
+        if (local != null) {
+            return completedFuture(local);
         }
-        KnownBucket state = known.forCall(bucket, nowNanos);
-        Decision local = state == null ? null : state.countAndDecide(bucket.limits(), take, nowNanos);
-        if (state != null && local != null) {
-            if (local instanceof Decision.Granted && state.isLeaseLow() && !writer.isWriting(bucket.key())) {
-                // Any write fetches the next lease.
-                submit(bucket, new Op.Read(), null, nowNanos);
-            }
+        if (!outages.mayWrite(bucket.key())) {
+            return orUnavailable(fallback.decide(whole, take, nowNanos));
+        }
+        local = fallback.refusalAfterOutage(bucket.key(), take, nowNanos);
+        if (local != null) {
             return completedFuture(local);
         }
         PendingOp op = submit(bucket, take, take, sinceNanos);
-        return op.isCompletedExceptionally()
-                ? decideWithoutStore(op, take)
-                : op.exceptionallyCompose(failure -> decideWithoutStore(op, take));
+        return op.exceptionallyCompose(failure -> decideWithoutAnswer(whole, op, take));
     }
 
-    /** The write may still land. It then stays charged for as much as the call turns out to cost, and no more. */
-    private CompletableFuture<Decision> decideWithoutStore(PendingOp op, Op.Take take) {
+    private @Nullable Decision decideFromKnown(BucketRef bucket, Op.Take take, long nowNanos) {
+        KnownBucket state = known.forCall(bucket, nowNanos);
+        if (state == null) {
+            return null;
+        }
+        Decision decision = state.countAndDecide(bucket.limits(), take, nowNanos);
+        if (decision instanceof Decision.Granted && state.isLeaseLow() && !writer.isWriting(bucket.key())) {
+            // Any write fetches the next lease.
+            submit(bucket, new Op.Read(), null, nowNanos);
+        }
+        return decision;
+    }
+
+    /** The write may still land. Its tokens then go back, unless the call was let through and charged nowhere else. */
+    private CompletableFuture<Decision> decideWithoutAnswer(BucketRef whole, PendingOp op, Op.Take take) {
         LongConsumer refund = tokens -> op.lateAnswer.thenAccept(late -> {
             if (late instanceof Decision.Granted landed) {
-                settle(op.bucket, landed, -tokens, clock.nanos());
+                settle(whole, landed, -tokens, clock.nanos());
             }
         });
-        Decision decision = fallback.decide(op.bucket, take, known.lastSeen(op.bucket.key()));
-        if (decision instanceof Decision.Granted granted) {
+        Decision decision = fallback.decide(whole, take, clock.nanos());
+        if (decision instanceof Decision.Granted granted && !granted.limits().hasBucket()) {
             return completedFuture(granted.issuedBy(settlement -> {
                 if (settlement instanceof Op.GiveBack giveBack) {
                     refund.accept(giveBack.tokens());
                 }
-                return requireNonNull(granted.issuer()).settle(settlement);
+                return null;
             }));
         }
         refund.accept(take.cost());
+        return orUnavailable(decision);
+    }
+
+    private static CompletableFuture<Decision> orUnavailable(@Nullable Decision decision) {
         return decision == null ? failedFuture(new StoreUnavailableException()) : completedFuture(decision);
+    }
+
+    private @Nullable BucketState mostUsedKnownState(BucketKey key) {
+        BucketState seen = known.lastSeen(key);
+        BucketState copy = store.localCopy(key);
+        return seen == null || (copy != null && copy.emptyAtNanos() > seen.emptyAtNanos()) ? copy : seen;
+    }
+
+    /** A cost that could never fit this side's part of the limits meets the whole limits. */
+    @SuppressWarnings("ReferenceEquality")
+    private BucketRef onThisSide(BucketRef whole, Op.Take take) {
+        Limits part = store.onThisSide(whole.limits());
+        return part == whole.limits() || !part.canEverFit(take.cost(), take.maxWaitNanos())
+                ? whole
+                : new BucketRef(whole.key(), part, whole.onFailure());
     }
 
     @Override
     public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
         KnownBucket state = known.get(bucket.key());
-        return state == null ? null : state.refusal(bucket.limits(), take, nowNanos);
+        return state == null ? null : state.refusal(onThisSide(bucket, take).limits(), take, nowNanos);
     }
 
     @Override
@@ -113,7 +145,8 @@ public final class SharedStoreClient implements BucketStore {
         KnownBucket state = known.get(bucket.key());
         return state != null && state.leaseCovers(take.cost(), nowNanos)
                 ? completedFuture(null)
-                : submit(bucket, new Op.Read(), take, sinceNanos).handle((read, failure) -> read);
+                : submit(onThisSide(bucket, take), new Op.Read(), take, sinceNanos)
+                        .handle((read, failure) -> read);
     }
 
     @Override
@@ -138,6 +171,10 @@ public final class SharedStoreClient implements BucketStore {
     private PendingOp submit(BucketRef bucket, Op op, Op.@Nullable Take asked, long sinceNanos) {
         PendingOp pending = new PendingOp(bucket, op, asked, sinceNanos + outages.timeoutNanos());
         if (outages.mayWrite(bucket.key()) && clock.nanos() < pending.deadlineNanos) {
+            Op.Add spent = fallback.report(bucket.key());
+            if (spent != null) {
+                owed.add(new PendingOp(bucket, spent, null, pending.deadlineNanos));
+            }
             writer.submit(owed.removeAheadOf(pending));
         } else {
             pending.giveUp();

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes shares back from every node that may hold them, and collects their uses. One batch of recalls is in flight at a
  * time, and those that arrive meanwhile go in the next. A batch is sent again until it is answered, or for at most the
- * patience. A node that has not answered by then is taken to have spent its whole share.
+ * patience. A node that has not answered by then, or has fallen silent, is taken to have spent its whole share.
  *
  * <p>The monitor guards the queue and the batch in flight. Futures are completed outside it.
  */
@@ -115,7 +115,8 @@ final class Recaller {
             if (batch != null) {
                 boolean overdue = nowNanos - batch.sentNanos > patienceNanos;
                 batch.awaited.removeIf(
-                        member -> (overdue || !peers.view().members().contains(member)) && giveUp(batch, member));
+                        member -> (overdue || !peers.view().members().contains(member) || peers.isSilent(member))
+                                && giveUp(batch, member));
                 if (nowNanos > resendNanos) {
                     resendNanos = nowNanos + RESEND_NANOS;
                     batch.awaited.forEach(member -> peers.send(member, batch.message));

@@ -2,17 +2,20 @@ package dev.ratelimit.runtime.store.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.store.cluster.jgroups.MutualTls;
+import dev.ratelimit.runtime.store.cluster.jgroups.TlsMaterial;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 
 /** Self-signed identities, made with the JDK's keytool. */
-final class Certificates {
+public final class Certificates {
 
     private static final String PASSWORD = "for-tests";
 
@@ -42,13 +45,17 @@ final class Certificates {
     }
 
     /** With a null identity, it has no certificate to show. */
-    static SSLContext context(KeyStore identity, KeyStore trusted) throws GeneralSecurityException {
+    public static MutualTls tls(KeyStore identity, KeyStore trusted) throws GeneralSecurityException, IOException {
+
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(identity, PASSWORD.toCharArray());
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(trusted);
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-        return context;
+        return new MutualTls(new TlsMaterial(
+                keys.getKeyManagers(),
+                (X509TrustManager) trust.getTrustManagers()[0],
+                List.of(),
+                List.of("TLSv1.3"),
+                List.of()));
     }
 }

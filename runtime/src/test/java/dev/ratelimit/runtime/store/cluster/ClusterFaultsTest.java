@@ -6,6 +6,7 @@ import static dev.ratelimit.runtime.store.cluster.Calls.used;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jgroups.protocols.TCPPING;
 import org.junit.jupiter.api.Test;
 
 class ClusterFaultsTest {
@@ -90,6 +92,10 @@ class ClusterFaultsTest {
             assertThat(keys).allMatch(key -> used(cluster, survivor, key) == 20);
             assertThat(cluster.store(survivor).shares()).isEqualTo(3);
             assertThat(cluster.store(survivor).isUsable()).isTrue();
+            cluster.clock(survivor).advance(Duration.ofSeconds(2).toNanos());
+            TestCluster.await(
+                    "the whole limit to be used",
+                    () -> cluster.store(survivor).onThisSide(Calls.FIFTY_A_DAY).equals(Calls.FIFTY_A_DAY));
         }
     }
 
@@ -103,6 +109,9 @@ class ClusterFaultsTest {
             assertThat(cluster.store(0).isUsable()).isTrue();
             assertThat(cluster.store(2).isUsable()).isFalse();
             assertThat(cluster.store(2).shares()).isEqualTo(3);
+            TestCluster.await(
+                    "the large side to leave a third unused",
+                    () -> cluster.store(0).onThisSide(Calls.FIFTY_A_DAY).get(0).burst() == 33);
             moreOnTheSmallSide.forEach(
                     key -> take(cluster, 2, key, 40 - used(cluster, 2, key)).join());
             moreOnTheLargeSide.forEach(key -> take(cluster, 0, key, 29).join());
@@ -152,6 +161,66 @@ class ClusterFaultsTest {
             assertThat(closed.apply(key, take(Calls.FIFTY_A_DAY, cluster.clock(0), 1)))
                     .failsWithin(Duration.ofSeconds(10))
                     .withThrowableOfType(ExecutionException.class);
+        }
+    }
+
+    @Test
+    void aSilentNodeIsToldFromTheOthersLongBeforeItIsDropped() {
+        try (TestCluster cluster = new TestCluster(3, 100)) {
+            IntStream.range(0, 3)
+                    .forEach(node -> cluster.startNode(node, cluster.settings(node, 1, Duration.ofSeconds(1))));
+            cluster.awaitSettled();
+            ClusterStore store = cluster.store(0);
+            BucketKey onSilent = cluster.keyOwnedBy(2);
+            BucketKey elsewhere = cluster.keyNotOn(2);
+
+            cluster.silence(2);
+            TestCluster.await("the silence to be noticed", () -> {
+                assertThat(store.isSilent(elsewhere)).isFalse();
+                return store.isSilent(onSilent);
+            });
+
+            assertThat(store.nodes()).isEqualTo(3);
+            cluster.heal();
+            TestCluster.await("the node to be heard", () -> !store.isSilent(onSilent));
+        }
+    }
+
+    @Test
+    void aNodeIsNotUsableUntilItHasFoundMoreThanHalfOfThoseExpected() {
+        try (TestCluster cluster = new TestCluster(2, 100)) {
+            ClusterStore first = cluster.startNode(0, cluster.settings(0, 3, Duration.ofMinutes(1)));
+            assertThat(first.isUsable()).isFalse();
+            assertThat(first.shares()).isEqualTo(3);
+            assertThat(first.whyUnusable()).isNull();
+
+            cluster.clock(0).advance(Duration.ofSeconds(30).toNanos());
+            assertThat(first.whyUnusable()).contains("only 1 of", "expected-nodes=3", "127.0.0.1:" + cluster.port(1));
+
+            cluster.startNode(1, cluster.settings(1, 3, Duration.ofMinutes(1)));
+            TestCluster.await(
+                    "both to be usable",
+                    () -> first.isUsable() && cluster.store(1).isUsable());
+        }
+    }
+
+    @Test
+    void aNodeThatHasGoneIsNotDialledForEver() {
+        try (TestCluster cluster = new TestCluster(2, 100)) {
+            cluster.startNode(
+                    0,
+                    new ClusterSettings(
+                            "test", "test", List.of(), TestCluster.LOOPBACK, cluster.port(0), 2, 100, null, false));
+            cluster.startNode(1);
+            cluster.awaitSettled();
+            TCPPING discovery = cluster.channel(0).getProtocolStack().findProtocol(TCPPING.class);
+            cluster.stop(1);
+            assertThat(discovery.getDynamicHostList()).contains(":" + cluster.port(1));
+
+            TestCluster.await("its address to be forgotten", () -> {
+                cluster.clock(0).advance(Duration.ofSeconds(10).toNanos());
+                return !discovery.getDynamicHostList().contains(":" + cluster.port(1));
+            });
         }
     }
 

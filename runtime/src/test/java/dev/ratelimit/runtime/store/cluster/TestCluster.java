@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.store.cluster.jgroups.MutualTls;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,7 +24,6 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
 import org.jgroups.Address;
 import org.jgroups.Event;
 import org.jgroups.JChannel;
@@ -78,11 +78,17 @@ public final class TestCluster implements AutoCloseable {
         return settings(node, "test", "test", null);
     }
 
-    public ClusterSettings settings(int node, String application, String name, SSLContext tls) {
+    public ClusterSettings settings(int node, String application, String name, MutualTls tls) {
         List<InetSocketAddress> members = ports.stream()
                 .map(port -> InetSocketAddress.createUnresolved(LOOPBACK.getHostAddress(), port))
                 .toList();
         return new ClusterSettings(application, name, members, LOOPBACK, port(node), 2, maxKeys, tls, false);
+    }
+
+    public ClusterSettings settings(int node, int expectedNodes, Duration longestSilence) {
+        List<InetSocketAddress> members = settings(node).members();
+        return new ClusterSettings(
+                "test", "test", members, LOOPBACK, port(node), 2, maxKeys, null, false, expectedNodes, longestSilence);
     }
 
     /** Starts or restarts a node, with a new clock. */

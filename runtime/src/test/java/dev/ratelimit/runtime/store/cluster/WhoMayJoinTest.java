@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.store.cluster.jgroups.MutualTls;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,8 +20,8 @@ class WhoMayJoinTest {
     @Test
     void onlyNodesWithATrustedCertificateAndTheSameNamesJoin(@TempDir Path directory) throws Exception {
         KeyStore ours = Certificates.create(directory, "ours");
-        SSLContext trusted = Certificates.context(ours, ours);
-        SSLContext foreign = Certificates.context(Certificates.create(directory, "foreign"), ours);
+        MutualTls trusted = Certificates.tls(ours, ours);
+        MutualTls foreign = Certificates.tls(Certificates.create(directory, "foreign"), ours);
 
         try (TestCluster cluster = new TestCluster(7, 100)) {
             cluster.startNode(0, cluster.settings(0, "shop", "live", trusted));
@@ -32,7 +32,7 @@ class WhoMayJoinTest {
 
             List<ClusterSettings> strangers = List.of(
                     cluster.settings(2, "shop", "live", null),
-                    cluster.settings(3, "shop", "live", Certificates.context(null, ours)),
+                    cluster.settings(3, "shop", "live", Certificates.tls(null, ours)),
                     cluster.settings(4, "shop", "live", foreign),
                     cluster.settings(5, "bank", "live", trusted),
                     cluster.settings(6, "shop", "staging", trusted));

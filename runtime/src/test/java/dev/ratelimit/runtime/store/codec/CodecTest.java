@@ -55,12 +55,24 @@ class CodecTest {
             true,
             List.of(new Op.Recall(500, List.of(new Op.Use(100, 2), new Op.Use(200, 3))), new Op.Refund(100, 2, 1)));
 
+    private static final Write AFTER_OUTAGE =
+            new Write(WITH_SHARES.limits(), 300, 77, true, List.of(new Op.Add(STATE)));
+
     @Test
     void goldenWriteWithShares() {
         String bytes = "01" + "ac02" + "4d" + "01" + "01" + "0ae807320000" + "02" + "09f403" + "02" + "6402" + "c80103"
                 + "0a640201";
         assertThat(HEX.formatHex(Codec.encode(WITH_SHARES))).isEqualTo(bytes);
         assertThat(Codec.decodeWrite(HEX.parseHex(bytes))).isEqualTo(WITH_SHARES);
+    }
+
+    /** The first release reads the same bytes as a raise, since it ignores the last. */
+    @Test
+    void goldenWriteAfterAnOutage() {
+        String bytes = "01" + "ac02" + "4d" + "01" + "01" + "0ae807320000" + "01" + "06" + STATE_FIELDS + "01";
+
+        assertThat(HEX.formatHex(Codec.encode(AFTER_OUTAGE))).isEqualTo(bytes);
+        assertThat(Codec.decodeWrite(HEX.parseHex(bytes))).isEqualTo(AFTER_OUTAGE);
     }
 
     @Test
@@ -121,7 +133,8 @@ class CodecTest {
 
     @Test
     void theGoldenWriteHasEveryKindOfStep() {
-        assertThat(Stream.concat(WRITE.ops().stream(), WITH_SHARES.ops().stream())
+        assertThat(Stream.of(WRITE, WITH_SHARES, AFTER_OUTAGE)
+                        .flatMap(write -> write.ops().stream())
                         .<Class<?>>map(Op::getClass))
                 .containsExactlyInAnyOrder(Op.class.getPermittedSubclasses());
     }

@@ -112,6 +112,18 @@ public final class BucketCache {
         return distribution.getCacheTopology().getDistribution(key).writeOwners();
     }
 
+    /** The same owners, as the network stack names them. */
+    public List<?> membersOwning(BucketKey key) {
+        return distribution.getCacheTopology().getDistribution(key).writeOwners().stream()
+                .map(Address::toExtendedUUID)
+                .toList();
+    }
+
+    /** The nodes that use this cache together. After a merge, they lag behind the cluster's view. */
+    public int members() {
+        return distribution.getCacheTopology().getMembers().size();
+    }
+
     /** Whether every bucket has all the copies that the present nodes can hold, and none is on the move. */
     public boolean isSettled(int nodes) {
         LocalizedCacheTopology topology = distribution.getCacheTopology();

@@ -10,6 +10,7 @@ import java.util.function.BiConsumer;
 import org.infinispan.Cache;
 import org.infinispan.container.impl.InternalDataContainer;
 import org.infinispan.factories.ComponentRegistry;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The copies of buckets that this node holds for one cache. Nothing here sends a message: each owner keeps its own. Writes
@@ -25,6 +26,11 @@ public final class LocalCopies {
 
     public long count() {
         return container.sizeIncludingExpired();
+    }
+
+    public @Nullable StoredState get(BucketKey key) {
+        var entry = container.peek(key);
+        return entry == null ? null : entry.getValue();
     }
 
     public void forEach(BiConsumer<BucketKey, StoredState> action) {

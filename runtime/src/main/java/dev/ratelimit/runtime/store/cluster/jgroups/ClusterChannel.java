@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
 import dev.ratelimit.runtime.store.Peers;
+import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -42,17 +43,18 @@ public final class ClusterChannel {
 
     private final ClusterSettings settings;
     private final InetAddress address;
-    private final TcpTransport transport = new TcpTransport();
+    private final TcpTransport transport;
     private final Heartbeat heartbeat;
     private final JChannel channel;
 
     public ClusterChannel(ClusterSettings settings, InetAddress address, SteadyClock clock, Membership membership) {
         this.settings = settings;
         this.address = address;
-        this.heartbeat = new Heartbeat(clock, membership);
+        this.transport = new TcpTransport(membership);
+        this.heartbeat = new Heartbeat(clock, membership, settings.longestSilence());
         configureTransport();
         try {
-            channel = new JChannel(protocols());
+            channel = new JChannel(protocols(clock));
         } catch (Exception e) {
             throw new IllegalStateException("The rate limit cluster's network stack cannot be built", e);
         }
@@ -99,10 +101,12 @@ public final class ClusterChannel {
         transport
                 .tcpNodelay(true)
                 .setSockConnTimeout(CONNECT_MILLIS)
-                .setPeerAddrReadTimeout(MutualTls.HANDSHAKE_MILLIS)
+                .setPeerAddrReadTimeout(TlsSocket.HANDSHAKE_MILLIS)
                 .logDetails(false);
         if (settings.tls() != null) {
-            transport.setSocketFactory(MutualTls.sockets(settings.tls()));
+            transport.setSocketFactory(settings.tls().sockets());
+            // The sockets log a failed handshake themselves, with its peer and without a stack trace.
+            transport.logAcceptError(false);
         }
     }
 
@@ -114,10 +118,10 @@ public final class ClusterChannel {
         transport.setExternalPort(0);
     }
 
-    private List<Protocol> protocols() {
+    private List<Protocol> protocols(Clock clock) {
         return List.of(
                 transport,
-                new SeedDiscovery(settings.members(), transport),
+                new SeedDiscovery(settings.members(), transport, clock),
                 new MERGE3().setMinInterval(500).setMaxInterval(1_000),
                 new FD_ALL3().setTimeout(SILENCE_MILLIS).setInterval(Heartbeat.BEAT_MILLIS),
                 heartbeat,

@@ -4,8 +4,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param bindAddress null for the site-local address
  * @param tls for mutual TLS on every connection
  * @param insecure whether the node may listen off loopback without TLS
+ * @param longestSilence after which calls stop waiting for a member
  */
 public record ClusterSettings(
         String application,
@@ -24,8 +25,24 @@ public record ClusterSettings(
         int port,
         int owners,
         long maxKeys,
-        @Nullable SSLContext tls,
-        boolean insecure) {
+        @Nullable MutualTls tls,
+        boolean insecure,
+        int expectedNodes,
+        Duration longestSilence) {
+
+    /** For a node that starts at once, and waits for a silent member until the cluster drops it. */
+    public ClusterSettings(
+            String application,
+            String name,
+            List<InetSocketAddress> members,
+            @Nullable InetAddress bindAddress,
+            int port,
+            int owners,
+            long maxKeys,
+            @Nullable MutualTls tls,
+            boolean insecure) {
+        this(application, name, members, bindAddress, port, owners, maxKeys, tls, insecure, 1, Duration.ofMinutes(1));
+    }
 
     /** Nodes ignore messages with any other, so two applications never share buckets, whatever they call the cluster. */
     public String channelName() {

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.store.cluster.jgroups;
 
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.time.SteadyClock;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -43,6 +44,9 @@ final class Heartbeat extends Protocol implements Peers {
     private static final byte GOODBYE = 2;
     private static final byte PEER_MESSAGE = 3;
 
+    /** Asks for a beat at once. */
+    private static final byte PING = 4;
+
     /** Sent with every message. The first release sends 0. */
     private static final short KNOWS_SHARES = 1;
 
@@ -50,12 +54,16 @@ final class Heartbeat extends Protocol implements Peers {
 
     private final SteadyClock clock;
     private final Membership membership;
+    private final SilenceDetector silence =
+            new SilenceDetector(System::nanoTime, member -> tell((Address) member, PING));
+    private final long longestSilenceNanos;
     private volatile List<Address> others = List.of();
     private volatile Peers.View view = new Peers.View(0, List.of());
     private volatile BiConsumer<Object, byte[]> receiver = (member, message) -> {};
     private volatile @Nullable Future<?> beats;
 
-    Heartbeat(SteadyClock clock, Membership membership) {
+    Heartbeat(SteadyClock clock, Membership membership, Duration longestSilence) {
+        this.longestSilenceNanos = longestSilence.toNanos();
         this.clock = clock;
         this.membership = membership;
         this.id = ID;
@@ -91,6 +99,13 @@ final class Heartbeat extends Protocol implements Peers {
         return !ofEarlierRelease.isEmpty() && view.members().stream().anyMatch(ofEarlierRelease::contains);
     }
 
+    /** One that has left the view is not: its buckets are about to get other owners. The first release answers no ping. */
+    @Override
+    public boolean isSilent(Object member) {
+        long untilNextBeat = ofEarlierRelease.contains(member) ? TimeUnit.MILLISECONDS.toNanos(BEAT_MILLIS) : 0;
+        return others.contains(member) && silence.isSilentFor(longestSilenceNanos + untilNextBeat, member);
+    }
+
     @Override
     public void send(Object member, byte[] message) {
         down_prot.down(stamp(new BytesMessage((Address) member, message).setFlag(Message.Flag.OOB), PEER_MESSAGE));
@@ -116,6 +131,7 @@ final class Heartbeat extends Protocol implements Peers {
                     .filter(member -> !member.equals(local_addr))
                     .toList();
             ofEarlierRelease.retainAll(members);
+            silence.keepOnly(members);
             membership.view(members);
         }
         return down_prot.down(event);
@@ -153,11 +169,14 @@ final class Heartbeat extends Protocol implements Peers {
             return false;
         }
         clock.catchUp(header.req_id);
+        silence.heard(message.getSrc());
         if (header.corrId < KNOWS_SHARES) {
             ofEarlierRelease.add(message.getSrc());
         }
         if (header.type == GOODBYE) {
             membership.goodbye(message.getSrc());
+        } else if (header.type == PING && others.contains(message.getSrc())) {
+            tell(message.getSrc(), BEAT);
         } else if (header.type == PEER_MESSAGE) {
             receiver.accept(
                     message.getSrc(),
@@ -168,9 +187,11 @@ final class Heartbeat extends Protocol implements Peers {
     }
 
     private void tellOthers(byte kind) {
-        for (Address member : others) {
-            down_prot.down(stamp(new EmptyMessage(member).setFlag(Message.Flag.OOB), kind));
-        }
+        others.forEach(member -> tell(member, kind));
+    }
+
+    private void tell(Address member, byte kind) {
+        down_prot.down(stamp(new EmptyMessage(member).setFlag(Message.Flag.OOB), kind));
     }
 
     /**

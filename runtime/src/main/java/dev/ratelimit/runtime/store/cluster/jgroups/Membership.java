@@ -3,29 +3,49 @@ package dev.ratelimit.runtime.store.cluster.jgroups;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The rule for splits. One of two nodes cannot tell a crash from a split, so nothing needs a majority: a node only stops
- * trusting the store when it sees fewer than half of the last stable membership. That number grows with the view, and
- * shrinks when a node says goodbye or after five minutes without change.
+ * The rules for starts and splits.
+ *
+ * <p>A node trusts the store once it has seen more than half of the expected nodes. One of two nodes cannot tell a crash
+ * from a split, so after that nothing needs a majority: it only stops when it sees fewer than half of the last stable
+ * membership. That number grows with the view, and shrinks when a node says goodbye or after five minutes without change.
+ *
+ * <p>A node that has left the view without a goodbye is missing, unless its process is known to have ended. It may be
+ * admitting its share on the other side of a split, so this side leaves that share unused for a minute.
  *
  * <p>The monitor guards changes. Calls read the counts without it, so during a view change one may be of the view before.
  */
 public final class Membership {
-
     static final long SETTLE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
+    /** Time to find out that a process has ended, so that a crash takes nothing from the limits. */
+    private static final long MISSING_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long MISSING_FOR_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     private final Clock clock;
+    private final int expected;
     private final Set<Object> leaving = new HashSet<>();
+
+    /** With the time at which each left the view. */
+    private final Map<Object, Long> missing = new ConcurrentHashMap<>();
+
     private Set<?> view = Set.of();
     private long changedNanos;
     private volatile int nodes = 1;
     private volatile int stable = 1;
+    private volatile boolean formed;
 
-    public Membership(Clock clock) {
+    public Membership(Clock clock, int expected) {
         this.clock = clock;
+        this.expected = expected;
+        this.formed = expected == 1;
     }
 
     synchronized void goodbye(Object node) {
@@ -34,20 +54,29 @@ public final class Membership {
         }
     }
 
+    /** Nothing listens at that node's address any more. */
+    void ended(Object node) {
+        missing.remove(node);
+    }
+
     synchronized void view(Collection<?> members) {
+        int stableBefore = stable();
+        changedNanos = clock.nanos();
+        view.stream().filter(node -> !leaving.contains(node)).forEach(node -> missing.put(node, changedNanos));
+        members.forEach(missing::remove);
         int before = leaving.size();
         leaving.retainAll(members);
-        stable = Math.max(members.size(), stable() - (before - leaving.size()));
+        stable = Math.max(members.size(), stableBefore - (before - leaving.size()));
         nodes = members.size();
+        formed |= 2 * nodes > expected;
         view = Set.copyOf(members);
-        changedNanos = clock.nanos();
     }
 
     public int nodes() {
         return nodes;
     }
 
-    public int stable() {
+    int stable() {
         if (nodes < stable) {
             synchronized (this) {
                 stable = clock.nanos() - changedNanos > SETTLE_NANOS ? nodes : stable;
@@ -56,7 +85,36 @@ public final class Membership {
         return stable;
     }
 
-    public boolean seesHalf() {
-        return 2 * nodes >= stable();
+    /** How many nodes divide a limit between them when the store fails. */
+    public int shares() {
+        return formed ? stable() : expected;
+    }
+
+    /** Whether this node has ever seen more than half of the expected nodes. */
+    public boolean hasFormed() {
+        return formed;
+    }
+
+    /** Whether so many nodes may use the store. */
+    public boolean areEnough(int count) {
+        return formed && 2 * count >= stable();
+    }
+
+    /** The nodes whose shares this side leaves unused. Those that have joined since are taken to replace them. */
+    public int missing() {
+        if (missing.isEmpty()) {
+            return 0;
+        }
+        long now = clock.nanos();
+        int count = 0;
+        for (Iterator<Long> left = missing.values().iterator(); left.hasNext(); ) {
+            long nanos = now - left.next();
+            if (nanos > MISSING_FOR_NANOS) {
+                left.remove();
+            } else if (nanos > MISSING_AFTER_NANOS) {
+                count++;
+            }
+        }
+        return Math.max(0, Math.min(count, stable - nodes));
     }
 }

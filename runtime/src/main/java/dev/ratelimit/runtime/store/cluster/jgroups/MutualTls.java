@@ -1,42 +1,78 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
-import java.net.SocketException;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLServerSocket;
-import javax.net.ssl.SSLSocket;
-import org.jboss.logging.Logger;
+import dev.ratelimit.runtime.time.OccasionalWarning;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jgroups.util.DefaultSocketFactory;
 import org.jgroups.util.SocketFactory;
 
-/** Sockets on which both ends must show a trusted certificate. */
-final class MutualTls {
+/**
+ * Connections on which both ends must show a trusted certificate. The certificates can be replaced while the node runs.
+ * Open connections then stay, unless the peer's certificate is revoked. One that shakes hands just as that happens is
+ * checked at the next reload.
+ */
+public final class MutualTls {
+    private final OccasionalWarning refusals = new OccasionalWarning("dev.ratelimit.store");
+    private final Set<TlsSocket> open = ConcurrentHashMap.newKeySet();
+    private volatile TlsMaterial material;
 
-    static final int HANDSHAKE_MILLIS = 3_000;
-
-    private MutualTls() {}
-
-    static SocketFactory sockets(SSLContext context) {
-        DefaultSocketFactory factory = new DefaultSocketFactory(context);
-        factory.setServerSocketConfigurator(socket -> ((SSLServerSocket) socket).setNeedClientAuth(true));
-        factory.setSocketConfigurator(socket -> limitHandshake((SSLSocket) socket));
-        return factory;
+    public MutualTls(TlsMaterial material) {
+        this.material = material;
     }
 
-    /**
-     * JGroups would wait for ever for a peer that accepts and then falls silent, and meanwhile turn away that peer's own
-     * connections. The listener runs on its own thread, so the first read may still have the timeout; at worst that
-     * closes a connection nobody answered on, and the next message opens another.
-     */
-    private static void limitHandshake(SSLSocket socket) {
-        setReadTimeout(socket, HANDSHAKE_MILLIS);
-        socket.addHandshakeCompletedListener(event -> setReadTimeout(socket, 0));
-    }
-
-    private static void setReadTimeout(SSLSocket socket, int millis) {
-        try {
-            socket.setSoTimeout(millis);
-        } catch (SocketException e) {
-            Logger.getLogger(MutualTls.class).trace("The socket is already closed", e);
+    public void reload(TlsMaterial next) throws IOException {
+        material = next;
+        open.removeIf(Socket::isClosed);
+        for (TlsSocket socket : open) {
+            socket.closeIfRevoked(next);
         }
+    }
+
+    /** JGroups' TCP asks for unbound sockets only. Asking for any other kind fails, and never gives one without TLS. */
+    @SuppressWarnings("NullAway")
+    SocketFactory sockets() {
+        return new DefaultSocketFactory(null, null) {
+            @Override
+            public Socket createSocket(String service) {
+                return new TlsSocket(MutualTls.this);
+            }
+
+            @Override
+            public ServerSocket createServerSocket(String service) throws IOException {
+                return new ServerSocket() {
+                    @Override
+                    public Socket accept() throws IOException {
+                        TlsSocket socket = new TlsSocket(MutualTls.this);
+                        implAccept(socket);
+                        socket.accepted();
+                        return socket;
+                    }
+                };
+            }
+        };
+    }
+
+    TlsMaterial material() {
+        return material;
+    }
+
+    void opened(TlsSocket socket) {
+        open.removeIf(Socket::isClosed);
+        open.add(socket);
+    }
+
+    /** The reason may quote a stranger's certificate. */
+    void warn(String peer, Exception failure) {
+        String reason = String.valueOf(failure.getMessage()).replaceAll("\\p{Cc}", "?");
+        refusals.warn(
+                reason.contains("Received fatal alert")
+                        ? "The rate limit node at " + peer + " refuses this node's certificate or TLS settings: "
+                                + reason
+                        : "This node refuses the certificate or TLS settings of the rate limit node at " + peer + ": "
+                                + reason,
+                null);
     }
 }

@@ -1,10 +1,13 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
+import dev.ratelimit.runtime.time.Clock;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import org.jgroups.Address;
 import org.jgroups.PhysicalAddress;
@@ -24,15 +27,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class SeedDiscovery extends TCPPING {
 
-    /** Addresses of past members that are still asked, so that a split heals even if the seeds are gone. */
+    /** Addresses of past members that are still asked for a while, so that a split heals even if the seeds are gone. */
     private static final int REMEMBERED_HOSTS = 100;
+
+    private static final long REMEMBERED_NANOS = Membership.SETTLE_NANOS;
 
     private static final int SEARCHES_PER_JOIN = 8;
 
     private final List<InetSocketAddress> seeds;
     private final TcpTransport tcp;
 
-    SeedDiscovery(List<InetSocketAddress> seeds, TcpTransport tcp) {
+    private final Clock clock;
+
+    /** When each remembered address last belonged to a member, or was first heard of. */
+    private final Map<PhysicalAddress, Long> lastMemberNanos = new ConcurrentHashMap<>();
+
+    SeedDiscovery(List<InetSocketAddress> seeds, TcpTransport tcp, Clock clock) {
+        this.clock = clock;
         this.seeds = seeds;
         this.tcp = tcp;
         id = ClassConfigurator.getProtocolId(TCPPING.class);
@@ -49,10 +60,21 @@ final class SeedDiscovery extends TCPPING {
         List<PhysicalAddress> hosts = resolve();
         initial_hosts.addAll(hosts);
         initial_hosts.retainAll(hosts);
+        forgetPastMembers();
         super.findMembers(wanted, joining, responses);
         if (joining && hosts.stream().noneMatch(tcp::reaches) && responses.isEmpty()) {
             responses.done();
         }
+    }
+
+    private void forgetPastMembers() {
+        long now = clock.nanos();
+        dynamic_hosts.removeIf(host -> {
+            long last = lastMemberNanos.merge(
+                    host, now, (before, next) -> tcp.membersAt(host).isEmpty() ? before : next);
+            return now - last > REMEMBERED_NANOS;
+        });
+        lastMemberNanos.keySet().retainAll(dynamic_hosts);
     }
 
     /** The seeds that this node could connect to: not itself, and none of the other IP version. */

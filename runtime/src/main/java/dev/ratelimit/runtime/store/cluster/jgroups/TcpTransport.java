@@ -29,9 +29,12 @@ final class TcpTransport extends TCP {
     private static final long RECONNECT_MILLIS = 20;
 
     private final Set<Address> beingReported = ConcurrentHashMap.newKeySet();
+    private final Membership membership;
+
     private volatile boolean stopped;
 
-    TcpTransport() {
+    TcpTransport(Membership membership) {
+        this.membership = membership;
         PerDestinationBundler threadPerPeer = new PerDestinationBundler();
         threadPerPeer.useSingleSenderThread(false);
         bundler = threadPerPeer;
@@ -71,6 +74,24 @@ final class TcpTransport extends TCP {
         }
     }
 
+    @Override
+    public @Nullable Object down(Event event) {
+        var before = view;
+        Object result = super.down(event);
+        if (event.getType() == Event.VIEW_CHANGE && before != null) {
+            org.jgroups.View.leftMembers(before, event.getArg()).forEach(this::dialOnce);
+        }
+        return result;
+    }
+
+    /** Finds out whether its process has ended. It waits until the layers above have the new view too. */
+    private void dialOnce(Address member) {
+        PhysicalAddress peer = getPhysicalAddressFromCache(member);
+        if (peer != null) {
+            timer.schedule(() -> reaches(peer), RECONNECT_MILLIS, TimeUnit.MILLISECONDS, true);
+        }
+    }
+
     /** A late message would make the bundler start a sender thread that nobody stops. */
     @Override
     public @Nullable Object down(Message message) {
@@ -87,6 +108,11 @@ final class TcpTransport extends TCP {
         log.trace("%s: cannot reach %s: %s", local_addr, peer, failure);
         if (failure instanceof ConnectException && !stopped) {
             membersAt(peer).forEach(this::report);
+            logical_addr_cache.contents().forEach((node, at) -> {
+                if (at.equals(peer)) {
+                    membership.ended(node);
+                }
+            });
         }
     }
 
@@ -107,7 +133,7 @@ final class TcpTransport extends TCP {
         }
     }
 
-    private List<Address> membersAt(PhysicalAddress peer) {
+    List<Address> membersAt(PhysicalAddress peer) {
         var current = view;
         return current == null
                 ? List.of()

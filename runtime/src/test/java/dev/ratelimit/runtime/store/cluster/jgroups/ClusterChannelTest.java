@@ -4,6 +4,7 @@ import static dev.ratelimit.runtime.store.cluster.TestCluster.LOOPBACK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ratelimit.runtime.store.cluster.Certificates;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import dev.ratelimit.runtime.time.SteadyClock;
@@ -15,7 +16,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
 import org.jgroups.JChannel;
 import org.jgroups.protocols.TCP;
 import org.jgroups.stack.IpAddress;
@@ -49,7 +49,7 @@ class ClusterChannelTest {
         try {
             for (List<String> hosts :
                     List.of(List.<String>of(), List.of("127.0.0.1"), List.of("localhost", "127.0.0.1"))) {
-                for (SSLContext tls : Arrays.asList(null, SSLContext.getDefault())) {
+                for (MutualTls tls : Arrays.asList(null, Certificates.tls(null, null))) {
                     inspect(settings(hosts, LOOPBACK, 7800, tls, false));
                 }
             }
@@ -94,7 +94,8 @@ class ClusterChannelTest {
                         "quarkus.rate-limit.cluster.insecure=true");
         assertThat(BindAddress.check(settings(List.of(), ELSEWHERE, 7800, null, true), List::of))
                 .isEqualTo(ELSEWHERE);
-        assertThat(BindAddress.check(settings(List.of(), ELSEWHERE, 7800, SSLContext.getDefault(), false), List::of))
+        assertThat(BindAddress.check(
+                        settings(List.of(), ELSEWHERE, 7800, Certificates.tls(null, null), false), List::of))
                 .isEqualTo(ELSEWHERE);
     }
 
@@ -173,11 +174,11 @@ class ClusterChannelTest {
 
     private static ClusterChannel network(ClusterSettings settings) {
         SteadyClock clock = new SteadyClock();
-        return new ClusterChannel(settings, LOOPBACK, clock, new Membership(clock));
+        return new ClusterChannel(settings, LOOPBACK, clock, new Membership(clock, 1));
     }
 
     private static ClusterSettings settings(
-            List<String> hosts, InetAddress bind, int port, SSLContext tls, boolean insecure) {
+            List<String> hosts, InetAddress bind, int port, MutualTls tls, boolean insecure) {
         List<InetSocketAddress> members = hosts.stream()
                 .map(host -> InetSocketAddress.createUnresolved(host, 7801))
                 .toList();

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MembershipTest {
 
     private final AtomicLong now = new AtomicLong();
-    private final Membership membership = new Membership(now::get);
+    private Membership membership = new Membership(now::get, 1);
 
     @Test
     void oneOfTwoCarriesOn() {
@@ -73,6 +75,46 @@ class MembershipTest {
         expect(3, 3, true);
     }
 
+    @Test
+    void aNodeWaitsForMoreThanHalfOfTheExpectedOnesOnlyOnce() {
+        membership = new Membership(now::get, 4);
+
+        views("a", "ab");
+        now.addAndGet(Duration.ofDays(1).toNanos());
+        expect(2, 4, false);
+        views("abc");
+        expect(3, 3, true);
+        membership.goodbye('b');
+        membership.goodbye('c');
+        views("a");
+        expect(1, 1, true);
+    }
+
+    @Test
+    void aNodeThatMayStillRunIsMissingForAMinute() {
+        views("abcde");
+        membership.goodbye('e');
+        views("abcd", "ab");
+        membership.ended('d');
+        assertThat(membership.missing())
+                .as("while it may turn out to have ended")
+                .isZero();
+
+        now.addAndGet(Duration.ofSeconds(2).toNanos());
+        assertThat(membership.missing()).isOne();
+        now.addAndGet(Duration.ofMinutes(1).toNanos());
+        assertThat(membership.missing()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"abc", "abd"})
+    void aNodeThatReturnsOrIsReplacedIsNotMissing(String view) {
+        views("abc", "ab", view);
+        now.addAndGet(Duration.ofSeconds(2).toNanos());
+
+        assertThat(membership.missing()).isZero();
+    }
+
     /** Each letter is a node. */
     private void views(String... views) {
         for (String view : views) {
@@ -82,7 +124,7 @@ class MembershipTest {
 
     private void expect(int nodes, int shares, boolean usable) {
         assertThat(membership.nodes()).as("nodes").isEqualTo(nodes);
-        assertThat(membership.stable()).as("shares").isEqualTo(shares);
-        assertThat(membership.seesHalf()).as("usable").isEqualTo(usable);
+        assertThat(membership.shares()).as("shares").isEqualTo(shares);
+        assertThat(membership.areEnough(nodes)).as("usable").isEqualTo(usable);
     }
 }

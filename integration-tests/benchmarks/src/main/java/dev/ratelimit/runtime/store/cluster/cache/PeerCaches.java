@@ -26,7 +26,7 @@ public final class PeerCaches implements AutoCloseable {
 
     public PeerCaches(ClusterSettings settings, SerializationContextInitializer peerTypes) {
         SteadyClock clock = new SteadyClock();
-        membership = new Membership(clock);
+        membership = new Membership(clock, 1);
         ClusterChannel network =
                 new ClusterChannel(settings, requireNonNull(settings.bindAddress()), clock, membership);
         GlobalConfigurationBuilder node = ClusterConfiguration.global();

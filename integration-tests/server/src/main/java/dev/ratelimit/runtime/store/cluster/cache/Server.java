@@ -107,7 +107,7 @@ public final class Server implements AutoCloseable {
                 .configurationStorage(ConfigurationStorage.OVERLAY);
         SteadyClock clock = new SteadyClock();
         DefaultCacheManager manager = ClusterConfiguration.manager(
-                global, settings, new ClusterChannel(settings, LOOPBACK, clock, new Membership(clock)));
+                global, settings, new ClusterChannel(settings, LOOPBACK, clock, new Membership(clock, 1)));
         manager.start();
         return manager;
     }
