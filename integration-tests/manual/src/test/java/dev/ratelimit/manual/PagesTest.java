@@ -49,6 +49,14 @@ class PagesTest {
                 .build());
     }
 
+    private static Map<String, String> manifest(String kind) {
+        return Block.inLanguage("yaml").stream()
+                .map(block -> new YamlConfigSource("page", block.text()).getProperties())
+                .filter(manifest -> kind.equals(manifest.get("kind")))
+                .findFirst()
+                .orElseThrow();
+    }
+
     /** An example may leave code out where it has three dots or an empty line. */
     @ParameterizedTest
     @MethodSource("java")
@@ -71,11 +79,8 @@ class PagesTest {
 
     @Test
     void theDeploymentsEnvironmentJoinsTheServiceInShadowMode() {
-        List<Map<String, String>> manifests = Block.inLanguage("yaml").stream()
-                .map(block -> new YamlConfigSource("page", block.text()).getProperties())
-                .toList();
-        Map<String, String> service = manifests.get(0);
-        Map<String, String> deployment = manifests.get(1);
+        Map<String, String> service = manifest("Service");
+        Map<String, String> deployment = manifest("Deployment");
         Map<String, String> environment = new HashMap<>();
         deployment.forEach((path, name) -> {
             if (path.matches(".*\\.env\\[\\d+]\\.name")) {
@@ -94,6 +99,21 @@ class PagesTest {
                 .containsKey("quarkus.tls." + settings.cluster().tlsConfigurationName() + ".trust-store.pem.certs");
         assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
         assertThat(settings.policies().get("public-api").localShares()).isTrue();
+    }
+
+    /** An API server accepts a selector that matches no pod. */
+    @Test
+    void everySelectorMatchesTheDeploymentsPods() {
+        Map<String, String> deployment = manifest("Deployment");
+        String spread = "spec.template.spec.topologySpreadConstraints";
+
+        assertThat(Stream.of(
+                        manifest("Service").get("spec.selector.app"),
+                        manifest("PodDisruptionBudget").get("spec.selector.matchLabels.app"),
+                        deployment.get(spread + "[0].labelSelector.matchLabels.app"),
+                        deployment.get(spread + "[1].labelSelector.matchLabels.app")))
+                .doesNotContainNull()
+                .containsOnly(deployment.get("spec.template.metadata.labels.app"));
     }
 
     @Test
