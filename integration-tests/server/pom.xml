@@ -24,6 +24,10 @@
       <version>16.0.7</version>
     </dependency>
     <dependency>
+      <groupId>org.wildfly.security</groupId>
+      <artifactId>wildfly-elytron-sasl-digest</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.infinispan</groupId>
       <artifactId>infinispan-component-annotations</artifactId>
       <version>${infinispan.version}</version>

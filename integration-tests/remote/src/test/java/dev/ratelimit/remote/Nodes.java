@@ -10,10 +10,10 @@ import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 
 /** Whole limiters in this JVM, as an application has them but for CDI. */
@@ -32,7 +32,7 @@ final class Nodes implements AutoCloseable {
             vast.global=1000/m burst 1000000000
             """;
 
-    private final List<Engine> engines = new ArrayList<>();
+    private final List<Engine> engines = new CopyOnWriteArrayList<>();
 
     /** Adds a node with these properties, which are under {@code quarkus.rate-limit}. */
     Engine add(Map<String, String> own, BiFunction<Settings, SteadyClock, Storage> storage) {

@@ -14,6 +14,7 @@ import dev.ratelimit.harness.NodeSpec;
 import dev.ratelimit.harness.Request;
 import dev.ratelimit.harness.Sender;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
+import dev.ratelimit.runtime.store.cluster.cache.ServerSecurity;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Three JVMs whose server is down when they start, comes up, is lost, and comes back empty. */
+/** Three JVMs whose server is down when they start, comes up, is lost, and comes back empty. It asks for TLS and a login. */
 class ServerTroubleIT {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -49,8 +50,16 @@ class ServerTroubleIT {
 
     @Test
     void policiesFollowOnStoreFailureAndTheLimiterRecoversByItself() throws IOException, InterruptedException {
-        try (Server server = new Server(1)) {
-            NodeSpec spec = node("limits").withProperty("quarkus.infinispan-client.limits.hosts", server.hosts());
+        ServerSecurity security = ServerSecurity.create();
+        try (Server server = new Server(1).securedBy(security)) {
+            String client = "quarkus.infinispan-client.limits.";
+            NodeSpec spec = node("limits")
+                    .withProperty(client + "hosts", server.hosts())
+                    .withProperty(client + "username", "deployer")
+                    .withProperty(client + "password", ServerSecurity.PASSWORD)
+                    .withProperty(client + "trust-store", security.keyStore().toString())
+                    .withProperty(client + "trust-store-password", ServerSecurity.PASSWORD)
+                    .withProperty(client + "sni-host-name", ServerSecurity.HOST_NAME);
             cluster = start(List.of(spec.withProperty("quarkus.rate-limit.remote.expected-nodes", "2"), spec, spec));
             awaitHealth("failing", 1);
             assertThat(admitted(0, "/shared/ann"))

@@ -50,17 +50,18 @@ public final class RemoteStore implements SharedStore {
     private final RemoteStores.Options options;
     private final SteadyClock clock;
     private final NodeList nodeList;
+    private final BeatFailures failures;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable RemoteCaches caches;
     private volatile long keys;
     private volatile long lastReadNanos = System.nanoTime() - Limit.FOREVER;
-    private String lastTrouble = "";
 
     private RemoteStore(RemoteCacheManager client, RemoteStores.Options options, SteadyClock clock) {
         this.client = client;
         this.options = options;
         this.clock = clock;
         this.nodeList = new NodeList(clock);
+        this.failures = new BeatFailures(options.client());
     }
 
     /** Returns when the server has been reached, or has been tried. The client stays the caller's to close. */
@@ -202,7 +203,7 @@ public final class RemoteStore implements SharedStore {
     }
 
     private void beat() {
-        if (closed.get()) {
+        if (closed.get() || failures.skipBeat()) {
             return;
         }
         try {
@@ -211,20 +212,12 @@ public final class RemoteStore implements SharedStore {
             // Fails if somebody has removed this cache alone.
             open.perKey().read(new byte[1]).join();
             caches = open;
-            lastTrouble = "";
+            failures.clear();
         } catch (RuntimeException e) {
             caches = null;
-            report(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
-        }
-    }
-
-    /** Once for each kind of trouble: a server that is back may then refuse the login, or the caches. */
-    private void report(Throwable trouble) {
-        if (!trouble.getClass().getName().equals(lastTrouble) && !closed.get()) {
-            lastTrouble = trouble.getClass().getName();
-            LOG.warnf(
-                    "Rate limits cannot use the server of Infinispan client '%s', and will keep trying: %s",
-                    options.client(), trouble);
+            if (!closed.get()) {
+                failures.add(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
+            }
         }
     }
 

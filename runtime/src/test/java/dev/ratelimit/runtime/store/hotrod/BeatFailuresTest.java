@@ -1,0 +1,41 @@
+package dev.ratelimit.runtime.store.hotrod;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.ConnectException;
+import java.security.cert.CertificateException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class BeatFailuresTest {
+    private static final Throwable UNTRUSTED = new IllegalStateException(new CertificateException());
+
+    private final BeatFailures failures = new BeatFailures("default");
+
+    /** Which of so many beats try the server, if each attempt fails in this way. */
+    private List<Integer> attempts(int beats, Throwable failure) {
+        List<Integer> attempts = new ArrayList<>();
+        for (int beat = 0; beat < beats; beat++) {
+            if (!failures.skipBeat()) {
+                attempts.add(beat);
+                failures.add(failure);
+            }
+        }
+        return attempts;
+    }
+
+    @Test
+    void aServerThatIsDownIsTriedAtEveryBeat() {
+        assertThat(attempts(4, new ConnectException())).containsExactly(0, 1, 2, 3);
+    }
+
+    @Test
+    void aSecurityProblemIsTriedMoreAndMoreRarelyUntilABeatWorks() {
+        assertThat(attempts(120, UNTRUSTED)).containsExactly(0, 2, 6, 14, 30, 60, 90);
+
+        failures.clear();
+
+        assertThat(attempts(7, UNTRUSTED)).containsExactly(0, 2, 6);
+    }
+}
