@@ -70,7 +70,8 @@ class CacheCreationTest {
                 .until(() -> starts.stream()
                         .allMatch(node -> !node.join().storage().status().failing()));
 
-        IntStream.range(0, 4).forEach(node -> nodes.at(node).policy("fifty").key("ann").acquireAndAwait());
+        IntStream.range(0, 4)
+                .forEach(node -> nodes.at(node).policy("fifty").key("ann").acquireAndAwait());
 
         assertThat(nodes.at(0).policy("fifty").key("ann").peekAndAwait().used()).isEqualTo(4);
     }

@@ -7,8 +7,8 @@ import dev.ratelimit.runtime.store.hotrod.RemoteStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.infinispan.client.hotrod.RemoteCacheManager;
 import org.infinispan.client.hotrod.configuration.ClientIntelligence;
 import org.infinispan.client.hotrod.configuration.ConfigurationBuilder;
@@ -36,7 +36,10 @@ final class Clients implements AutoCloseable {
     }
 
     static ConfigurationBuilder configuration(String hosts, ClientIntelligence routing) {
-        return new ConfigurationBuilder().addServers(hosts).clientIntelligence(routing).socketTimeout(20_000);
+        return new ConfigurationBuilder()
+                .addServers(hosts)
+                .clientIntelligence(routing)
+                .socketTimeout(20_000);
     }
 
     RemoteCacheManager to(ConfigurationBuilder configuration) {

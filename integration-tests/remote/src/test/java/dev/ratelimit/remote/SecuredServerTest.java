@@ -172,7 +172,9 @@ class SecuredServerTest {
     @Test
     void anUntrustedCertificateIsReported() throws IOException, InterruptedException {
         ConfigurationBuilder client = login("deployer");
-        client.security().ssl().trustStoreFileName(ServerSecurity.create().keyStore().toString());
+        client.security()
+                .ssl()
+                .trustStoreFileName(ServerSecurity.create().keyStore().toString());
 
         failsWithOneWarning(add(client), "certificate is not trusted");
     }
@@ -196,7 +198,11 @@ class SecuredServerTest {
                 .trustStoreFileName(security.keyStore().toString())
                 .trustStorePassword(PASSWORD.toCharArray())
                 .sniHostName(HOST_NAME);
-        client.security().authentication().saslMechanism(MECHANISM).username(user).password(PASSWORD);
+        client.security()
+                .authentication()
+                .saslMechanism(MECHANISM)
+                .username(user)
+                .password(PASSWORD);
         return client;
     }
 
@@ -209,7 +215,8 @@ class SecuredServerTest {
     }
 
     private void createCachesAsTheManualSays() throws IOException {
-        String perKey = Files.readString(Path.of("../../docs/remote.md")).replaceFirst("(?s).*?```xml\n(.*?)```.*", "$1");
+        String perKey =
+                Files.readString(Path.of("../../docs/remote.md")).replaceFirst("(?s).*?```xml\n(.*?)```.*", "$1");
         RemoteCacheManager admin = clients.to(login("admin"));
         Map.of("global", perKey.replaceAll("<memory.*", ""), "per-key", perKey)
                 .forEach((cache, xml) -> admin.administration()
@@ -228,7 +235,9 @@ class SecuredServerTest {
 
     private void failsWithOneWarning(Engine node, String... words) {
         assertThat(enter(node))
-                .isInstanceOfSatisfying(LimitResult.Refused.class, refused -> assertThat(refused.status()).isEqualTo(503));
+                .isInstanceOfSatisfying(
+                        LimitResult.Refused.class,
+                        refused -> assertThat(refused.status()).isEqualTo(503));
         assertThat(warnings.all())
                 .filteredOn(warning -> !warning.startsWith("The rate limit store has failed"))
                 .singleElement()
@@ -240,7 +249,9 @@ class SecuredServerTest {
     private static LimitResult enter(Engine node) {
         Policy policy = node.policies().get("fifty");
         return node.limiter()
-                .acquire(List.of(LimitRequest.of(policy, CallerHints.of(policy.keySources(false), null))), CallContext.NONE)
+                .acquire(
+                        List.of(LimitRequest.of(policy, CallerHints.of(policy.keySources(false), null))),
+                        CallContext.NONE)
                 .join();
     }
 }

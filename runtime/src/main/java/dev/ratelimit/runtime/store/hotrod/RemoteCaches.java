@@ -42,8 +42,9 @@ record RemoteCaches(VersionedCache global, VersionedCache perKey) {
     }
 
     private static VersionedCache open(RemoteCacheManager client, Set<String> present, String name, String memory) {
-        RemoteCache<?, ?> cache =
-                present.contains(name) ? client.getCache(name) : create(client.administration(), name, ENCODING + memory);
+        RemoteCache<?, ?> cache = present.contains(name)
+                ? client.getCache(name)
+                : create(client.administration(), name, ENCODING + memory);
         return new VersionedCache(requireNonNull(cache, name).withDataFormat(BYTES));
     }
 

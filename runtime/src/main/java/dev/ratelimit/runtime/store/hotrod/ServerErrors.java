@@ -22,13 +22,15 @@ final class ServerErrors {
     /** What to tell an operator, if the failure is one of security settings, which seldom ends by itself. */
     static Optional<String> securityProblem(Throwable failure) {
         if (causes(failure).anyMatch(CertificateException.class::isInstance)) {
-            return Optional.of("The server's certificate is not trusted. Check the client's trust-store and sni-host-name");
+            return Optional.of(
+                    "The server's certificate is not trusted. Check the client's trust-store and sni-host-name");
         }
         if (causes(failure).anyMatch(cause -> hasCode(cause, LOGIN_MISSING) || hasCode(cause, LOGIN_WRONG))) {
             return Optional.of("The server refuses the login. Check the client's username and password");
         }
         if (causes(failure).anyMatch(cause -> hasCode(cause, PERMISSION_MISSING))) {
-            return Optional.of("The user lacks a permission. It needs the role 'application', or 'deployer' to create the caches");
+            return Optional.of(
+                    "The user lacks a permission. It needs the role 'application', or 'deployer' to create the caches");
         }
         return Optional.empty();
     }

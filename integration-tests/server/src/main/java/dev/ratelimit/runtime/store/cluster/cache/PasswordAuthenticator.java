@@ -39,7 +39,8 @@ final class PasswordAuthenticator implements SaslAuthenticator {
     }
 
     static Subject subject(String user) {
-        Set<Principal> groups = Stream.of(user.split("\\+")).map(GroupPrincipal::new).collect(Collectors.toSet());
+        Set<Principal> groups =
+                Stream.of(user.split("\\+")).map(GroupPrincipal::new).collect(Collectors.toSet());
         return new Subject(true, groups, Set.of(), Set.of());
     }
 
