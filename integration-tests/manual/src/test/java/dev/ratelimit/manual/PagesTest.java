@@ -97,6 +97,7 @@ class PagesTest {
         assertThat(String.valueOf(settings.cluster().port())).isEqualTo(service.get("spec.ports[0].port"));
         assertThat(environment)
                 .containsKey("quarkus.tls." + settings.cluster().tlsConfigurationName() + ".trust-store.pem.certs");
+        assertThat(String.valueOf(settings.cluster().expectedNodes())).isEqualTo(deployment.get("spec.replicas"));
         assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
         assertThat(settings.policies().get("public-api").localShares()).isTrue();
     }
