@@ -9,8 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class BeatFailuresTest {
-    private static final Throwable UNTRUSTED = new IllegalStateException(new CertificateException());
-
+    private final Throwable untrusted = new IllegalStateException(new CertificateException());
     private final BeatFailures failures = new BeatFailures("default");
 
     /** Which of so many beats try the server, if each attempt fails in this way. */
@@ -32,10 +31,10 @@ class BeatFailuresTest {
 
     @Test
     void aSecurityProblemIsTriedMoreAndMoreRarelyUntilABeatWorks() {
-        assertThat(attempts(120, UNTRUSTED)).containsExactly(0, 2, 6, 14, 30, 60, 90);
+        assertThat(attempts(120, untrusted)).containsExactly(0, 2, 6, 14, 30, 60, 90);
 
         failures.clear();
 
-        assertThat(attempts(7, UNTRUSTED)).containsExactly(0, 2, 6);
+        assertThat(attempts(7, untrusted)).containsExactly(0, 2, 6);
     }
 }
