@@ -39,6 +39,9 @@ public record Settings(
     /** Falling back is not exact, so a cluster that is only slow, as at a cold start, gets this long. */
     private static final Duration USUAL_CLUSTER_WAIT = Duration.ofSeconds(3);
 
+    /** Time for a few pings and their answers. */
+    private static final Duration SHORTEST_SILENCE = Duration.ofMillis(60);
+
     public record Remote(String client, String name, int expectedNodes) {}
 
     /**
@@ -110,7 +113,7 @@ public record Settings(
 
     /** For how long a node of the cluster may say nothing before calls stop waiting for it. */
     public Duration longestSilence() {
-        return storeTimeout.multipliedBy(3).dividedBy(10);
+        return Collections.max(List.of(storeTimeout.multipliedBy(3).dividedBy(10), SHORTEST_SILENCE));
     }
 
     private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix, boolean localShares) {

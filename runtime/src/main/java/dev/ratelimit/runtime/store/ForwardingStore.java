@@ -56,8 +56,8 @@ public abstract class ForwardingStore implements SharedStore {
     }
 
     @Override
-    public @Nullable BucketState localCopy(BucketKey key) {
-        return store.localCopy(key);
+    public @Nullable BucketState localCopy(BucketRef bucket) {
+        return store.localCopy(bucket);
     }
 
     @Override

@@ -13,6 +13,9 @@ public interface SharedStore extends AutoCloseable {
     /** A write that is still on its way carries an earlier time, and may need the state that has since refilled. */
     Duration KEPT_WHEN_FULL = Duration.ofSeconds(30);
 
+    /** After this time, {@link #onThisSide} is the whole limit again. */
+    Duration LONGEST_ON_ONE_SIDE = Duration.ofMinutes(1);
+
     /** Tokens from this node's local share of the bucket, with no message; null if it has none to give. */
     default Decision.@Nullable Granted takeFromLocalShare(BucketRef bucket, long cost, long nowNanos) {
         return null;
@@ -53,8 +56,8 @@ public interface SharedStore extends AutoCloseable {
         return false;
     }
 
-    /** This node's own copy of the bucket, if it has one. It may be out of date. */
-    default @Nullable BucketState localCopy(BucketKey key) {
+    /** What this node knows of the bucket without asking, such as its own copy. It may be out of date. */
+    default @Nullable BucketState localCopy(BucketRef bucket) {
         return null;
     }
 

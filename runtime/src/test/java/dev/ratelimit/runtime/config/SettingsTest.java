@@ -224,7 +224,7 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'', 3000, 150", "500ms, 500, 150", "10s, 10000, 3000"})
+    @CsvSource({"'', 3000, 150", "500ms, 500, 150", "10s, 10000, 3000", "40ms, 40, 60"})
     void aClusterWaitsLongerForSlowNodesUnlessTheTimeoutIsSet(String timeout, long wait, long silence) {
         Settings settings = new Sources()
                 .properties("~cluster.members=a\n~store.timeout=" + timeout)

@@ -116,6 +116,51 @@ class LocalSharesTest {
     }
 
     @Test
+    void whatAShareSpentIsNotHandedOutAgainInAnOutage() {
+        fromShare(90);
+        ShareSimulation.Node node = cluster.nodes.get(0);
+        cluster.cutOff(node, 60 * SECOND);
+
+        // A third of the burst, less the ninety. A few tokens return while the first call waits.
+        assertThat(IntStream.range(0, 30)
+                        .filter(i -> cluster.call(node, RULES.request(0, 10)) instanceof LimitResult.Admitted)
+                        .count())
+                .isBetween(11L, 13L);
+    }
+
+    @Test
+    void recordsGrowOnlyWithinTheirCommonRoom() {
+        ShareSimulation small = new ShareSimulation(1);
+        small.maxShares = 2;
+        small.start(3).time.advance(30 * SECOND);
+
+        for (int round = 1; round <= 2; round++) {
+            for (int call = 0; call < 25; call++) {
+                assertThat(small.call(small.nodes.get(0), RULES.request(0, 1)))
+                        .isInstanceOf(LimitResult.Admitted.class);
+                small.time.advance(2 * SECOND);
+            }
+            assertThat(small.admittedLocally()).isEqualTo(16L * round);
+            small.time.advance(200 * SECOND);
+        }
+    }
+
+    @Test
+    void aRefusalWhileANodeIsMissingTellsWhenTheWholeLimitIsBack() {
+        Rules daily = rules("1000/d");
+        ShareSimulation.Node node = cluster.nodes.get(0);
+        cluster.call(node, daily.request(0, 900));
+        cluster.missing = 1;
+
+        for (int storedThenRemembered = 0; storedThenRemembered < 2; storedThenRemembered++) {
+            assertThat(((LimitResult.Refused) cluster.call(node, daily.request(0, 1))).retryAfterNanos())
+                    .isEqualTo(60 * SECOND);
+        }
+        assertThat(((LimitResult.Refused) cluster.call(node, daily.request(0, 200))).retryAfterNanos())
+                .isBetween(8600 * SECOND, 8640 * SECOND);
+    }
+
+    @Test
     void debtIsWaitedOutOnEveryNode() {
         fromShare(50).settle(2000);
         cluster.time.advance(135 * SECOND);

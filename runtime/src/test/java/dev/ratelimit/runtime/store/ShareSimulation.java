@@ -4,6 +4,7 @@ import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.entry.CallContext;
@@ -43,6 +44,7 @@ final class ShareSimulation {
     UnaryOperator<ShareMessage> tamper = message -> message;
 
     long maxShares = 10_000;
+    int missing;
     long recallMessages;
     private long views;
 
@@ -66,6 +68,16 @@ final class ShareSimulation {
                 @Override
                 public CompletionStage<BucketState> applyAlone(BucketKey key, Write write) {
                     return apply(key, write);
+                }
+
+                @Override
+                public int shares() {
+                    return Math.max(super.shares(), nodes.size());
+                }
+
+                @Override
+                public Limits onThisSide(Limits limits) {
+                    return missing == 0 ? limits : limits.part(nodes.size(), nodes.size() + missing);
                 }
 
                 @Override

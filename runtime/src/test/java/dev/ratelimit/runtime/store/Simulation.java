@@ -169,8 +169,8 @@ public final class Simulation implements SharedStore {
     }
 
     @Override
-    public BucketState localCopy(BucketKey key) {
-        return nodesHoldCopies ? buckets.get(key) : null;
+    public BucketState localCopy(BucketRef bucket) {
+        return nodesHoldCopies ? buckets.get(bucket.key()) : null;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
@@ -120,8 +121,8 @@ public final class ClusterStore implements SharedStore {
         if (closed.get() || !membership.areEnough(nodes())) {
             wasCutOff = true;
         } else if (wasCutOff) {
-            wasCutOff = !membership.areEnough(
-                    Math.min(caches.global().members(), caches.perKey().members()));
+            int merged = Math.min(caches.global().members(), caches.perKey().members());
+            wasCutOff = !membership.areEnough(merged) || 2 * merged <= nodes();
         }
         return !wasCutOff;
     }
@@ -154,8 +155,8 @@ public final class ClusterStore implements SharedStore {
     }
 
     @Override
-    public @Nullable BucketState localCopy(BucketKey key) {
-        StoredState copy = caches.of(key).copies().get(key);
+    public @Nullable BucketState localCopy(BucketRef bucket) {
+        StoredState copy = caches.of(bucket.key()).copies().get(bucket.key());
         try {
             return copy == null ? null : copy.state();
         } catch (FormatException ofANewerRelease) {

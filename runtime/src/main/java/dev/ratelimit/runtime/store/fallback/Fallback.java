@@ -30,11 +30,11 @@ public final class Fallback {
     private final ConcurrentMap<BucketKey, FallbackShare> global = new ConcurrentHashMap<>();
     private final Clock clock;
     private final IntSupplier nodes;
-    private final Function<BucketKey, @Nullable BucketState> lastSeen;
+    private final Function<BucketRef, @Nullable BucketState> lastSeen;
 
     /** @param lastSeen the most used state of a bucket that this node knows of */
     public Fallback(
-            Clock clock, long maxShares, IntSupplier nodes, Function<BucketKey, @Nullable BucketState> lastSeen) {
+            Clock clock, long maxShares, IntSupplier nodes, Function<BucketRef, @Nullable BucketState> lastSeen) {
         this.perKey = Caffeine.newBuilder()
                 .maximumSize(maxShares)
                 .executor(Runnable::run)
@@ -64,7 +64,7 @@ public final class Fallback {
         ConcurrentMap<BucketKey, FallbackShare> shares = sharesOf(bucket.key());
         while (true) {
             FallbackShare share = shares.computeIfAbsent(
-                    bucket.key(), key -> new FallbackShare(bucket, nodes.getAsInt(), lastSeen.apply(key), clock));
+                    bucket.key(), key -> new FallbackShare(bucket, nodes.getAsInt(), lastSeen.apply(bucket), clock));
             Decision decision = share.take(bucket, nodes.getAsInt(), take, nowNanos);
             if (decision instanceof Decision.Refused) {
                 share.ranOut(nowNanos);

@@ -3,11 +3,11 @@ package dev.ratelimit.runtime.store.shared;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.SharedStore;
@@ -64,7 +64,8 @@ public final class SharedStoreClient implements BucketStore {
         Decision local = store.takeFromLocalShare(bucket, take.cost(), nowNanos);
         local = local != null ? local : decideFromKnown(bucket, take, nowNanos);
         if (local != null) {
-            return completedFuture(local);
+            return completedFuture(
+                    local instanceof Decision.Refused refused ? withTrueWait(refused, whole, take) : local);
         }
         if (!outages.mayWrite(bucket.key())) {
             return orUnavailable(fallback.decide(whole, take, nowNanos));
@@ -74,7 +75,11 @@ public final class SharedStoreClient implements BucketStore {
             return completedFuture(local);
         }
         PendingOp op = submit(bucket, take, take, sinceNanos);
-        return op.exceptionallyCompose(failure -> decideWithoutAnswer(whole, op, take));
+        CompletableFuture<Decision> stored = bucket.equals(whole)
+                ? op
+                : op.thenApply(answer ->
+                        answer instanceof Decision.Refused refused ? withTrueWait(refused, whole, take) : answer);
+        return stored.exceptionallyCompose(failure -> decideWithoutAnswer(whole, op, take));
     }
 
     private @Nullable Decision decideFromKnown(BucketRef bucket, Op.Take take, long nowNanos) {
@@ -114,9 +119,9 @@ public final class SharedStoreClient implements BucketStore {
         return decision == null ? failedFuture(new StoreUnavailableException()) : completedFuture(decision);
     }
 
-    private @Nullable BucketState mostUsedKnownState(BucketKey key) {
-        BucketState seen = known.lastSeen(key);
-        BucketState copy = store.localCopy(key);
+    private @Nullable BucketState mostUsedKnownState(BucketRef bucket) {
+        BucketState seen = known.lastSeen(bucket.key());
+        BucketState copy = store.localCopy(bucket);
         return seen == null || (copy != null && copy.emptyAtNanos() > seen.emptyAtNanos()) ? copy : seen;
     }
 
@@ -129,10 +134,23 @@ public final class SharedStoreClient implements BucketStore {
                 : new BucketRef(whole.key(), part, whole.onFailure());
     }
 
+    /** This side's part of a daily limit could make a caller wait for hours, but the whole limit is back much sooner. */
+    private static Decision.Refused withTrueWait(Decision.Refused refused, BucketRef whole, Op.Take take) {
+        long partEndsIn = SharedStore.LONGEST_ON_ONE_SIDE.toNanos();
+        if (refused.retryAfterNanos() <= partEndsIn || refused.limits().equals(whole.limits())) {
+            return refused;
+        }
+        BucketState state = refused.state();
+        long underWhole = new Bucket(state, whole.limits(), state.atNanos()).nanosUntilFits(take);
+        return new Decision.Refused(refused.limits(), state, Math.max(partEndsIn, underWhole));
+    }
+
     @Override
     public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
         KnownBucket state = known.get(bucket.key());
-        return state == null ? null : state.refusal(onThisSide(bucket, take).limits(), take, nowNanos);
+        Decision.Refused refused =
+                state == null ? null : state.refusal(onThisSide(bucket, take).limits(), take, nowNanos);
+        return refused == null ? null : withTrueWait(refused, bucket, take);
     }
 
     @Override

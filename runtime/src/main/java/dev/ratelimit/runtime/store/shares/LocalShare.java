@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,8 @@ final class LocalShare {
 
     final ShareBucket bucket = new ShareBucket();
 
+    private final AtomicLong freeSlots;
+
     /** A time and a number of tokens for each slot, oldest first. */
     private long[] slots = NO_SLOTS;
 
@@ -40,7 +43,12 @@ final class LocalShare {
     private long recalledUntilNanos;
     private long neededUntilNanos;
 
-    /** Takes tokens and records them, unless the share is empty or recalled. The time is not before {@link #lastNanos}. */
+    /** @param freeSlots what all records may still grow by, beyond their first slot */
+    LocalShare(AtomicLong freeSlots) {
+        this.freeSlots = freeSlots;
+    }
+
+    /** Takes tokens and records them, unless the share is empty, recalled or out of room. The time is not before {@link #lastNanos}. */
     boolean take(Limits limits, ShareTerms terms, int parts, long cost, long nowNanos) {
         if (nowNanos < recalledUntilNanos) {
             return false;
@@ -50,12 +58,11 @@ final class LocalShare {
         if (!sameSlot) {
             forgetBefore(nowNanos - terms.memoryNanos());
         }
-        if ((!sameSlot && size == 2 * MAX_SLOTS) || !bucket.take(limits, parts, cost, nowNanos)) {
+        if ((!sameSlot && !makeRoom()) || !bucket.take(limits, parts, cost, nowNanos)) {
             return false;
         }
         if (!sameSlot) {
             firstNanos = size == 0 ? nowNanos : firstNanos;
-            slots = size < slots.length ? slots : Arrays.copyOf(slots, Math.max(2, 2 * size));
             size += 2;
             slots[size - 1] = 0;
         }
@@ -99,6 +106,10 @@ final class LocalShare {
 
     List<Op.Use> report() {
         reportedNanos = Math.max(reportedNanos, lastNanos());
+        return uses();
+    }
+
+    List<Op.Use> uses() {
         List<Op.Use> uses = new ArrayList<>(size / 2);
         for (int slot = 0; slot < size; slot += 2) {
             uses.add(new Op.Use(slots[slot], slots[slot + 1]));
@@ -110,12 +121,29 @@ final class LocalShare {
     boolean closeIfUnneededSince(long nanos) {
         if (neededUntilNanos < nanos) {
             recalledUntilNanos = Long.MAX_VALUE;
+            freeSlots.addAndGet(Math.max(0, slots.length / 2 - 1));
+            slots = NO_SLOTS;
+            size = 0;
         }
         return isClosed();
     }
 
     boolean isClosed() {
         return recalledUntilNanos == Long.MAX_VALUE;
+    }
+
+    /** For one more slot. A full record doubles. */
+    private boolean makeRoom() {
+        if (size < slots.length) {
+            return true;
+        }
+        int more = size / 2;
+        if (more == MAX_SLOTS
+                || (more > 0 && freeSlots.getAndUpdate(free -> free < more ? free : free - more) < more)) {
+            return false;
+        }
+        slots = Arrays.copyOf(slots, Math.max(2, 2 * size));
+        return true;
     }
 
     private void forgetBefore(long nanos) {

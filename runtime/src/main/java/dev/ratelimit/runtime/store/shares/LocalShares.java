@@ -210,6 +210,15 @@ public final class LocalShares extends ForwardingStore {
         return recaller.recalls();
     }
 
+    /** The fallback gives this node its part of what is left. So each use counts as if every node had made it. */
+    @Override
+    public @Nullable BucketState localCopy(BucketRef bucket) {
+        List<Op.Use> uses = table.uses(bucket.key()).stream()
+                .map(use -> new Op.Use(use.atNanos(), use.tokens() * shares()))
+                .toList();
+        return new Op.Recall(0, uses).replay(super.localCopy(bucket), bucket.limits());
+    }
+
     @Override
     public long keys() {
         return super.keys() + table.size();

@@ -35,6 +35,9 @@ final class ShareTable {
     private static final int MAX_LONG_RECALLS = 20_000;
     private static final int HOLD_GROUPS = 1 << 14;
 
+    /** On average over a full table, which keeps a record about as large as a bucket. */
+    private static final int SLOTS_PER_SHARE = 8;
+
     /** A thread may have read the clock a moment ago and not yet reached its share. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -43,10 +46,12 @@ final class ShareTable {
     private final AtomicLong otherRecallsUntilNanos = new AtomicLong();
     private final AtomicLong allHeldUntilNanos = new AtomicLong();
     private final AtomicLongArray groupHeldUntilNanos = new AtomicLongArray(HOLD_GROUPS);
+    private final AtomicLong freeSlots;
     private final long maxShares;
 
     ShareTable(long maxShares) {
         this.maxShares = maxShares;
+        this.freeSlots = new AtomicLong(SLOTS_PER_SHARE * maxShares);
     }
 
     /** Null if the store has to be asked. */
@@ -99,6 +104,17 @@ final class ShareTable {
                 }
             }
             shares.remove(hold.key(), share);
+        }
+    }
+
+    /** The uses on the record, which this does not report. */
+    List<Op.Use> uses(BucketKey key) {
+        LocalShare share = shares.get(key);
+        if (share == null) {
+            return List.of();
+        }
+        synchronized (share) {
+            return share.uses();
         }
     }
 
@@ -158,6 +174,7 @@ final class ShareTable {
     void clear() {
         shares.clear();
         longRecalls.clear();
+        freeSlots.set(SLOTS_PER_SHARE * maxShares);
     }
 
     private long heldWithoutShareUntil(BucketKey key) {
@@ -182,6 +199,6 @@ final class ShareTable {
         LocalShare share = shares.get(key);
         return share != null || shares.size() >= maxShares
                 ? share
-                : shares.computeIfAbsent(key, absent -> new LocalShare());
+                : shares.computeIfAbsent(key, absent -> new LocalShare(freeSlots));
     }
 }

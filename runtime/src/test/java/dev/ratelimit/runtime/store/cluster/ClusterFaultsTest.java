@@ -205,6 +205,23 @@ class ClusterFaultsTest {
     }
 
     @Test
+    void nodesThatStartedApartAreNotUsableUntilTheirCachesHaveMerged() {
+        try (TestCluster cluster = new TestCluster(2, 100)) {
+            ClusterStore first = cluster.startNode(0, cluster.settings(0, 3, Duration.ofMinutes(1)));
+            cluster.silence(0);
+            ClusterStore second = cluster.startNode(1, cluster.settings(1, 3, Duration.ofMinutes(1)));
+            assertThat(List.of(first, second)).noneMatch(ClusterStore::isUsable);
+
+            CompletableFuture<Void> healed =
+                    CompletableFuture.runAsync(cluster::heal, task -> new Thread(task).start());
+            TestCluster.await("one to be usable", first::isUsable);
+
+            assertThat(first.caches().perKey().members()).isEqualTo(2);
+            healed.join();
+        }
+    }
+
+    @Test
     void aNodeThatHasGoneIsNotDialledForEver() {
         try (TestCluster cluster = new TestCluster(2, 100)) {
             cluster.startNode(

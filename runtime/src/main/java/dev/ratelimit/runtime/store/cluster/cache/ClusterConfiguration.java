@@ -20,7 +20,7 @@ import org.infinispan.remoting.transport.jgroups.JGroupsTransport;
 /** Infinispan's configuration for a cluster. */
 public final class ClusterConfiguration {
 
-    /** When Infinispan gives up on a write. Callers have their own, shorter deadline. */
+    /** When Infinispan gives up on a write. No call waits longer for one, whatever {@code store.timeout} is. */
     public static final Duration WRITE_TIMEOUT = Duration.ofSeconds(3);
 
     /** Part of the stored format: all nodes must agree on it. */

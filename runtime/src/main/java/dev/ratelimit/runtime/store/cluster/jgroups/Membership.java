@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
+import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.Collection;
 import java.util.HashSet;
@@ -27,7 +28,7 @@ public final class Membership {
     /** Time to find out that a process has ended, so that a crash takes nothing from the limits. */
     private static final long MISSING_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long MISSING_FOR_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final long MISSING_FOR_NANOS = SharedStore.LONGEST_ON_ONE_SIDE.toNanos();
 
     private final Clock clock;
     private final int expected;
