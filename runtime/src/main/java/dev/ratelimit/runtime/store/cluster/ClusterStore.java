@@ -122,7 +122,10 @@ public final class ClusterStore implements SharedStore {
             wasCutOff = true;
         } else if (wasCutOff) {
             int merged = Math.min(caches.global().members(), caches.perKey().members());
-            wasCutOff = !membership.areEnough(merged) || 2 * merged <= nodes();
+            wasCutOff = !membership.areEnough(merged)
+                    || 2 * merged <= nodes()
+                    || caches.global().isMerging()
+                    || caches.perKey().isMerging();
         }
         return !wasCutOff;
     }

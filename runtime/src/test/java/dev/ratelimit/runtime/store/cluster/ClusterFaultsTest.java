@@ -5,6 +5,8 @@ import static dev.ratelimit.runtime.store.cluster.Calls.take;
 import static dev.ratelimit.runtime.store.cluster.Calls.used;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import java.time.Duration;
@@ -96,6 +98,28 @@ class ClusterFaultsTest {
             TestCluster.await(
                     "the whole limit to be used",
                     () -> cluster.store(survivor).onThisSide(Calls.FIFTY_A_DAY).equals(Calls.FIFTY_A_DAY));
+        }
+    }
+
+    @Test
+    void bucketsThatAreWrittenDuringAMergeKeepWhatWasMostUsed() {
+        try (TestCluster cluster = TestCluster.start(3)) {
+            List<BucketKey> keys = spend(cluster, 0, 60, 1);
+            cluster.isolate(2);
+            keys.forEach(key -> take(cluster, 0, key, 29).join());
+
+            CompletableFuture<Void> healed = CompletableFuture.runAsync(cluster::heal);
+            for (int turn = 0; turn < 1_000_000 && !healed.isDone(); turn++) {
+                Write costsNothing =
+                        new Write(Calls.FIFTY_A_DAY, cluster.clock(0).nanos(), 0, false, List.of(new Op.Pause(0)));
+                cluster.store(0)
+                        .apply(keys.get(turn % keys.size()), costsNothing)
+                        .toCompletableFuture()
+                        .join();
+            }
+            healed.join();
+
+            assertThat(keys).map(key -> used(cluster, 2, key)).containsOnly(30L);
         }
     }
 

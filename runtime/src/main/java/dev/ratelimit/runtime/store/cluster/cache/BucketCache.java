@@ -124,6 +124,11 @@ public final class BucketCache {
         return distribution.getCacheTopology().getMembers().size();
     }
 
+    /** Whether the copies from the sides of a split are being compared. A write made now may be overwritten. */
+    public boolean isMerging() {
+        return distribution.getCacheTopology().getPhase() == CacheTopology.Phase.CONFLICT_RESOLUTION;
+    }
+
     /** Whether every bucket has all the copies that the present nodes can hold, and none is on the move. */
     public boolean isSettled(int nodes) {
         LocalizedCacheTopology topology = distribution.getCacheTopology();

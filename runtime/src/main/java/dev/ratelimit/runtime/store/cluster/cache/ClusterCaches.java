@@ -30,16 +30,18 @@ public record ClusterCaches(DefaultCacheManager manager, BucketCache global, Buc
                 ClusterConfiguration.manager(ClusterConfiguration.forBatches(), settings, channel);
         try {
             manager.start();
-            return new ClusterCaches(
-                    manager,
-                    new BucketCache(manager.createCache("global", ClusterConfiguration.distributed(settings))),
-                    new BucketCache(manager.createCache("per-key", ClusterConfiguration.distributed(settings))));
+            return new ClusterCaches(manager, cache(manager, "global", settings), cache(manager, "per-key", settings));
         } catch (RuntimeException e) {
             channel.sayGoodbye();
             manager.stop();
             channel.channel().close();
             throw e;
         }
+    }
+
+    private static BucketCache cache(DefaultCacheManager manager, String name, ClusterSettings settings) {
+        MostUsedWins onMerge = new MostUsedWins(() -> manager.getCache(name));
+        return new BucketCache(manager.createCache(name, ClusterConfiguration.distributed(settings, onMerge)));
     }
 
     /**

@@ -12,6 +12,7 @@ import org.infinispan.configuration.global.GlobalConfigurationBuilder;
 import org.infinispan.configuration.global.ShutdownHookBehavior;
 import org.infinispan.configuration.internal.PrivateCacheConfigurationBuilder;
 import org.infinispan.configuration.internal.PrivateGlobalConfigurationBuilder;
+import org.infinispan.conflict.EntryMergePolicy;
 import org.infinispan.factories.threads.NonBlockingThreadPoolExecutorFactory;
 import org.infinispan.manager.DefaultCacheManager;
 import org.infinispan.partitionhandling.PartitionHandling;
@@ -72,7 +73,7 @@ public final class ClusterConfiguration {
     }
 
     /** With no bound on its size, which is the {@code Evictor}'s job. */
-    static Configuration distributed(ClusterSettings settings) {
+    static Configuration distributed(ClusterSettings settings, EntryMergePolicy<?, ?> onMerge) {
         ConfigurationBuilder cache = new ConfigurationBuilder();
         cache.encoding().mediaType(MediaType.APPLICATION_OBJECT);
         // Entries never expire, because Infinispan's expiry follows the wall clock. Each node sweeps instead.
@@ -85,7 +86,7 @@ public final class ClusterConfiguration {
         cache.clustering()
                 .partitionHandling()
                 .whenSplit(PartitionHandling.ALLOW_READ_WRITES)
-                .mergePolicy(new MostUsedWins());
+                .mergePolicy(onMerge);
         cache.locking().lockAcquisitionTimeout(WRITE_TIMEOUT.toMillis());
         return cache.build();
     }

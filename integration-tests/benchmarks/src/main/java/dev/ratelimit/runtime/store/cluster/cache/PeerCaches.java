@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.store.cluster.jgroups.Membership;
 import dev.ratelimit.runtime.time.SteadyClock;
 import org.infinispan.configuration.cache.Configuration;
 import org.infinispan.configuration.global.GlobalConfigurationBuilder;
+import org.infinispan.conflict.MergePolicy;
 import org.infinispan.functional.FunctionalMap.ReadWriteMap;
 import org.infinispan.functional.impl.FunctionalMapImpl;
 import org.infinispan.functional.impl.ReadWriteMapImpl;
@@ -33,8 +34,8 @@ public final class PeerCaches implements AutoCloseable {
         node.serialization().addContextInitializer(peerTypes);
         manager = ClusterConfiguration.manager(node, settings, network);
         manager.start();
-        global = map("global", ClusterConfiguration.distributed(settings));
-        perKey = map("per-key", ClusterConfiguration.distributed(settings));
+        global = map("global", ClusterConfiguration.distributed(settings, MergePolicy.PREFERRED_ALWAYS));
+        perKey = map("per-key", ClusterConfiguration.distributed(settings, MergePolicy.PREFERRED_ALWAYS));
     }
 
     public ReadWriteMap<String, byte[]> perKey() {
