@@ -19,6 +19,10 @@
       <artifactId>quarkus-rest</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-elytron-security-properties-file</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ratelimit</groupId>
       <artifactId>quarkus-rate-limit</artifactId>
     </dependency>

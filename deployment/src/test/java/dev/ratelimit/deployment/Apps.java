@@ -23,10 +23,23 @@ public final class Apps {
 
     /** Lines that start with a dot are under {@code quarkus.rate-limit.policies}. */
     static QuarkusUnitTest app(String properties, String... extensions) {
+        return app(properties, Stream.of(extensions), Apps.class);
+    }
+
+    /** The same with Quarkus Security and {@link Logins}. */
+    static QuarkusUnitTest withLogins(String properties, String... extensions) {
+        return app(
+                properties,
+                Stream.concat(Stream.of("quarkus-security"), Stream.of(extensions)),
+                Apps.class,
+                Logins.class);
+    }
+
+    private static QuarkusUnitTest app(String properties, Stream<String> extensions, Class<?>... classes) {
         return new QuarkusUnitTest()
-                .withApplicationRoot(jar -> jar.addClass(Apps.class)
+                .withApplicationRoot(jar -> jar.addClasses(classes)
                         .addAsResource(new StringAsset(expand(properties)), "application.properties"))
-                .setForcedDependencies(Stream.of(extensions)
+                .setForcedDependencies(extensions
                         .map(name -> Dependency.of("io.quarkus", name, Version.getVersion()))
                         .toList());
     }

@@ -245,4 +245,9 @@ class FromCodeTest {
         assertThatThrownBy(() -> limiter.policy("llm").and(limiter.policy("llm")))
                 .hasMessageContaining("only once");
     }
+
+    @Test
+    void withoutItsPropertyAdministrationHasNoRoutes() {
+        assertThat(Apps.statuses(1, "/q/rate-limit/policies")).containsExactly(404);
+    }
 }

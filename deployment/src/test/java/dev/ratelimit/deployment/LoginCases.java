@@ -9,27 +9,16 @@ import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
-import io.quarkus.security.AuthenticationFailedException;
-import io.quarkus.security.identity.AuthenticationRequestContext;
-import io.quarkus.security.identity.IdentityProvider;
-import io.quarkus.security.identity.SecurityIdentity;
-import io.quarkus.security.identity.request.TrustedAuthenticationRequest;
-import io.quarkus.security.identity.request.UsernamePasswordAuthenticationRequest;
 import io.quarkus.test.QuarkusUnitTest;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
-import io.smallrye.mutiny.Uni;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.inject.Inject;
-import jakarta.inject.Singleton;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.QueryParam;
 import java.io.IOException;
-import java.security.Principal;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -47,7 +36,7 @@ public abstract class LoginCases {
     private static final String CUSTOMIZER_HOOK = "Quarkus hook, the REST handler chain customizer list: ";
 
     static QuarkusUnitTest app(boolean proactive) {
-        return Apps.app("""
+        return Apps.withLogins("""
                 .basic.paths=/basic, /users/*/secret
                 .basic.methods=GET, OPTIONS
                 .basic.per-key=3/m
@@ -83,103 +72,14 @@ public abstract class LoginCases {
                 quarkus.http.auth.session.encryption-key=0123456789abcdef0123456789abcdef
                 quarkus.http.cors.enabled=true
                 quarkus.http.cors.origins=http://site.test
-                quarkus.http.auth.proactive=""" + proactive, "quarkus-security", "quarkus-smallrye-health");
+                quarkus.http.auth.proactive=""" + proactive, "quarkus-smallrye-health");
     }
-
-    static final AtomicInteger CHECKS = new AtomicInteger();
 
     static final AtomicInteger PARAMETERS_READ = new AtomicInteger();
 
     public record Parameter(String text) {
         public Parameter {
             PARAMETERS_READ.incrementAndGet();
-        }
-    }
-
-    public record Person(String name) implements SecurityIdentity {
-        @Override
-        public Principal getPrincipal() {
-            return () -> name;
-        }
-
-        @Override
-        public boolean isAnonymous() {
-            return false;
-        }
-
-        @Override
-        public Set<String> getRoles() {
-            return Set.of("user", name);
-        }
-
-        @Override
-        public boolean hasRole(String role) {
-            return getRoles().contains(role);
-        }
-
-        @Override
-        public Set<java.security.Permission> getPermissions() {
-            return Set.of();
-        }
-
-        @Override
-        public <T extends io.quarkus.security.credential.Credential> T getCredential(Class<T> type) {
-            return null;
-        }
-
-        @Override
-        public Set<io.quarkus.security.credential.Credential> getCredentials() {
-            return Set.of();
-        }
-
-        @SuppressWarnings("TypeParameterUnusedInFormals")
-        @Override
-        public <T> T getAttribute(String key) {
-            return null;
-        }
-
-        @Override
-        public Map<String, Object> getAttributes() {
-            return Map.of();
-        }
-
-        @Override
-        public Uni<Boolean> checkPermission(java.security.Permission permission) {
-            return Uni.createFrom().item(false);
-        }
-    }
-
-    @Singleton
-    public static class Passwords implements IdentityProvider<UsernamePasswordAuthenticationRequest> {
-        @Override
-        public Class<UsernamePasswordAuthenticationRequest> getRequestType() {
-            return UsernamePasswordAuthenticationRequest.class;
-        }
-
-        @Override
-        public Uni<SecurityIdentity> authenticate(
-                UsernamePasswordAuthenticationRequest request, AuthenticationRequestContext context) {
-            return context.runBlocking(() -> {
-                CHECKS.incrementAndGet();
-                if (!new String(request.getPassword().getPassword()).equals("right")) {
-                    throw new AuthenticationFailedException();
-                }
-                return new Person(request.getUsername());
-            });
-        }
-    }
-
-    @Singleton
-    public static class Sessions implements IdentityProvider<TrustedAuthenticationRequest> {
-        @Override
-        public Class<TrustedAuthenticationRequest> getRequestType() {
-            return TrustedAuthenticationRequest.class;
-        }
-
-        @Override
-        public Uni<SecurityIdentity> authenticate(
-                TrustedAuthenticationRequest request, AuthenticationRequestContext context) {
-            return Uni.createFrom().item(new Person(request.getPrincipal()));
         }
     }
 
@@ -268,7 +168,7 @@ public abstract class LoginCases {
     @BeforeEach
     void reset() {
         limits.resetAll();
-        CHECKS.set(0);
+        Logins.CHECKS.set(0);
     }
 
     private static RequestSpecification as(String user, String password) {
@@ -292,7 +192,7 @@ public abstract class LoginCases {
         assertThat(statuses(10, i -> as("ann", "wrong"), "/basic"))
                 .filteredOn(status -> status == 429)
                 .hasSize(7);
-        assertThat(CHECKS).hasValue(3);
+        assertThat(Logins.CHECKS).hasValue(3);
     }
 
     @Test
@@ -303,13 +203,13 @@ public abstract class LoginCases {
         // Lazy authentication checks a password on another path only if that path is protected.
         boolean lazy = !org.eclipse.microprofile.config.ConfigProvider.getConfig()
                 .getValue("quarkus.http.auth.proactive", Boolean.class);
-        CHECKS.set(0);
+        Logins.CHECKS.set(0);
         assertThat(IntStream.range(0, 10)
                         .map(i -> formLogin(
                                 (lazy && i < 3 ? "" : i % 2 == 0 ? "/x" + i : "/q/health") + "/j_security_check",
                                 "wrong")))
                 .containsExactly(302, 302, 302, 429, 429, 429, 429, 429, 429, 429);
-        assertThat(CHECKS).hasValue(3);
+        assertThat(Logins.CHECKS).hasValue(3);
     }
 
     @ParameterizedTest
@@ -350,7 +250,7 @@ public abstract class LoginCases {
                 .toList()
                 .forEach(CompletableFuture::join);
         clients.shutdown();
-        assertThat(CHECKS).hasValue(5 + 1);
+        assertThat(Logins.CHECKS).hasValue(5 + 1);
         assertThat(as("bob", "right").get("/guess").statusCode()).isEqualTo(204);
     }
 
@@ -411,15 +311,15 @@ public abstract class LoginCases {
         assertThat(statuses(1, "/open")).containsExactly(204);
         await().until(() -> used("anywhere") == 0);
         statuses(6, i -> as("ann", "wrong"), "/open");
-        assertThat(CHECKS).hasValue(2);
+        assertThat(Logins.CHECKS).hasValue(2);
     }
 
     @Test
     void aShadowPolicyChecksNoPasswordThatNobodyElseAsksFor() {
         int status = as("ann", "wrong").get("/unwatched").statusCode();
-        int checks = CHECKS.getAndSet(0);
+        int checks = Logins.CHECKS.getAndSet(0);
         assertThat(as("ann", "wrong").get("/watched/public").statusCode()).isEqualTo(status);
-        assertThat(CHECKS).hasValue(checks);
+        assertThat(Logins.CHECKS).hasValue(checks);
     }
 
     @ParameterizedTest
@@ -433,7 +333,7 @@ public abstract class LoginCases {
     @Test
     void healthIsNoWayToGuess() {
         statuses(6, i -> as("ann", "wrong"), "/q/health/live");
-        assertThat(CHECKS.get()).isLessThanOrEqualTo(2);
+        assertThat(Logins.CHECKS.get()).isLessThanOrEqualTo(2);
     }
 
     @Test

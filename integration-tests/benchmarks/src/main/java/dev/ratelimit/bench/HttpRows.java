@@ -9,7 +9,6 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +21,6 @@ final class HttpRows {
     private static final int CALLERS = 10_000;
     private static final int CLUSTER_CALLERS = 20_000;
     private static final int TOO_MANY_REQUESTS = 429;
-    private static final Duration START_WITHIN = Duration.ofMinutes(2);
     private static final HttpClient CLIENT = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
@@ -30,35 +28,24 @@ final class HttpRows {
 
     private HttpRows() {}
 
-    /** Started here, because the harness makes a cluster even of one node. */
     static void oneNode(Options options) throws Exception {
-        Path directory = Files.createDirectories(options.out().resolve("http"));
-        Path log = directory.resolve("node.log");
-        int port = Jvms.freePorts(1).get(0);
-        Process node = Jvms.java(
-                        options.jvmFlags(),
-                        List.of(
-                                "-Dquarkus.http.host=127.0.0.1",
-                                "-Dquarkus.http.port=" + port,
-                                "-jar",
-                                application().toString()))
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            long deadline = System.nanoTime() + START_WITHIN.toNanos();
-            while (!Files.readString(log).contains("Listening on: ")) {
-                Sample.check(
-                        node.isAlive() && System.nanoTime() - deadline < 0,
-                        "the application did not start. See " + log);
-                Thread.sleep(100);
-            }
-            Wrk wrk = Wrk.of(List.of(URI.create("http://127.0.0.1:" + port)), directory);
+        try (SingleNode node = SingleNode.start(options, "http")) {
             List<Row> rows = options.rowsOf(Suite.HTTP);
-            save(rows, measure(rows, wrk, options), options);
-        } finally {
-            node.destroy();
-            node.waitFor();
+            save(rows, measure(rows, node.wrk(), options), options);
+        }
+    }
+
+    /** Administration is on or off for a whole JVM, so two of them take turns. */
+    static void administration(Options options) throws Exception {
+        try (SingleNode on = SingleNode.start(options, "admin-on", "-Dbench.admin=true");
+                SingleNode off = SingleNode.start(options, "admin-off")) {
+            List<Contender> sides = List.of(
+                    new Contender(Role.OURS, "Administration on", load(on.wrk(), "/limited", CALLERS, 1)),
+                    new Contender(Role.BASELINE, "Off", load(off.wrk(), "/limited", CALLERS, 1)));
+            Result.save(
+                    Row.HTTP_ADMIN,
+                    Contender.alternate("", warm(sides, options.warmUp()), options.withRounds(3 * options.rounds())),
+                    options);
         }
     }
 
@@ -66,7 +53,7 @@ final class HttpRows {
     static void threeNodes(Options options) throws Exception {
         Path directory = options.out().resolve("http-cluster");
         NodeSpec spec = new NodeSpec(Jvms.HOME, options.jvmFlags(), Map.of());
-        try (Cluster cluster = Cluster.start(application(), directory, Collections.nCopies(3, spec))) {
+        try (Cluster cluster = Cluster.start(SingleNode.application(), directory, Collections.nCopies(3, spec))) {
             Wrk wrk = Wrk.of(cluster.nodes().stream().map(node -> node.uri("/")).toList(), directory);
             checkTwins(wrk.servers().get(0));
             // Three JVMs on two busy cores take minutes to compile Infinispan's write path.
@@ -165,12 +152,8 @@ final class HttpRows {
         return CLIENT.send(
                 HttpRequest.newBuilder(server.resolve(path))
                         .header("X-API-Key", caller)
-                        .timeout(START_WITHIN)
+                        .timeout(SingleNode.START_WITHIN)
                         .build(),
                 HttpResponse.BodyHandlers.discarding());
-    }
-
-    private static Path application() {
-        return Jvms.target().resolve("quarkus-app/quarkus-run.jar");
     }
 }

@@ -19,6 +19,7 @@ enum Row {
     HTTP(Suite.HTTP, "HTTP, per-key plus global", "requests/s", 0.92),
     HTTP_QUOTA(Suite.HTTP, "HTTP, with quota fields", "requests/s", 0.90),
     HTTP_REFUSED(Suite.HTTP, "HTTP, all refused", "requests/s", 0.90),
+    HTTP_ADMIN(Suite.HTTP_ADMIN, "HTTP, with administration", "requests/s", 0.95),
     HTTP_CLUSTER(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", 0.25),
     HTTP_SHARES(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", 0.7),
     HTTP_LATENCY(Suite.HTTP_CLUSTER, "HTTP on three JVMs, median latency on one connection", "us", 1 / 1.5),

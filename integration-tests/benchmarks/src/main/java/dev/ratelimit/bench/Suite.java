@@ -11,6 +11,7 @@ public enum Suite {
     REMOTE,
     LOCAL,
     HTTP,
+    HTTP_ADMIN,
     HTTP_CLUSTER,
     HEAP;
 
@@ -35,6 +36,7 @@ public enum Suite {
             case REMOTE -> RemoteRows.compare(options);
             case LOCAL -> LocalRows.run(options);
             case HTTP -> HttpRows.oneNode(options);
+            case HTTP_ADMIN -> HttpRows.administration(options);
             case HTTP_CLUSTER -> HttpRows.threeNodes(options);
             case HEAP -> HeapRows.run(options);
         }

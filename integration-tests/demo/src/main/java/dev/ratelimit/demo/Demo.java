@@ -18,7 +18,8 @@ public final class Demo {
             new SharedQueue(),
             new QueueEach(),
             new Reserved(),
-            new WithLocalShares());
+            new WithLocalShares(),
+            new BlockedFlooder());
     private static final Duration SCENE_LENGTH = Duration.ofSeconds(6);
 
     private Demo() {}
@@ -38,19 +39,22 @@ public final class Demo {
                 }
             }
             if (Boolean.parseBoolean(arguments[2])) {
-                keep(stage.nodes(), out);
+                keep(stage.nodes(), stage.admin(), out);
             } else {
                 out.printf("%nStopping the nodes. To keep them up and call them yourself: mvn -Pdemo -Dkeep%n%n");
             }
         }
     }
 
-    private static void keep(List<Node> nodes, PrintStream out) throws InterruptedException {
+    private static void keep(List<Node> nodes, AdminClient admin, PrintStream out) throws InterruptedException {
         out.printf(
                 "%nThe nodes stay up until Ctrl-C. Ask each for a report, and the fourth call is over the limit:%n%n");
         nodes.forEach(node -> out.println(curl(node, "alice")));
         out.println(curl(nodes.get(0), "alice"));
         out.printf("%nAnother caller is untouched:%n%n%s%n%n", curl(nodes.get(0), "bob"));
+        out.printf(
+                "The operator's page is at %s, for the user %s with the password %s%n%n",
+                nodes.get(0).uri(AdminClient.ROOT), AdminClient.USER, admin.password());
         while (nodes.stream().anyMatch(Node::isAlive)) {
             Thread.sleep(500);
         }

@@ -1,5 +1,7 @@
 package dev.ratelimit.demo;
 
+import java.io.IOException;
+import java.io.PrintStream;
 import java.util.List;
 
 /** Some actors against one of the example's policies. */
@@ -19,4 +21,8 @@ interface Scene {
 
     /** What to look for in the figures. */
     String lesson();
+
+    /** What happens once the figures are shown. */
+    default void afterwards(Stage stage, Stage.Traffic traffic, PrintStream out)
+            throws IOException, InterruptedException {}
 }

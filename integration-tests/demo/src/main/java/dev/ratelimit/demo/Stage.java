@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** Three nodes of the example, on which scenes are played. */
 final class Stage implements AutoCloseable {
@@ -26,9 +27,16 @@ final class Stage implements AutoCloseable {
     private final Cluster cluster;
     private final PrintStream out;
     private final Load load = new Load();
+    private final AdminClient admin;
     private int runs;
 
-    private Stage(Example example, Cluster cluster, PrintStream out) {
+    /** More calls by a scene's actors, with the same accounts. */
+    interface Traffic {
+        Calls send(Duration length) throws InterruptedException;
+    }
+
+    private Stage(Example example, Cluster cluster, AdminClient admin, PrintStream out) {
+        this.admin = admin;
         this.example = example;
         this.cluster = cluster;
         this.out = out;
@@ -36,11 +44,18 @@ final class Stage implements AutoCloseable {
 
     static Stage open(Example example, Path logs, PrintStream out) throws IOException, InterruptedException {
         out.printf("%nStarting %d JVMs of the example, with logs in %s%n", NODES, logs);
-        NodeSpec node = NodeSpec.standard().withPatientStore();
+        AdminClient admin = new AdminClient(UUID.randomUUID().toString());
+        NodeSpec node = NodeSpec.standard()
+                .withPatientStore()
+                .withVariable("QUARKUS_SECURITY_USERS_EMBEDDED_USERS_OPERATOR", admin.password());
         Cluster cluster = Cluster.start(example.jar(), logs, Collections.nCopies(NODES, node));
         out.println("They have formed a cluster:");
         cluster.nodes().forEach(each -> out.printf("  %s  %s%n", each, each.uri("/")));
-        return new Stage(example, cluster, out);
+        return new Stage(example, cluster, admin, out);
+    }
+
+    AdminClient admin() {
+        return admin;
     }
 
     List<Node> nodes() {
@@ -55,7 +70,7 @@ final class Stage implements AutoCloseable {
         load.paced(WARM_UP, senders);
     }
 
-    Result play(Scene scene, Duration length) throws InterruptedException {
+    Result play(Scene scene, Duration length) throws IOException, InterruptedException {
         out.printf("%n== %s: GET /%s for %d s%n", scene.title(), scene.policy(), length.toSeconds());
         example.limits(scene).forEach(limit -> out.println("   " + limit));
         List<Sender> senders = senders(scene);
@@ -81,6 +96,7 @@ final class Stage implements AutoCloseable {
         Result result = Result.of(scene, example, calls);
         result.print(out);
         out.println("   " + scene.lesson());
+        scene.afterwards(this, more -> load.paced(more, senders), out);
         return result;
     }
 

@@ -83,6 +83,19 @@ class ScenesIT {
         assertThat(stage.nodes()).allMatch(node -> node.log().contains("'reviews' uses local shares"));
     }
 
+    /** The scene itself fails unless all of the attacker's later calls are blocked, and none of the users'. */
+    @Test
+    void anOperatorFindsTheFlooder() throws Exception {
+        Calls calls = play(new BlockedFlooder());
+
+        assertThat(stage.admin()
+                        .top(stage.nodes().get(2), "returns")
+                        .getJsonObject(0)
+                        .getLong("refused"))
+                .isGreaterThan(calls.refused());
+        assertThat(stage.nodes()).allMatch(node -> node.log().contains("to 'blocked' by \"operator\""));
+    }
+
     @Test
     void theMeterShowsHowFullItIs() {
         try (Load load = new Load()) {
@@ -117,7 +130,7 @@ class ScenesIT {
                 .isGreaterThan(calls.of("A").medianWait().multipliedBy(2));
     }
 
-    private static Calls play(Scene scene) throws InterruptedException {
+    private static Calls play(Scene scene) throws Exception {
         Result result = stage.play(scene, LENGTH);
         assertThat(result.withinBounds()).as("within the bounds").isTrue();
         return result.total().calls();

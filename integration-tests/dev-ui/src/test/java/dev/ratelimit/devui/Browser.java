@@ -17,7 +17,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 
-/** Headless Chromium on one of the Dev UI's pages. It can reach nothing but loopback. */
+/** Headless Chromium on one of the Dev UI's pages, or on a plain one. It can reach nothing but loopback. */
 final class Browser implements AutoCloseable {
     static final String APPLICATION = "http://127.0.0.1:8081";
     static final Path CHROMIUM = Path.of(System.getProperty("chromium", "/usr/bin/chromium"));
@@ -27,7 +27,7 @@ final class Browser implements AutoCloseable {
     private static final String FIND = """
             const find = (root, css) => root.querySelector(css)
                 ?? [...root.querySelectorAll('*')].map(each => each.shadowRoot && find(each.shadowRoot, css)).find(Boolean);
-            const page = find(document, arguments[0])?.shadowRoot;
+            const page = arguments[0] ? find(document, arguments[0])?.shadowRoot : document;
             """;
 
     private final ChromeDriver driver;
@@ -57,9 +57,44 @@ final class Browser implements AutoCloseable {
                 options);
     }
 
+    static boolean isInstalled() {
+        boolean installed = Files.isExecutable(CHROMIUM) && Files.isExecutable(DRIVER);
+        if (!installed) {
+            System.err.println(
+                    "A test of a page needs " + CHROMIUM + " and " + DRIVER + ", and is skipped without them");
+        }
+        return installed || Boolean.getBoolean("chromium.required");
+    }
+
     void open(String name) {
         page = "qwc-rate-limit-" + name;
         driver.get(APPLICATION + "/q/dev-ui/quarkus-rate-limit/" + name);
+    }
+
+    void visit(String address) {
+        page = "";
+        driver.get(address);
+    }
+
+    /** Presses keys wherever the focus is. */
+    void press(CharSequence... keys) {
+        driver.switchTo().activeElement().sendKeys(keys);
+    }
+
+    Object evaluate(String expression) {
+        return driver.executeScript("return " + expression);
+    }
+
+    void resize(int width, int height) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    void theme(String name) {
+        driver.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", name))));
     }
 
     void type(String css, String text) {
@@ -92,9 +127,7 @@ final class Browser implements AutoCloseable {
     void photograph(String name) throws IOException {
         Path directory = Files.createDirectories(Path.of("target", "screenshots"));
         for (String theme : List.of("dark", "light")) {
-            driver.executeCdpCommand(
-                    "Emulation.setEmulatedMedia",
-                    Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", theme))));
+            theme(theme);
             driver.executeAsyncScript("requestAnimationFrame(() => setTimeout(arguments[0], 300))");
             Files.write(directory.resolve(name + "-" + theme + ".png"), driver.getScreenshotAs(OutputType.BYTES));
         }

@@ -9,7 +9,6 @@ import io.quarkus.test.QuarkusDevModeTest;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.Test;
@@ -17,7 +16,9 @@ import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Dev mode starts anew for each test method, so one method visits all the pages. */
-@EnabledIf(value = "hasBrowser", disabledReason = "Chromium and its driver are not installed")
+@EnabledIf(
+        value = "dev.ratelimit.devui.Browser#isInstalled",
+        disabledReason = "Chromium and its driver are not installed")
 class PagesTest {
     private static final String MARKUP = "<img src=x onerror=alert(1)><b>ann</b>";
     private static final String ORDERS = "[data-policy=orders] ";
@@ -47,15 +48,6 @@ class PagesTest {
         @GET
         @RateLimited("orders")
         public void orders() {}
-    }
-
-    static boolean hasBrowser() {
-        boolean installed = Files.isExecutable(Browser.CHROMIUM) && Files.isExecutable(Browser.DRIVER);
-        if (!installed) {
-            System.err.println("The Dev UI's test needs " + Browser.CHROMIUM + " and " + Browser.DRIVER
-                    + ", and is skipped without them");
-        }
-        return installed || Boolean.getBoolean("chromium.required");
     }
 
     @Test

@@ -68,6 +68,13 @@ public class ShopResource {
     }
 
     @GET
+    @Path("returns")
+    @RateLimited("returns")
+    public String returns() {
+        return "Nothing to return\n";
+    }
+
+    @GET
     @Path("report")
     @RateLimited("report")
     public String report() {

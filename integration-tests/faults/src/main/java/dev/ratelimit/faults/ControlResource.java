@@ -2,6 +2,7 @@ package dev.ratelimit.faults;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.store.ForwardingStore;
@@ -15,6 +16,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.infinispan.factories.GlobalComponentRegistry;
@@ -32,8 +34,10 @@ public class ControlResource {
 
     private final RateLimiter limiter;
     private final Engine engine;
+    private final RateLimitAdmin admin;
 
-    ControlResource(RateLimiter limiter, Engine engine) {
+    ControlResource(RateLimiter limiter, Engine engine, RateLimitAdmin admin) {
+        this.admin = admin;
         this.limiter = limiter;
         this.engine = engine;
     }
@@ -69,6 +73,23 @@ public class ControlResource {
                 .merge(256)
                 .collect()
                 .with(Collectors.counting());
+    }
+
+    /** Sets a per-key limit of so many a day, and answers how many warnings that gave, or -1 if the store has failed. */
+    @GET
+    @Path("change/{policy}/{daily}")
+    public long change(@PathParam("policy") String policy, @PathParam("daily") int daily) {
+        try {
+            return admin.change(policy, Map.of("per-key", daily + "/d"), null).size();
+        } catch (IllegalStateException storeFailed) {
+            return -1;
+        }
+    }
+
+    @GET
+    @Path("burst/{policy}")
+    public long burst(@PathParam("policy") String policy) {
+        return admin.byAddress(policy, "127.0.0.1").usage().burst();
     }
 
     @GET

@@ -133,6 +133,9 @@ record Faults(Rig rig, NodeSpec spec) {
                                 .inTurn(4, turn -> rig.request(other, "drained", onLargeSide))
                                 .admitted())
                         .isEqualTo(4);
+                // Either side may take a change, and the later one is to win.
+                rig.ask(node, "change/changed/11");
+                assertThat(rig.ask(other, "change/changed/12")).isZero();
                 TimeUnit.NANOSECONDS.sleep(start + length.toNanos() - System.nanoTime());
             } finally {
                 rig.ask(node, "cut/false");
@@ -151,6 +154,7 @@ record Faults(Rig rig, NodeSpec spec) {
         staysCharged(run);
         assertThat(rig.ask(other, "used/drained", onSmallSide)).isEqualTo(2);
         assertThat(rig.ask(node, "used/drained", onLargeSide)).isEqualTo(4);
+        assertThat(Rig.ALL).map(each -> rig.ask(each, "burst/changed")).containsOnly(12L);
     }
 
     private static void staysExact(Bound withShares, Rig.Run run) {

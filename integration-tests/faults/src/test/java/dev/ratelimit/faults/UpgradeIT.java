@@ -44,6 +44,11 @@ class UpgradeIT {
                     // Every mix of versions writes buckets that the later mixes must read.
                     drained.addAll(drain(rig, CALLERS_PER_STEP));
                     assertEveryNodeReads(rig, drained, step);
+                    if (application.equals(Rig.APPLICATION)) {
+                        assertThat(rig.ask(node, "change/changed/" + (10 + node)))
+                                .as("warnings of nodes that will not follow, with %s", step)
+                                .isEqualTo(node == 2 ? 0 : 1);
+                    }
                 }
             }
         }

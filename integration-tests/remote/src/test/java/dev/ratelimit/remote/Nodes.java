@@ -1,5 +1,6 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
@@ -47,6 +48,16 @@ final class Nodes implements AutoCloseable {
         Engine engine = Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
         engines.add(engine);
         return engine;
+    }
+
+    void stop(Engine engine) {
+        engines.remove(engine);
+        engine.close();
+    }
+
+    /** An operator at the node whose turn it is. */
+    RateLimitAdmin admin(int turn) {
+        return engines.get(turn % engines.size()).administration().operator(() -> "operator " + turn);
     }
 
     List<Engine> all() {

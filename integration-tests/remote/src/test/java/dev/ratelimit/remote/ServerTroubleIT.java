@@ -88,8 +88,9 @@ class ServerTroubleIT {
 
             server.startEmpty();
             awaitHealth("available", 3);
-            assertThat(admitted(1, "/shared/dee")).as("what the outage spent").isZero();
             isExactAndBounded("eve");
+            // A node reports what it spent just after it shows as available, so this comes after other traffic.
+            assertThat(admitted(1, "/shared/dee")).as("what the outage spent").isZero();
 
             cluster.node(2).stop();
             await().atMost(Duration.ofSeconds(4))

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.caller;
 
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.KeySource;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,41 @@ public record CallerHints(
 
     public static CallerHints of(List<KeySource> sources, @Nullable String argument) {
         return new CallerHints(sources, argument, null, null, null);
+    }
+
+    /**
+     * Names the caller with one value for each source. A null is a missing value, as it is in a request.
+     *
+     * @throws IllegalArgumentException if the values do not fit the sources
+     */
+    public CallerHints withKey(String policy, String... key) {
+        if (key.length != sources.size()) {
+            throw new IllegalArgumentException("The key of policy '" + policy + "' has " + sources.size()
+                    + " part(s), but " + key.length + " were given");
+        }
+        for (int i = 0; i < key.length; i++) {
+            if (sources.get(i).kind() == KeySource.Kind.IP) {
+                parseAddress(key[i]);
+            }
+        }
+        return new CallerHints(sources, null, Arrays.asList(key.clone()), address, plan);
+    }
+
+    /** @throws IllegalArgumentException if it is no address */
+    public CallerHints withAddress(String text) {
+        return new CallerHints(sources, null, values, parseAddress(text), plan);
+    }
+
+    public CallerHints withPlan(String name) {
+        return new CallerHints(sources, null, values, address, name);
+    }
+
+    private static Address parseAddress(String text) {
+        Address address = Address.parse(text);
+        if (address == null) {
+            throw new IllegalArgumentException("Not an IP address: " + text);
+        }
+        return address;
     }
 
     /** Whether the caller is named from code, so that the request has no say in the key. */

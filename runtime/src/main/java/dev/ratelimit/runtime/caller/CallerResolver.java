@@ -62,6 +62,11 @@ public final class CallerResolver {
                 : user.thenCompose(known -> resolve(policy, hints, origin, known));
     }
 
+    /** The caller whom the hints name, with the policy's {@code per-key} limits. It asks no bean. */
+    public ResolvedCaller withoutPlan(Policy policy, CallerHints hints) {
+        return keys.caller(policy, hints, Origin.NOWHERE, User.ANONYMOUS, Map.of());
+    }
+
     private CompletableFuture<ResolvedCaller> resolve(Policy policy, CallerHints hints, Origin origin, User user) {
         CompletableFuture<ResolvedCaller> caller =
                 needsKey(policy) ? keyAndLimits(policy, hints, origin, user) : completedFuture(ANYONE);
@@ -78,7 +83,9 @@ public final class CallerResolver {
     }
 
     private static boolean needsKey(Policy policy) {
-        return policy.limitsCallers() || policy.reservePercent() > 0;
+        return policy.limitsCallers()
+                || policy.reservePercent() > 0
+                || policy.liveCallers().needKeys();
     }
 
     private static boolean isExempt(Exempt exempt, CallerHints hints, Origin origin, User user) {

@@ -7,16 +7,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a call comes from: an HTTP request, or anywhere else. */
 public interface Origin {
+    /** No request and no user. */
+    Origin NOWHERE = new Origin() {};
 
     /** The client's address, behind any trusted proxies; null outside a request. */
-    @Nullable
-    Address address();
+    default @Nullable Address address() {
+        return null;
+    }
 
-    @Nullable
-    RoutingContext request();
+    default @Nullable RoutingContext request() {
+        return null;
+    }
 
     /** Authenticates, if that has not happened yet. It never fails: bad credentials are no user. */
-    CompletableFuture<User> user();
+    default CompletableFuture<User> user() {
+        return CompletableFuture.completedFuture(User.ANONYMOUS);
+    }
 
     /** For a shadow policy. It never starts an authentication, which could fail the request. */
     default CompletableFuture<User> userWithoutAuthenticating() {

@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the limits of a caller's own bucket: an override, else a plan, else {@code per-key}. */
+/** Finds the limits of a caller's own bucket: what an operator has set, else an override, else a plan, else {@code per-key}. */
 final class PlanPicker {
     private static final int MAX_PARSED = 10_000;
 
@@ -34,7 +34,7 @@ final class PlanPicker {
     /** @param caller has the policy's {@code per-key} limits so far */
     CompletableFuture<ResolvedCaller> pick(
             Policy policy, ResolvedCaller caller, CallerHints hints, Origin origin, User user) {
-        Limits override = override(policy.plans().overrides(), caller);
+        Limits override = override(policy, caller);
         if (override != null) {
             return completedFuture(caller.with(override));
         }
@@ -48,7 +48,12 @@ final class PlanPicker {
                 .handle((limits, failure) -> failure == null ? caller.with(limits) : withoutPlan(caller));
     }
 
-    private @Nullable Limits override(Overrides overrides, ResolvedCaller caller) {
+    private @Nullable Limits override(Policy policy, ResolvedCaller caller) {
+        Limits own = policy.liveCallers().ownLimits().get(caller.bucket());
+        if (own != null) {
+            return own;
+        }
+        Overrides overrides = policy.plans().overrides();
         if (caller.first() != null) {
             return overrides.byText().get(caller.first());
         }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 public final class Durations {
 
     static final String NUMBER = "[0-9][0-9_]*(?:\\.[0-9]+)?|\\.[0-9]+";
-    static final Duration MAX = Duration.ofDays(366);
+    public static final Duration MAX = Duration.ofDays(366);
     private static final Pattern AMOUNT_AND_UNIT = Pattern.compile("(" + NUMBER + ")?\\s*([a-zA-Z]*)");
 
     private Durations() {}

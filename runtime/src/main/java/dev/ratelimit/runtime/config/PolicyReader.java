@@ -4,6 +4,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
@@ -96,7 +97,8 @@ final class PolicyReader {
                 policy.property("status").value(text -> Values.integer(text, 400, 599)),
                 headers(),
                 policy.property("on-store-failure").value(text -> Values.choice(OnStoreFailure.class, text)),
-                policy.property("local-shares").optional(Values::bool).orElse(localShares));
+                policy.property("local-shares").optional(Values::bool).orElse(localShares),
+                LiveCallers.NONE);
     }
 
     private void checkName() {

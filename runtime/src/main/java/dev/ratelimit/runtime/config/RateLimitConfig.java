@@ -52,6 +52,15 @@ public interface RateLimitConfig {
     /** Buckets on an Infinispan Server, in place of a cluster. */
     Remote remote();
 
+    /** The routes and the page with which operators watch and change limits. */
+    Admin admin();
+
+    interface Admin {
+
+        /** The role that may use the routes and the page under {@code /q/rate-limit}. Without it they do not exist. */
+        Optional<String> role();
+    }
+
     interface Policy {
 
         /**

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param storeTimeout the longest wait for a server, or for a bean that names the caller
  * @param cluster null unless the nodes form one
  * @param remote null unless the buckets are on a server
+ * @param adminRole null unless the routes of administration exist
  */
 public record Settings(
         boolean enabled,
@@ -32,7 +33,8 @@ public record Settings(
         Duration storeTimeout,
         long maxKeys,
         @Nullable Cluster cluster,
-        @Nullable Remote remote) {
+        @Nullable Remote remote,
+        @Nullable String adminRole) {
 
     private static final Duration USUAL_TIMEOUT = Duration.ofMillis(500);
 
@@ -101,7 +103,8 @@ public record Settings(
                         .optional(text -> Values.whole(text, 1, Integer.MAX_VALUE))
                         .orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
                 ClusterReader.read(root.section("cluster"), application, timeout.orElse(USUAL_CLUSTER_WAIT)),
-                readRemote(root.section("remote"), root.section("cluster"), application));
+                readRemote(root.section("remote"), root.section("cluster"), application),
+                root.section("admin").property("role").optional(Settings::role).orElse(null));
         problems.throwIfAny();
         return settings;
     }
@@ -135,6 +138,13 @@ public record Settings(
                                         + " the buckets are on a server, and the nodes form no cluster. Remove one of the two, or set it empty."));
         String name = remote.property("name").optional(Function.identity()).orElse(application);
         return client.optional(named -> new Remote(named, name, expectedNodes)).orElse(null);
+    }
+
+    private static String role(String text) {
+        if (text.contains(",") || text.contains("*")) {
+            throw new IllegalArgumentException("Name one role, such as operator.");
+        }
+        return text;
     }
 
     private static Duration timeout(String text) {

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Readers of small values. Each throws {@link IllegalArgumentException} with the cure. */
-final class Values {
+public final class Values {
 
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
     private static final Pattern NAME_SEPARATORS = Pattern.compile("[-_]");
@@ -50,7 +50,7 @@ final class Values {
                 .findFirst();
     }
 
-    static <E extends Enum<E>> E choice(Class<E> type, String text) {
+    public static <E extends Enum<E>> E choice(Class<E> type, String text) {
         return constant(type, text)
                 .orElseThrow(() -> new IllegalArgumentException(Stream.of(type.getEnumConstants())
                         .map(constant ->

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.engine;
 
+import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.runtime.admin.Administration;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.Resolvers;
 import dev.ratelimit.runtime.config.Settings;
@@ -13,7 +15,9 @@ import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.time.ClockTimer;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The running limiter of one application: its parts, put together. */
@@ -26,13 +30,19 @@ public record Engine(
         ClockTimer timer,
         Storage storage,
         Limiter limiter,
-        Admission admission)
+        Admission admission,
+        Administration administration)
         implements AutoCloseable {
     /** What the application brings, besides its settings. */
     public record Application(
-            List<MethodSpec> methods, Resolvers resolvers, List<DecisionListener> listeners, int workers) {
+            List<MethodSpec> methods,
+            Resolvers resolvers,
+            List<DecisionListener> listeners,
+            Consumer<RateLimitChange> changeEvents,
+            int workers) {
         /** One that uses the limiter only from code. */
-        public static final Application PLAIN = new Application(List.of(), Resolvers.NONE, List.of(), 200);
+        public static final Application PLAIN =
+                new Application(List.of(), Resolvers.NONE, List.of(), change -> {}, 200);
     }
 
     public static Engine start(Settings settings, Application application, Function<SteadyClock, Storage> store) {
@@ -46,8 +56,20 @@ public record Engine(
         Storage storage = store.apply(clock);
         SharePolicies.log(settings);
         ClockTimer timer = new ClockTimer(clock);
-        Limiter limiter =
-                new Limiter(storage.buckets(), clock, timer, callers, application.listeners(), settings.maxKeys());
+        Administration administration = new Administration(new Administration.Parts(
+                settings.enabled(),
+                policies,
+                methods::keySources,
+                callers,
+                storage.buckets(),
+                clock,
+                application.changeEvents()));
+        if (settings.adminRole() != null) {
+            administration.countCalls();
+        }
+        List<DecisionListener> listeners = new ArrayList<>(application.listeners());
+        listeners.add(administration.listener());
+        Limiter limiter = new Limiter(storage.buckets(), clock, timer, callers, listeners, settings.maxKeys());
         return new Engine(
                 settings,
                 policies,
@@ -57,18 +79,21 @@ public record Engine(
                 timer,
                 storage,
                 limiter,
-                new Admission(limiter, application.workers()));
+                new Admission(limiter, application.workers()),
+                administration);
     }
 
     /** Moves this node's clock, for tests. */
     public void advance(Duration duration) {
         clock.advance(duration.toNanos());
         timer.clockMoved();
+        administration.clockMoved();
     }
 
     @Override
     public void close() {
         limiter.shutDown();
+        administration.close();
         timer.close();
         storage.close();
     }

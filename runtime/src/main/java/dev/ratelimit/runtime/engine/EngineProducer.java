@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.engine;
 
 import dev.ratelimit.KeyResolver;
 import dev.ratelimit.PlanResolver;
+import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.entry.MethodSpec;
 import dev.ratelimit.runtime.limiter.DecisionListener;
@@ -12,6 +13,7 @@ import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.ThreadPoolConfig;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.SmallRyeConfig;
+import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Instance;
@@ -36,12 +38,14 @@ public class EngineProducer {
             RegistryTls tls,
             Instance<RemoteStores> remote,
             ThreadPoolConfig threadPool,
-            @All List<DecisionListener> listeners) {
+            @All List<DecisionListener> listeners,
+            Event<RateLimitChange> changes) {
         Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
         Engine.Application application = new Engine.Application(
                 methods.specs(),
                 ResolverBeans.find(settings, keyBeans, planBeans),
                 listeners,
+                new ChangeEvents(changes),
                 ExecutorRecorder.getMaxSize(threadPool));
         return Engine.start(settings, application, clock -> storage(settings, tls, remote, clock));
     }

@@ -16,6 +16,7 @@ public class EngineTestControl implements TestRateLimits {
 
     @Override
     public void resetAll() {
+        engine.administration().undoAll("a test");
         engine.limiter().reset().join();
     }
 

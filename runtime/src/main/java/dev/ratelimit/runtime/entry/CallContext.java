@@ -1,12 +1,7 @@
 package dev.ratelimit.runtime.entry;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.ratelimit.runtime.caller.Origin;
-import dev.ratelimit.runtime.caller.User;
-import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.limiter.LimitResult;
-import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -17,21 +12,6 @@ import org.jspecify.annotations.Nullable;
 public interface CallContext extends Origin {
     /** A call with no request and no user. */
     CallContext NONE = new CallContext() {};
-
-    @Override
-    default @Nullable Address address() {
-        return null;
-    }
-
-    @Override
-    default @Nullable RoutingContext request() {
-        return null;
-    }
-
-    @Override
-    default CompletableFuture<User> user() {
-        return completedFuture(User.ANONYMOUS);
-    }
 
     /** What the request has paid and was refused; null if the call is not part of a request. */
     default @Nullable RequestCharges charges() {

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.http;
 
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -13,21 +14,33 @@ import org.jspecify.annotations.Nullable;
  * The paths of the application that rules have to know about. None ends with a slash.
  *
  * @param formLogin the ending that makes a POST a form login; null without form authentication
- * @param operational health and metrics
+ * @param operational health, metrics and administration
  */
 public record HttpLayout(String root, @Nullable String formLogin, List<String> operational) {
+
+    /** The path of administration, under the non-application root. */
+    public static final String ADMIN = "rate-limit";
 
     public static HttpLayout of(Config config) {
         String root = under("", "/" + text(config, "quarkus.http.root-path", "/"));
         String own = under(root, text(config, "quarkus.http.non-application-root-path", "q"));
         boolean form = config.getOptionalValue("quarkus.http.auth.form.enabled", Boolean.class)
                 .orElse(false);
+        List<String> operational = new ArrayList<>(List.of(
+                under(own, text(config, "quarkus.smallrye-health.root-path", "health")),
+                under(own, text(config, "quarkus.micrometer.export.prometheus.path", "metrics"))));
+        if (!text(config, "quarkus.rate-limit.admin.role", "").isBlank()) {
+            operational.addAll(List.of(under(own, ADMIN), adminOnManagement(config)));
+        }
         return new HttpLayout(
                 root,
                 form ? under("", text(config, "quarkus.http.auth.form.post-location", "/j_security_check")) : null,
-                List.of(
-                        under(own, text(config, "quarkus.smallrye-health.root-path", "health")),
-                        under(own, text(config, "quarkus.micrometer.export.prometheus.path", "metrics"))));
+                List.copyOf(operational));
+    }
+
+    /** Where administration is on the management interface. */
+    public static String adminOnManagement(Config config) {
+        return under(under("", "/" + text(config, "quarkus.management.root-path", "q")), ADMIN);
     }
 
     /** The paths that rules are matched against; none for a preflight. */

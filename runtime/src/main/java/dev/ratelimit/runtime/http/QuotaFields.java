@@ -62,7 +62,7 @@ public final class QuotaFields {
         }
     }
 
-    static long seconds(long nanos) {
+    public static long seconds(long nanos) {
         return Math.floorDiv(nanos + 999_999_999, 1_000_000_000);
     }
 

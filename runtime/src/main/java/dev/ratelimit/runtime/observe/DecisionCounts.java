@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.observe;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.policy.Policy;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,27 +13,30 @@ import java.util.stream.Stream;
 /** Counts this node's decisions, for metrics and the Dev UI. It takes no lock, so a count may miss calls under way. */
 @Singleton
 public class DecisionCounts implements DecisionListener {
-    private final Map<String, LongAdder[]> byPolicy = new ConcurrentHashMap<>();
+    private final Map<String, LongAdder[]> enforced = new ConcurrentHashMap<>();
+    private final Map<String, LongAdder[]> inShadow = new ConcurrentHashMap<>();
 
     @Override
     public void admitted(PolicyPermit permit) {
-        counter(permit.policy().name(), Outcome.after(permit.waitedNanos())).increment();
+        counter(permit.policy(), Outcome.after(permit.waitedNanos())).increment();
     }
 
     @Override
     public void refused(LimitResult.Refused refused) {
-        counter(refused.policy(), Outcome.of(refused)).increment();
+        counter(refused.request().policy(), Outcome.of(refused)).increment();
     }
 
-    public long count(String policy, Outcome outcome) {
+    /** The decisions that were made in the mode that this policy has. */
+    public long count(Policy policy, Outcome outcome) {
         return counter(policy, outcome).sum();
     }
 
-    private LongAdder counter(String policy, Outcome outcome) {
-        LongAdder[] counters = byPolicy.get(policy);
+    private LongAdder counter(Policy policy, Outcome outcome) {
+        Map<String, LongAdder[]> byPolicy = policy.isShadow() ? inShadow : enforced;
+        LongAdder[] counters = byPolicy.get(policy.name());
         if (counters == null) {
             counters = byPolicy.computeIfAbsent(
-                    policy,
+                    policy.name(),
                     absent -> Stream.generate(LongAdder::new)
                             .limit(Outcome.values().length)
                             .toArray(LongAdder[]::new));

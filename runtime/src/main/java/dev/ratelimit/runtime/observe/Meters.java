@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.observe;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.limiter.DecisionListener;
-import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.StoreStatus;
@@ -23,47 +22,56 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.LongStream;
 
-/** The Micrometer meters. All exist from the start, and their tags come from the configuration alone. */
+/** The Micrometer meters. A policy's exist from the moment that it has their mode, and no tag comes from a call. */
 @Singleton
 public class Meters implements DecisionListener {
     private static final Duration[] WAITS = millis(10, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000);
     private static final Duration[] ROUND_TRIPS = millis(1, 2, 5, 10, 25, 50, 100, 250, 500, 1000);
 
-    private final Map<String, Timer> waits = new ConcurrentHashMap<>();
+    private final Map<Tags, Timer> waits = new ConcurrentHashMap<>();
 
     void register(@Observes StartupEvent started, MeterRegistry registry, Engine engine, DecisionCounts counts) {
-        for (Policy policy : engine.policies().all()) {
-            if (policy.isActive()) {
-                register(registry, policy, engine.limiter(), counts);
+        engine.policies().watch(policy -> {
+            if (policy.isActive() && !waits.containsKey(tags(policy))) {
+                register(registry, policy, engine, counts);
             }
-        }
+        });
         register(registry, engine.storage());
     }
 
     @Override
     public void admitted(PolicyPermit permit) {
         long waitedNanos = permit.waitedNanos();
-        Timer timer = waitedNanos > 0 ? waits.get(permit.policy().name()) : null;
+        Timer timer = waitedNanos > 0 ? waits.get(tags(permit.policy())) : null;
         if (timer != null) {
             timer.record(waitedNanos, TimeUnit.NANOSECONDS);
         }
     }
 
-    private void register(MeterRegistry registry, Policy policy, Limiter limiter, DecisionCounts counts) {
+    private static Tags tags(Policy policy) {
+        return Tags.of("policy", policy.name(), "mode", policy.isShadow() ? "shadow" : "enforce");
+    }
+
+    private void register(MeterRegistry registry, Policy policy, Engine engine, DecisionCounts counts) {
         String name = policy.name();
-        Tags tags = Tags.of("policy", name, "mode", policy.isShadow() ? "shadow" : "enforce");
+        Tags tags = tags(policy);
         for (Outcome outcome : Outcome.values()) {
-            FunctionCounter.builder("ratelimit.decisions", counts, each -> (double) each.count(name, outcome))
+            FunctionCounter.builder("ratelimit.decisions", counts, each -> (double) each.count(policy, outcome))
                     .description("Calls decided on this node")
                     .tags(tags.and("outcome", outcome.result, "bucket", outcome.bucket))
                     .register(registry);
         }
-        Gauge.builder("ratelimit.queue.depth", limiter, each -> each.waiting(name))
+        Gauge.builder(
+                        "ratelimit.queue.depth",
+                        engine,
+                        each -> tags(each.policies().get(name)).equals(tags)
+                                ? each.limiter().waiting(name)
+                                : 0)
                 .description("Calls that wait in a queue on this node")
                 .tags(tags)
                 .register(registry);
         waits.put(
-                name,
+                tags,
                 Timer.builder("ratelimit.queue.wait")
                         .description("How long delayed calls waited")
                         .tags(tags)

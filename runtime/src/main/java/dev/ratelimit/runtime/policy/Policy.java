@@ -39,7 +39,8 @@ public record Policy(
         int status,
         Set<QuotaStyle> headers,
         OnStoreFailure onStoreFailure,
-        boolean localShares) {
+        boolean localShares,
+        LiveCallers liveCallers) {
     private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
     private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
     private static final List<KeySource> BY_ARGUMENT = List.of(new KeySource(KeySource.Kind.ARGUMENT, ""));
@@ -54,6 +55,14 @@ public record Policy(
 
     /** This policy with other values for the properties that may change while the application runs. */
     public Policy with(@Nullable Limits newPerKey, @Nullable Limits newGlobal, Mode newMode) {
+        return with(newPerKey, newGlobal, newMode, liveCallers);
+    }
+
+    public Policy with(LiveCallers newCallers) {
+        return with(perKey, global, mode, newCallers);
+    }
+
+    private Policy with(@Nullable Limits newPerKey, @Nullable Limits newGlobal, Mode newMode, LiveCallers newCallers) {
         return new Policy(
                 name,
                 globalKey,
@@ -73,7 +82,8 @@ public record Policy(
                 status,
                 headers,
                 onStoreFailure,
-                localShares);
+                localShares,
+                newCallers);
     }
 
     public Limits perKeyLimits() {
@@ -122,6 +132,7 @@ public record Policy(
 
     /** Whether a call may have to wait in a queue. */
     public boolean mayQueue() {
-        return isEnforced() && (perKeyLimits().queues() || globalLimits().queues() || plans.mayQueue());
+        return isEnforced()
+                && (perKeyLimits().queues() || globalLimits().queues() || plans.mayQueue() || liveCallers.mayQueue());
     }
 }

@@ -1,13 +1,13 @@
 package dev.ratelimit.runtime.policy;
 
-import dev.ratelimit.runtime.bucket.Limits;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 /**
  * Hands out the current policy of each name. Entry points keep names, and ask here once for each call.
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PolicyRegistry {
     private final Map<String, Policy> byName = new ConcurrentHashMap<>();
+    private final List<Consumer<Policy>> watchers = new CopyOnWriteArrayList<>();
 
     public PolicyRegistry(Collection<Policy> policies) {
         policies.forEach(policy -> byName.put(policy.name(), policy));
@@ -40,8 +41,15 @@ public final class PolicyRegistry {
     }
 
     /** Applies from the next call on. Buckets hold no copy of their limits, so they carry on under the new ones. */
-    public void replace(String name, @Nullable Limits perKey, @Nullable Limits global, Mode mode) {
-        byName.put(name, get(name).with(perKey, global, mode));
+    public void replace(Policy policy) {
+        byName.put(policy.name(), policy);
+        watchers.forEach(watcher -> watcher.accept(policy));
+    }
+
+    /** Tells the watcher of each policy now, and of each that replaces one later. */
+    public void watch(Consumer<Policy> watcher) {
+        watchers.add(watcher);
+        all().forEach(watcher);
     }
 
     /** Tells a user who has named a missing policy what to do. */

@@ -2,8 +2,11 @@ package dev.ratelimit.runtime.store;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
@@ -37,6 +40,21 @@ public interface BucketStore extends AutoCloseable {
 
     /** Reads, pauses or resets a bucket, and answers with its state afterwards. */
     CompletableFuture<BucketState> apply(BucketRef bucket, Op op);
+
+    /** As {@link #apply}, and also for limits that have no bucket. */
+    default CompletableFuture<BucketUsage> usageAfter(BucketRef bucket, Op op) {
+        Limits limits = bucket.limits();
+        if (!limits.hasBucket()) {
+            return completedFuture(limits.isBlocked() ? BucketUsage.BLOCKED : BucketUsage.UNLIMITED);
+        }
+        return apply(bucket, op)
+                .thenApply(state -> BucketUsage.tightest(new Bucket(state, limits, state.atNanos()), limits));
+    }
+
+    /** To be called once. It blocks until the replica has the other nodes' changes, or for about a second. */
+    default AdminChannel openAdminChannel(AdminChannel.Replica replica) {
+        return AdminChannel.alone(replica);
+    }
 
     /** Fills every bucket. */
     CompletableFuture<Void> clear();

@@ -86,6 +86,11 @@ public abstract class ForwardingStore implements SharedStore {
     }
 
     @Override
+    public AdminChannel openAdminChannel(AdminChannel.Replica replica) {
+        return store.openAdminChannel(replica);
+    }
+
+    @Override
     public void sweep() {
         store.sweep();
     }

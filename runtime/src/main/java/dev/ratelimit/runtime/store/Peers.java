@@ -17,8 +17,10 @@ public interface Peers {
     /** Cheap to call. */
     View view();
 
-    /** Whether a member runs a release that cannot read the writes of local shares. Cheap to call. */
+    /** Whether any member runs the first release, which has neither local shares nor administration. Cheap to call. */
     boolean hasEarlierRelease();
+
+    boolean isOfEarlierRelease(Object member);
 
     /** Whether a member from which an answer is due has fallen silent. It is to be asked every few milliseconds meanwhile. */
     boolean isSilent(Object member);
@@ -26,6 +28,6 @@ public interface Peers {
     /** Never blocks. */
     void send(Object member, byte[] message);
 
-    /** The receiver gets each message with its sender, on any thread. A node without one ignores messages. */
+    /** Each receiver gets every message with its sender, on any thread, and picks its own by their first byte. */
     void listen(BiConsumer<Object, byte[]> receiver);
 }

@@ -81,6 +81,11 @@ public interface SharedStore extends AutoCloseable {
     /** Drops what has been full for a while. It may take time, and is called now and then on a thread that can wait. */
     void sweep();
 
+    /** As {@link BucketStore#openAdminChannel}. */
+    default AdminChannel openAdminChannel(AdminChannel.Replica replica) {
+        return AdminChannel.alone(replica);
+    }
+
     /** Removes every bucket, for all nodes. */
     CompletionStage<Void> clear();
 

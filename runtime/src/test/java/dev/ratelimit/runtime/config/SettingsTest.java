@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Overrides;
 import dev.ratelimit.runtime.policy.PlanSource;
@@ -81,7 +82,8 @@ class SettingsTest {
             503,
             Set.of(QuotaStyle.DRAFT_10, QuotaStyle.X_RATELIMIT),
             OnStoreFailure.REJECT,
-            false);
+            false,
+            LiveCallers.NONE);
 
     private static String asVariables(String profile) {
         return Pattern.compile("(?m)^~[^=]*")
@@ -168,7 +170,8 @@ class SettingsTest {
                 429,
                 Set.of(QuotaStyle.DRAFT_10),
                 OnStoreFailure.LOCAL,
-                false);
+                false,
+                LiveCallers.NONE);
         assertThat(settings)
                 .isEqualTo(new Settings(
                         true,
@@ -177,6 +180,7 @@ class SettingsTest {
                         64,
                         Duration.ofMillis(500),
                         KeyRoom.defaultFor(Runtime.getRuntime().maxMemory()),
+                        null,
                         null,
                         null));
         assertThat(settings.proxies()).hasToString("X-Forwarded-For from []");
@@ -219,7 +223,7 @@ class SettingsTest {
                 Duration.ofSeconds(2));
         assertThat(settings)
                 .isEqualTo(new Settings(
-                        false, Map.of(), settings.proxies(), 56, Duration.ofSeconds(2), 10_000, cluster, null));
+                        false, Map.of(), settings.proxies(), 56, Duration.ofSeconds(2), 10_000, cluster, null, null));
         assertThat(settings.proxies()).hasToString("Forwarded from [10.0.0.0/8, ::1/128]");
     }
 

@@ -70,11 +70,11 @@ class LimitedMethodsTest {
         LimitedMethods methods = methods("api", FIRST, SECOND);
         node.permit(request(methods, "ann", 3));
 
-        policies.replace("api", Rules.limits("4/h"), null, Mode.ENFORCE);
+        policies.replace(policies.get("api").with(Rules.limits("4/h"), null, Mode.ENFORCE));
         assertThat(node.now(request(methods, "ann", 2))).isInstanceOf(LimitResult.Refused.class);
         assertThat(node.now(request(methods, "ann", 1))).isInstanceOf(LimitResult.Admitted.class);
 
-        policies.replace("api", Rules.limits("4/h"), null, Mode.SHADOW);
+        policies.replace(policies.get("api").with(Rules.limits("4/h"), null, Mode.SHADOW));
         assertThat(node.now(request(methods, "ann", 0))).isInstanceOf(LimitResult.Admitted.class);
     }
 

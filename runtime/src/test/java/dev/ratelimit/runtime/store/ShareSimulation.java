@@ -101,6 +101,11 @@ final class ShareSimulation {
         }
 
         @Override
+        public boolean isOfEarlierRelease(Object member) {
+            throw new UnsupportedOperationException("Local shares ask only whether there is one");
+        }
+
+        @Override
         public boolean hasEarlierRelease() {
             return view.members().stream().anyMatch(member -> ((Node) member).shares == null);
         }

@@ -78,7 +78,7 @@ public record PolicyView(
                         .toList(),
                 policy.paths().stream().map(path -> verbs + path).toList(),
                 Stream.of(Outcome.values())
-                        .collect(Collectors.toMap(outcome -> outcome, outcome -> counts.count(policy.name(), outcome))),
+                        .collect(Collectors.toMap(outcome -> outcome, outcome -> counts.count(policy, outcome))),
                 engine.limiter().waiting(policy.name()),
                 globalLevel);
     }

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Usage;
-import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
@@ -94,21 +93,10 @@ class BucketImpl implements RateLimiter.Bucket {
     }
 
     private CompletableFuture<Usage> apply(BucketRef bucket, Op op) {
-        Limits limits = bucket.limits();
-        if (limits.hasBucket()) {
-            return limiter.engine
-                    .storage()
-                    .buckets()
-                    .apply(bucket, op)
-                    .thenApply(state -> BucketUsage.tightest(new Bucket(state, limits, state.atNanos()), limits));
-        }
-        if (limits.isBlocked()) {
-            return completedFuture(BucketUsage.BLOCKED);
-        }
-        if (op instanceof Op.Pause) {
+        if (op instanceof Op.Pause && bucket.limits().equals(Limits.UNLIMITED)) {
             throw new IllegalStateException(
                     "This bucket of policy '" + policyName + "' cannot be paused, because it has no limit");
         }
-        return completedFuture(BucketUsage.UNLIMITED);
+        return limiter.engine.storage().buckets().usageAfter(bucket, op).thenApply(Usage.class::cast);
     }
 }

@@ -4,20 +4,16 @@ import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
-import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A call being put together from code. An application may keep it, so it looks its policies up again each time. */
 final class CallImpl extends BucketImpl implements RateLimiter.Call {
@@ -32,30 +28,17 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
 
     @Override
     public RateLimiter.Call key(String... values) {
-        CallerHints hints = request.hints();
-        if (values.length != hints.sources().size()) {
-            throw new IllegalArgumentException(
-                    "The key of policy '" + request.policy().name() + "' has "
-                            + hints.sources().size() + " part(s), but " + values.length + " were given");
-        }
-        for (int i = 0; i < values.length; i++) {
-            if (hints.sources().get(i).kind() == KeySource.Kind.IP) {
-                parseAddress(values[i]);
-            }
-        }
-        // A null is a missing key, as it is in a request.
-        return withHints(Arrays.asList(values.clone()), hints.address(), hints.plan());
+        return withHints(request.hints().withKey(request.policy().name(), values));
     }
 
     @Override
     public RateLimiter.Call address(String address) {
-        return withHints(
-                request.hints().values(), parseAddress(address), request.hints().plan());
+        return withHints(request.hints().withAddress(address));
     }
 
     @Override
     public RateLimiter.Call plan(String name) {
-        return withHints(request.hints().values(), request.hints().address(), name);
+        return withHints(request.hints().withPlan(name));
     }
 
     @Override
@@ -135,16 +118,7 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
         return kept.withPolicy(limiter.engine.policies().get(kept.policy().name()));
     }
 
-    private CallImpl withHints(@Nullable List<String> values, @Nullable Address address, @Nullable String plan) {
-        CallerHints hints = new CallerHints(request.hints().sources(), null, values, address, plan);
+    private CallImpl withHints(CallerHints hints) {
         return new CallImpl(limiter, request.withHints(hints), others);
-    }
-
-    private static Address parseAddress(String text) {
-        Address address = Address.parse(text);
-        if (address == null) {
-            throw new IllegalArgumentException("Not an IP address: " + text);
-        }
-        return address;
     }
 }

@@ -29,7 +29,7 @@ import org.eclipse.microprofile.config.ConfigProvider;
  */
 @Singleton
 public class PathFilters {
-    private static final int BEFORE_AUTHENTICATION = 250;
+    public static final int BEFORE_AUTHENTICATION = 250;
     private static final int AFTER_AUTHENTICATION = 150;
 
     private record Rule(String policy, CallerHints hints, PathScope scope) {}
@@ -53,9 +53,14 @@ public class PathFilters {
 
     void register(@Observes Filters filters) {
         if (!rules.isEmpty()) {
-            filters.register(routing -> check(routing, false), BEFORE_AUTHENTICATION);
+            filters.register(this::beforeAuthentication, BEFORE_AUTHENTICATION);
             filters.register(routing -> check(routing, true), AFTER_AUTHENTICATION);
         }
+    }
+
+    /** Also for a router that has no filters. A request that passes here twice pays once. */
+    public void beforeAuthentication(RoutingContext routing) {
+        check(routing, false);
     }
 
     private void check(RoutingContext routing, boolean authenticated) {
@@ -67,9 +72,9 @@ public class PathFilters {
         HttpCallContext context = contexts.of(routing);
         CompletableFuture<LimitResult> result = engine.admission().start(requests, context, true);
         if (result.isDone()) {
-            resume(context, result);
+            resume(routing, context, result);
         } else {
-            result.whenCompleteAsync((done, failure) -> resume(context, result), new ContextExecutor());
+            result.whenCompleteAsync((done, failure) -> resume(routing, context, result), new ContextExecutor());
         }
     }
 
@@ -80,7 +85,7 @@ public class PathFilters {
             LimitRequest request = LimitRequest.of(engine.policies().get(rule.policy()), rule.hints());
             if (request.policy().isActive() && request.needsUser() == authenticated) {
                 paths = paths != null ? paths : layout.pathsOf(routing);
-                // Quarkus checks credentials on health and metrics too, so wrong ones count even there.
+                // Quarkus checks credentials on operational paths too, so wrong ones count even there.
                 if (rule.scope().matches(routing.request().method().name(), paths)
                         && (!layout.areOperational(paths)
                                 || (request.policy().countFailures()
@@ -92,8 +97,8 @@ public class PathFilters {
         return requests;
     }
 
-    private void resume(HttpCallContext context, CompletableFuture<LimitResult> result) {
-        RoutingContext routing = context.request();
+    /** Goes on in the router that asked, which may be below the one in which the call's context was made. */
+    private void resume(RoutingContext routing, HttpCallContext context, CompletableFuture<LimitResult> result) {
         if (routing.response().ended() || context.authenticationFailed()) {
             // Asking for the user has made lazy authentication answer the request.
             return;

@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.cluster;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Peers;
@@ -192,6 +193,11 @@ public final class ClusterStore implements SharedStore {
     @Override
     public long evictions() {
         return evictor.evicted();
+    }
+
+    @Override
+    public AdminChannel openAdminChannel(AdminChannel.Replica replica) {
+        return PeerAdminChannel.open(peers(), this::isUsable, replica);
     }
 
     @Override

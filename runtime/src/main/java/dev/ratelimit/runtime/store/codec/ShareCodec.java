@@ -35,7 +35,7 @@ public final class ShareCodec {
         return out.toBytes();
     }
 
-    /** Null for a kind of message that a later release has added. */
+    /** Null for a message that is not about local shares, or that a later release has added. */
     public static @Nullable ShareMessage decode(byte[] bytes) {
         Varints.In in = new Varints.In(bytes);
         return switch ((int) in.next()) {

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -36,6 +37,7 @@ final class NodeList {
     private final long self = UUID.randomUUID().getMostSignificantBits();
     private final SteadyClock clock;
     private Map<Long, NodeRecord> lastSeen = Map.of();
+    private volatile List<Long> others = List.of();
     private volatile int present = 1;
     private volatile int counted = 1;
     private volatile long longestRoundTripNanos;
@@ -60,6 +62,15 @@ final class NodeList {
     /** Blocks. */
     void leave(VersionedCache global) {
         update(global, nodes -> nodes.remove(self));
+    }
+
+    long self() {
+        return self;
+    }
+
+    /** The ids of the other nodes that are present. */
+    List<Long> others() {
+        return others;
     }
 
     int present() {
@@ -87,12 +98,14 @@ final class NodeList {
             nodes.values().removeIf(node -> now - node.seenNanos() > COUNTED_FOR.toNanos());
             lastSeen = nodes;
             counted = nodes.size();
-            List<NodeRecord> here = nodes.values().stream()
-                    .filter(node -> now - node.seenNanos() <= PRESENT_FOR.toNanos())
-                    .toList();
+            Map<Long, NodeRecord> here = new TreeMap<>(nodes);
+            here.values().removeIf(node -> now - node.seenNanos() > PRESENT_FOR.toNanos());
             present = here.size();
-            longestRoundTripNanos =
-                    here.stream().mapToLong(NodeRecord::roundTripNanos).max().orElse(0);
+            others = here.keySet().stream().filter(id -> id != self).toList();
+            longestRoundTripNanos = here.values().stream()
+                    .mapToLong(NodeRecord::roundTripNanos)
+                    .max()
+                    .orElse(0);
             stored = global.replace(NODES, read, Codec.encodeNodeList(nodes), COUNTED_FOR)
                     .join();
         }

@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
@@ -26,6 +27,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.infinispan.client.hotrod.RemoteCacheManager;
 import org.infinispan.client.hotrod.ServerStatistics;
 import org.infinispan.client.hotrod.exceptions.TransportException;
@@ -79,15 +81,16 @@ public final class RemoteStore implements SharedStore {
         Write untouching = new Write(write.limits(), write.nowNanos(), write.stamp(), false, write.ops());
         long sentNanos = System.nanoTime();
         return afterOthers(write)
-                .thenCompose(turn -> opened())
-                .thenCompose(open -> attempt(open.of(key), key.toBytes(), untouching, sentNanos))
-                .whenComplete((met, failure) -> {
-                    // The client logs an error for every operation that finds no server, so only the beat goes on
-                    // trying.
-                    if (failure != null && failure.getCause() instanceof TransportException) {
-                        caches = null;
-                    }
-                });
+                .thenCompose(turn -> withCaches(open -> attempt(open.of(key), key.toBytes(), untouching, sentNanos)));
+    }
+
+    /** The client logs an error for every operation that finds no server, so after one such only the beat goes on trying. */
+    <T> CompletableFuture<T> withCaches(Function<RemoteCaches, CompletableFuture<T>> operation) {
+        return opened().thenCompose(operation).whenComplete((result, failure) -> {
+            if (failure != null && failure.getCause() instanceof TransportException) {
+                caches = null;
+            }
+        });
     }
 
     /**
@@ -162,6 +165,13 @@ public final class RemoteStore implements SharedStore {
     @Override
     public long evictions() {
         return 0;
+    }
+
+    @Override
+    public AdminChannel openAdminChannel(AdminChannel.Replica replica) {
+        AdminChannel channel = new ServerAdminChannel(this, nodeList, options.timeout(), replica);
+        channel.poll();
+        return channel;
     }
 
     /** The server expires the entries, so this only counts them. */

@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.SharedStore;
@@ -229,6 +230,11 @@ public final class SharedStoreClient implements BucketStore {
     public void sweep() {
         fallback.sweep();
         store.sweep();
+    }
+
+    @Override
+    public AdminChannel openAdminChannel(AdminChannel.Replica replica) {
+        return store.openAdminChannel(replica);
     }
 
     @Override

@@ -29,7 +29,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +40,6 @@ import org.jspecify.annotations.Nullable;
  * next, which is harmless: each holds a recall of its own, and the bucket counts a use once.
  */
 public final class LocalShares extends ForwardingStore {
-    private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
     private static final long SHORTEST_RECALL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final int MAX_ATTEMPTS = 8;
 
@@ -181,8 +179,6 @@ public final class LocalShares extends ForwardingStore {
             peers.send(member, ShareCodec.encode(recaller.answer(recall)));
         } else if (message instanceof ShareMessage.RecallReply reply) {
             recaller.answered(member, reply);
-        } else {
-            LOG.debugf("%s sent a message of a later release", member);
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -59,7 +60,7 @@ final class Heartbeat extends Protocol implements Peers {
     private final long longestSilenceNanos;
     private volatile List<Address> others = List.of();
     private volatile Peers.View view = new Peers.View(0, List.of());
-    private volatile BiConsumer<Object, byte[]> receiver = (member, message) -> {};
+    private final List<BiConsumer<Object, byte[]>> receivers = new CopyOnWriteArrayList<>();
     private volatile @Nullable Future<?> beats;
 
     Heartbeat(SteadyClock clock, Membership membership, Duration longestSilence) {
@@ -99,6 +100,11 @@ final class Heartbeat extends Protocol implements Peers {
         return !ofEarlierRelease.isEmpty() && view.members().stream().anyMatch(ofEarlierRelease::contains);
     }
 
+    @Override
+    public boolean isOfEarlierRelease(Object member) {
+        return ofEarlierRelease.contains(member);
+    }
+
     /** One that has left the view is not: its buckets are about to get other owners. The first release answers no ping. */
     @Override
     public boolean isSilent(Object member) {
@@ -113,7 +119,7 @@ final class Heartbeat extends Protocol implements Peers {
 
     @Override
     public void listen(BiConsumer<Object, byte[]> listener) {
-        receiver = listener;
+        receivers.add(listener);
     }
 
     /** If it is lost, the others count this node as missing for a while, which errs on the safe side. */
@@ -178,10 +184,9 @@ final class Heartbeat extends Protocol implements Peers {
         } else if (header.type == PING && others.contains(message.getSrc())) {
             tell(message.getSrc(), BEAT);
         } else if (header.type == PEER_MESSAGE) {
-            receiver.accept(
-                    message.getSrc(),
-                    Arrays.copyOfRange(
-                            message.getArray(), message.getOffset(), message.getOffset() + message.getLength()));
+            byte[] bytes = Arrays.copyOfRange(
+                    message.getArray(), message.getOffset(), message.getOffset() + message.getLength());
+            receivers.forEach(receiver -> receiver.accept(message.getSrc(), bytes));
         }
         return header.type != TIME;
     }

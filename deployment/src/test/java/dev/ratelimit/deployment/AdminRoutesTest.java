@@ -1,0 +1,240 @@
+package dev.ratelimit.deployment;
+
+import static io.restassured.RestAssured.given;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.hamcrest.Matchers.nullValue;
+
+import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.RateLimited;
+import dev.ratelimit.test.TestRateLimits;
+import io.quarkus.test.QuarkusUnitTest;
+import io.restassured.path.json.JsonPath;
+import io.restassured.response.Response;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the routes do, on one node. */
+class AdminRoutesTest {
+    private static final String SECRET = "sk-0123456789abcdef";
+
+    @RegisterExtension
+    static final QuarkusUnitTest APP = Apps.withLogins("""
+            .api.per-key=3/h
+            .api.key=header:X-API-Key
+            .api.overrides.partner.keys=partner
+            .api.overrides.partner.limit=9/h
+            .pair.key=header:X-API-Key, ip
+            .pair.per-key=2/h
+            .open.global=100/h
+            quarkus.rate-limit.admin.role=olga
+            quarkus.http.auth.basic=true
+            """);
+
+    @Path("/")
+    public static class Api {
+        @GET
+        @Path("api")
+        @RateLimited("api")
+        public void api() {}
+
+        @GET
+        @Path("pair")
+        @RateLimited("pair")
+        public void pair() {}
+
+        @GET
+        @Path("open")
+        @RateLimited("open")
+        public void open() {}
+    }
+
+    @Singleton
+    public static class Audit {
+        final List<String> changes = new CopyOnWriteArrayList<>();
+
+        void record(@Observes RateLimitChange change) {
+            changes.add(change.by() + ": " + change.property() + " " + change.oldValue() + " > " + change.newValue());
+        }
+    }
+
+    @Inject
+    TestRateLimits limits;
+
+    @Inject
+    RateLimitAdmin admin;
+
+    @Inject
+    Audit audit;
+
+    @BeforeEach
+    void reset() {
+        limits.resetAll();
+        limits.advance(Duration.ofMinutes(1));
+        audit.changes.clear();
+    }
+
+    /** As curl sends it, which calls any body a form. */
+    private static Response send(String method, String path, String body) {
+        return given().auth()
+                .preemptive()
+                .basic("olga", "right")
+                .contentType("application/x-www-form-urlencoded")
+                .body(body.replace('\'', '"'))
+                .request(method, "/q/rate-limit/policies" + path);
+    }
+
+    private static JsonPath ok(String method, String path, String body) {
+        return send(method, path, body).then().statusCode(200).extract().jsonPath();
+    }
+
+    private static List<Integer> calls(int count, String key) {
+        return Apps.statuses(count, i -> given().header("X-API-Key", key), "/api");
+    }
+
+    @Test
+    void aChangeForAWhileIsShownAndAnnouncedAndEndsByItself() {
+        JsonPath changed = ok("PATCH", "/api", "{'per-key':' 1 / H ','for':'30m'}");
+
+        assertThat(changed.getMap("change.per-key"))
+                .contains(Map.entry("from", "3/h"), Map.entry("to", "1/h"), Map.entry("by", "olga"));
+        assertThat(calls(2, "ann")).containsExactly(204, 429);
+        assertThat(audit.changes).containsExactly("olga: per-key 3/h > 1/h");
+
+        limits.advance(Duration.ofMinutes(30));
+        assertThat(ok("GET", "", "").getMap("[0]"))
+                .containsEntry("per-key", "3/h")
+                .doesNotContainKey("change");
+        assertThat(calls(4, "bob")).containsExactly(204, 204, 204, 429);
+    }
+
+    @Test
+    void modeAndGlobalChangeAndAreUndoneTogetherOrSingly() {
+        ok("PATCH", "/api", "{'mode':'shadow','global':'1/h'}");
+        assertThat(calls(2, "ann")).containsOnly(204);
+
+        ok("DELETE", "/api/change?property=mode", "");
+        assertThat(calls(1, "bob")).containsOnly(429);
+
+        ok("DELETE", "/api/change", "");
+        assertThat(calls(1, "bob")).containsOnly(204);
+    }
+
+    @Test
+    void aFlooderIsFoundWithoutItsSecretAndBlockedById() {
+        long refused = ok("GET", "/api", "").getLong("refused");
+        calls(5, SECRET);
+        calls(1, "ann");
+        JsonPath top = ok("GET", "/api/top", "");
+        assertThat(top.getMap("[0]"))
+                .contains(
+                        Map.entry("caller", "header:x-api-key ****cdef"),
+                        Map.entry("calls", 5),
+                        Map.entry("refused", 2));
+        assertThat(ok("GET", "/api", "").getLong("refused")).isEqualTo(refused + 2);
+        String id = "?id=" + top.getString("[0].id");
+
+        ok("PUT", "/api/caller/limit" + id, "{'limit':'blocked'}");
+        ok("DELETE", "/api/caller" + id, "");
+        assertThat(calls(1, SECRET)).containsOnly(429);
+        assertThat(ok("GET", "/api/caller?key=" + SECRET, "").getString("own-limit.to"))
+                .isEqualTo("blocked");
+
+        ok("DELETE", "/api/caller/limit" + id, "");
+        assertThat(calls(4, SECRET)).containsExactly(204, 204, 204, 429);
+    }
+
+    @Test
+    void anOwnLimitComesBeforeAnOverride() {
+        calls(2, "partner");
+        assertThat(ok("GET", "/api/caller?key=partner", "").getInt("available")).isEqualTo(7);
+
+        ok("PUT", "/api/caller/limit?key=partner", "{'limit':'unlimited','for':'1h'}");
+
+        assertThat(calls(12, "partner")).containsOnly(204);
+    }
+
+    @Test
+    void callersAreNamedBySeveralPartsOrByAddress() {
+        given().header("X-API-Key", "ann").get("/pair");
+        given().get("/api");
+
+        assertThat(ok("GET", "/pair/caller?key=ann&key=127.0.0.1", "").getInt("available"))
+                .isOne();
+        assertThat(ok("GET", "/api/caller?address=127.0.0.1", "").getInt("available"))
+                .isEqualTo(2);
+    }
+
+    @Test
+    void aCallerCanBeFoundAndBlockedUnderAGlobalLimitAlone() {
+        given().get("/open");
+        assertThat(ok("GET", "/open/top", "").getList("caller")).containsExactly("127.0.0.1");
+
+        ok("PUT", "/open/caller/limit?address=127.0.0.1", "{'limit':'blocked'}");
+
+        given().get("/open").then().statusCode(429).header("Retry-After", nullValue());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            PATCH  | /api                      | {'per-key':'fast'}               | 400 | per-key
+            PATCH  | /api                      | {'per-key':'1/s','mode':'loud'}  | 400 | mode
+            PATCH  | /api                      | {'per-key':'1/s','for':'soon'}   | 400 | for
+            PATCH  | /api                      | {'per-key':'1/s','for':'0s'}     | 400 | for
+            PATCH  | /api                      | {'perKey':'1/s'}                 | 400 | perKey: There is no such field
+            PATCH  | /api                      | {'per-key':5}                    | 400 | in quotes
+            PATCH  | /api                      | {'per-key':'50%'}                | 400 | per-key
+            PATCH  | /api                      | {}                               | 400 | nothing to change
+            PATCH  | /api                      | {'per-key'                       | 400 | not valid JSON
+            PATCH  | /api                      | []                               | 400 | JSON object
+            PATCH  | /apy                      | {'per-key':'1/s'}                | 404 | no policy 'apy'
+            POST   | /api                      | {'per-key':'1/s'}                | 405 | GET, PATCH
+            PUT    | /api/caller/limit         | {'limit':'blocked'}              | 400 | Name one caller
+            PUT    | /api/caller/limit?key=a   | {'for':'1h'}                     | 400 | limit: It is missing
+            PUT    | /api/caller/limit?key=    | {'limit':'blocked'}              | 400 | key: It is empty
+            PUT    | /api/caller/limit?user=a  | {'limit':'blocked'}              | 400 | user: There is no such parameter
+            PUT    | /pair/caller/limit?key=a  | {'limit':'blocked'}              | 400 | 2 part(s)
+            GET    | /api/caller?address=host  | ""                               | 400 | Not an IP address
+            GET    | /api/caller?id=12         | ""                               | 400 | 32 hexadecimal digits
+            DELETE | /api/caller?id=00000000000000000000000000000000 | ""         | 404 | No busy caller
+            """)
+    void badInputNamesItsCauseAndChangesNothing(String method, String path, String body, int status, String cause) {
+        Response problem = send(method, path, body);
+
+        problem.then().statusCode(status).contentType("application/problem+json");
+        assertThat(problem.<String>path("detail")).contains(cause);
+        assertThat(audit.changes).isEmpty();
+    }
+
+    @Test
+    void anOversizedBodyIsRefused() {
+        Response problem = send("PATCH", "/api", "{'per-key':'1/s" + " ".repeat(100_000) + "'}");
+
+        assertThat(problem.statusCode()).isEqualTo(413);
+        assertThat(problem.<String>path("detail")).contains("4096 bytes");
+        assertThat(admin.changes()).isEmpty();
+    }
+
+    @Test
+    void ownLimitsHaveAMaximumCount() {
+        IntStream.range(0, 1000).forEach(i -> admin.byKey("api", "caller" + i).limit("blocked", null));
+
+        send("PUT", "/api/caller/limit?key=ann", "{'limit':'blocked'}").then().statusCode(409);
+        ok("PUT", "/api/caller/limit?key=caller7", "{'limit':'1/s'}");
+        assertThat(admin.changes()).hasSize(1000);
+        assertThat(audit.changes.get(0)).isEqualTo("the application: limit none > blocked");
+    }
+}

@@ -1,0 +1,164 @@
+package dev.ratelimit.remote;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.engine.Engine;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What administration must do on every shared store. Each test starts with three nodes and no change in force. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class AdminContract {
+    static final Map<String, String> SETTINGS = Map.of(
+            "admin.role", "ops",
+            "policies.fifty.key", "user",
+            "policies.shared.per-key", "1000/m",
+            "policies.shared.local-shares", "true");
+
+    final Nodes nodes = new Nodes();
+    String caller;
+
+    abstract Engine addNode(Map<String, String> properties) throws IOException;
+
+    @BeforeEach
+    void start() throws IOException {
+        while (nodes.all().size() < 3) {
+            addNode(SETTINGS);
+        }
+        awaitWhole();
+        nodes.all().forEach(node -> node.administration().undoAll("the test"));
+        onEveryNode(admin -> assertThat(admin.changes()).isEmpty());
+        caller = UUID.randomUUID().toString();
+    }
+
+    @AfterAll
+    void stop() {
+        nodes.close();
+    }
+
+    void awaitWhole() {
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> nodes.all().stream()
+                        .allMatch(node ->
+                                node.storage().status().nodes() == nodes.all().size()));
+    }
+
+    /** Reading the changes asks no other node, so this shows that they arrive by themselves. */
+    void onEveryNode(Consumer<RateLimitAdmin> check) {
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> IntStream.range(0, nodes.all().size())
+                        .mapToObj(nodes::admin)
+                        .forEach(check));
+    }
+
+    void awaitChanges(String... values) {
+        onEveryNode(admin ->
+                assertThat(admin.changes()).map(RateLimitChange::newValue).containsExactlyInAnyOrder(values));
+    }
+
+    long passing(int calls, String policy, String key) {
+        return IntStream.range(0, calls)
+                .filter(turn -> catchThrowableOfType(
+                                RateLimitExceededException.class,
+                                nodes.at(turn).policy(policy).key(key)::acquireAndAwait)
+                        == null)
+                .count();
+    }
+
+    @Test
+    void aChangeAppliesOnEveryNodeUntilItIsUndoneOnAnother() {
+        assertThat(nodes.admin(0).change("fifty", Map.of("per-key", "5/d"), null))
+                .isEmpty();
+        awaitChanges("5/d");
+        assertThat(passing(20, "fifty", caller)).isEqualTo(5);
+
+        nodes.admin(1).undo("fifty");
+        awaitChanges();
+        assertThat(passing(60, "fifty", caller)).isEqualTo(45);
+    }
+
+    @Test
+    void aFlooderIsFoundAcrossNodesAndBlockedForAWhile() {
+        passing(600, "fifty", caller);
+        await().untilAsserted(() -> assertThat(nodes.admin(1).top("fifty").get(0))
+                .extracting(
+                        RateLimitAdmin.BusyCaller::caller,
+                        RateLimitAdmin.BusyCaller::calls,
+                        RateLimitAdmin.BusyCaller::refused)
+                .containsExactly(caller, 600L, 550L));
+        RateLimitAdmin.CallerControl flooder =
+                nodes.admin(2).byId("fifty", nodes.admin(1).top("fifty").get(0).id());
+
+        flooder.limit("blocked", Duration.ofMinutes(5));
+        flooder.reset();
+        awaitChanges("blocked");
+        assertThat(passing(6, "fifty", caller)).isZero();
+        assertThat(passing(6, "fifty", "not " + caller)).isEqualTo(6);
+
+        nodes.advance(Duration.ofMinutes(5));
+        awaitChanges();
+        assertThat(passing(60, "fifty", caller)).isEqualTo(50);
+    }
+
+    @Test
+    void twoOperatorsAtOnceLeaveAllNodesAgreeing() {
+        for (int round = 1; round <= 10; round++) {
+            List<String> limits = List.of(round + "/d", round + "/h");
+            Stream.of(0, 1)
+                    .map(node -> CompletableFuture.runAsync(
+                            () -> nodes.admin(node).change("fifty", Map.of("per-key", limits.get(node)), null),
+                            task -> new Thread(task).start()))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+
+            onEveryNode(admin -> assertThat(admin.changes().get(0).newValue())
+                    .isIn(limits)
+                    .isEqualTo(nodes.admin(0).changes().get(0).newValue()));
+        }
+    }
+
+    @Test
+    void changesSurviveARollingRestartAndApplyFromANodesFirstCall() throws IOException {
+        nodes.admin(0).change("fifty", Map.of("mode", "shadow"), null);
+        nodes.admin(0).byKey("planned", caller).limit("blocked", null);
+
+        for (Engine old : List.copyOf(nodes.all())) {
+            nodes.stop(old);
+            addNode(SETTINGS);
+            assertThat(nodes.admin(2).changes()).map(RateLimitChange::newValue).containsExactly("shadow", "blocked");
+            awaitWhole();
+        }
+        assertThat(passing(3, "planned", caller)).isZero();
+    }
+
+    @Test
+    void aDeploymentDropsOnlyTheChangeWhoseConfiguredValueItReplaces() throws IOException {
+        nodes.admin(0).change("fifty", Map.of("per-key", "5/d", "global", "900/d"), null);
+        Map<String, String> deployed = new HashMap<>(SETTINGS);
+        deployed.put("policies.fifty.per-key", "70/d");
+
+        Engine added = addNode(deployed);
+
+        assertThat(added.policies().get("fifty").perKey()).isEqualTo(LimitSyntax.parse("70/d"));
+        awaitChanges("900/d");
+        nodes.stop(added);
+    }
+}

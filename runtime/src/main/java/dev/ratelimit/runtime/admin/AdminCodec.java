@@ -1,0 +1,124 @@
+package dev.ratelimit.runtime.admin;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The bytes of changes and reports, which docs/format.md describes. */
+final class AdminCodec {
+    private interface Writer<T> {
+        void write(DataOutputStream out, T item) throws IOException;
+    }
+
+    private interface Reader<T> {
+        T read(DataInputStream in) throws IOException;
+    }
+
+    private AdminCodec() {}
+
+    static byte[] encode(List<StoredChange> changes) {
+        return write(changes, (out, change) -> {
+            StoredChange.Target target = change.target();
+            for (String text : List.of(
+                    target.policy(),
+                    target.property(),
+                    target.callerId(),
+                    change.caller(),
+                    change.value(),
+                    change.before(),
+                    change.configured(),
+                    change.by())) {
+                out.writeUTF(text);
+            }
+            out.writeLong(change.atNanos());
+            out.writeLong(change.untilNanos());
+        });
+    }
+
+    static List<StoredChange> changes(byte[] bytes) {
+        return read(
+                bytes,
+                in -> new StoredChange(
+                        new StoredChange.Target(in.readUTF(), in.readUTF(), in.readUTF()),
+                        in.readUTF(),
+                        in.readUTF(),
+                        in.readUTF(),
+                        in.readUTF(),
+                        in.readUTF(),
+                        in.readLong(),
+                        in.readLong()));
+    }
+
+    static byte[] encodeReport(List<PolicyCalls> policies) {
+        return write(policies, (out, policy) -> {
+            out.writeUTF(policy.policy());
+            out.writeLong(policy.admitted());
+            out.writeLong(policy.refused());
+            writeBytes(out, write(policy.busiest(), AdminCodec::writeCaller));
+        });
+    }
+
+    static List<PolicyCalls> report(byte[] bytes) {
+        return read(
+                bytes,
+                in -> new PolicyCalls(
+                        in.readUTF(), in.readLong(), in.readLong(), read(readBytes(in), AdminCodec::readCaller)));
+    }
+
+    private static void writeCaller(DataOutputStream out, CallerCalls caller) throws IOException {
+        out.writeUTF(caller.id());
+        out.writeUTF(caller.caller());
+        out.writeUTF(caller.planLimit());
+        out.writeLong(caller.calls());
+        out.writeLong(caller.refused());
+    }
+
+    private static CallerCalls readCaller(DataInputStream in) throws IOException {
+        return new CallerCalls(in.readUTF(), in.readUTF(), in.readUTF(), in.readLong(), in.readLong());
+    }
+
+    /** Each item has its length in front, so that a later release can append fields. */
+    private static <T> byte[] write(List<T> items, Writer<T> writer) {
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        try {
+            for (T item : items) {
+                ByteArrayOutputStream one = new ByteArrayOutputStream();
+                writer.write(new DataOutputStream(one), item);
+                writeBytes(new DataOutputStream(all), one.toByteArray());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return all.toByteArray();
+    }
+
+    private static <T> List<T> read(byte[] bytes, Reader<T> reader) {
+        List<T> items = new ArrayList<>();
+        try {
+            for (DataInputStream all = input(bytes); all.available() > 0; ) {
+                items.add(reader.read(input(readBytes(all))));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return items;
+    }
+
+    private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
+        out.writeInt(bytes.length);
+        out.write(bytes);
+    }
+
+    private static byte[] readBytes(DataInputStream in) throws IOException {
+        return in.readNBytes(in.readInt());
+    }
+
+    private static DataInputStream input(byte[] bytes) {
+        return new DataInputStream(new ByteArrayInputStream(bytes));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.ratelimit.runtime.admin;
+
+import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an operator sees a caller: by the first part of the key, and by the address where the key has one.
+ *
+ * @param source of that first part
+ * @param fromCode whether code gave the key, which then need not be a user's name
+ */
+record CallerName(
+        KeySource source,
+        boolean fromCode,
+        @Nullable String text,
+        @Nullable Address address) {
+    private static final int MAX_LENGTH = 100;
+    private static final int SHOWN_OF_A_SECRET = 4;
+    private static final int SHORTEST_SECRET_TO_HINT_AT = 16;
+
+    static CallerName of(List<KeySource> sources, boolean fromCode, ResolvedCaller caller) {
+        String text = caller.first();
+        return new CallerName(sources.get(0), fromCode, text == null ? null : shortened(text), caller.address());
+    }
+
+    static String idOf(BucketKey bucket) {
+        return HexFormat.of().formatHex(bucket.toBytes());
+    }
+
+    static BucketKey bucketOf(String id) {
+        return BucketKey.of(HexFormat.of().parseHex(id));
+    }
+
+    /** Keeps the end too, by which a masked key is known. */
+    static String shortened(String text) {
+        return text.length() <= MAX_LENGTH
+                ? text
+                : text.substring(0, MAX_LENGTH - SHOWN_OF_A_SECRET - 1) + "…" + end(text);
+    }
+
+    String shown() {
+        if (text == null) {
+            return address == null ? "no key" : address.toString();
+        }
+        // Some APIs take their key as Basic's user name.
+        String shown =
+                switch (source.kind()) {
+                    case USER_OR_IP -> fromCode ? masked("key", text) : text;
+                    case USER, IP, CLAIM -> text;
+                    case BASIC_USER, HEADER, ARGUMENT, BEAN -> masked(source.written(), text);
+                };
+        return address == null ? shown : shown + " at " + address;
+    }
+
+    private static String masked(String label, String text) {
+        return label + " ****" + (text.length() < SHORTEST_SECRET_TO_HINT_AT ? "" : end(text));
+    }
+
+    private static String end(String text) {
+        return text.substring(text.length() - SHOWN_OF_A_SECRET);
+    }
+}

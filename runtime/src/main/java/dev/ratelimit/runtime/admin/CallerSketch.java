@@ -1,0 +1,116 @@
+package dev.ratelimit.runtime.admin;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the busiest callers in bounded memory, by the Space-Saving algorithm: a caller without a slot takes the one with
+ * the least weight, and inherits that weight. So one-off keys replace each other, and a caller with more calls than a
+ * slot's fair part is never replaced. What is reported is the calls since the caller got the slot, which is never too high.
+ *
+ * <p>Callers are hashed into small groups of slots. Each group is a sketch of its own, guarded by its own monitor, so that a
+ * call looks at few slots and threads seldom meet.
+ */
+final class CallerSketch {
+    private static final int GROUPS = 256;
+    private static final int SLOTS_IN_GROUP = 8;
+
+    private final @Nullable Slot[][] groups = new Slot[GROUPS][SLOTS_IN_GROUP];
+
+    private static final class Slot {
+        long high;
+        long low;
+        long weight;
+        long calls;
+        long refused;
+        CallerName name;
+
+        /** Null unless a plan or an override has given them. */
+        @Nullable
+        Limits planLimits;
+
+        Slot(CallerName name) {
+            this.name = name;
+        }
+
+        CallerCalls read() {
+            return new CallerCalls(
+                    CallerName.idOf(new BucketKey(high, low)),
+                    name.shown(),
+                    planLimits == null ? "" : LimitText.of(planLimits),
+                    calls,
+                    refused);
+        }
+    }
+
+    void count(LimitRequest request, ResolvedCaller caller, boolean refused) {
+        Policy policy = request.policy();
+        boolean byPlan = !caller.limits().equals(policy.perKeyLimits())
+                && !policy.liveCallers().ownLimits().containsKey(caller.bucket());
+        @Nullable Slot[] group = groups[(int) caller.bucket().high() & (GROUPS - 1)];
+        synchronized (group) {
+            Slot slot = slotOf(group, request, caller);
+            slot.weight++;
+            slot.calls++;
+            slot.refused += refused ? 1 : 0;
+            slot.planLimits = byPlan ? caller.limits() : null;
+        }
+    }
+
+    /** Up to so many callers, in no order. */
+    List<CallerCalls> busiest(int count) {
+        Comparator<CallerCalls> byCalls = Comparator.comparingLong(CallerCalls::calls);
+        PriorityQueue<CallerCalls> busiest = new PriorityQueue<>(byCalls);
+        for (@Nullable Slot[] group : groups) {
+            synchronized (group) {
+                for (Slot slot : group) {
+                    if (slot != null
+                            && (busiest.size() < count
+                                    || slot.calls > busiest.element().calls())) {
+                        busiest.add(slot.read());
+                    }
+                    if (busiest.size() > count) {
+                        busiest.remove();
+                    }
+                }
+            }
+        }
+        return List.copyOf(busiest);
+    }
+
+    private static Slot slotOf(@Nullable Slot[] group, LimitRequest request, ResolvedCaller caller) {
+        BucketKey bucket = caller.bucket();
+        Slot lightest = null;
+        int used = 0;
+        for (Slot slot : group) {
+            if (slot == null) {
+                break;
+            }
+            if (slot.high == bucket.high() && slot.low == bucket.low()) {
+                return slot;
+            }
+            lightest = lightest == null || slot.weight < lightest.weight ? slot : lightest;
+            used++;
+        }
+        CallerName name =
+                CallerName.of(request.hints().sources(), request.hints().values() != null, caller);
+        if (lightest == null || used < group.length) {
+            lightest = new Slot(name);
+            group[used] = lightest;
+        }
+        lightest.high = bucket.high();
+        lightest.low = bucket.low();
+        lightest.calls = 0;
+        lightest.refused = 0;
+        lightest.name = name;
+        return lightest;
+    }
+}

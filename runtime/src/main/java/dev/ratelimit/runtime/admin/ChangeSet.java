@@ -1,0 +1,68 @@
+package dev.ratelimit.runtime.admin;
+
+import dev.ratelimit.runtime.store.AdminChannel;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+
+/**
+ * The latest change to each target. It never changes, and merging gives the same set in any order.
+ *
+ * <p>A change that has ended or was undone stays for a while, so that a node which has missed the end cannot bring it back.
+ */
+final class ChangeSet {
+    static final ChangeSet EMPTY = new ChangeSet(List.of());
+    static final Duration ENDED_KEPT_FOR = Duration.ofDays(1);
+    static final int MAX_ENDED = 1000;
+
+    private final List<StoredChange> changes;
+    private final byte[] bytes;
+    private final long digest;
+
+    private ChangeSet(List<StoredChange> changes) {
+        this.changes = changes;
+        this.bytes = changes.isEmpty() ? AdminChannel.NO_CHANGES : AdminCodec.encode(changes);
+        CRC32 checksum = new CRC32();
+        checksum.update(bytes);
+        this.digest = checksum.getValue();
+    }
+
+    ChangeSet with(List<StoredChange> more, long nowNanos) {
+        Map<StoredChange.Target, StoredChange> latest = new TreeMap<>(StoredChange.Target.ORDER);
+        Stream.concat(changes.stream(), more.stream())
+                .forEach(
+                        change -> latest.merge(change.target(), change, BinaryOperator.maxBy(StoredChange.PRECEDENCE)));
+        latest.values().removeIf(change -> change.untilNanos() < nowNanos - ENDED_KEPT_FOR.toNanos());
+        latest.values().stream()
+                .filter(change -> !change.isInForce(nowNanos))
+                .sorted(Comparator.comparingLong(StoredChange::untilNanos).reversed())
+                .skip(MAX_ENDED)
+                .toList()
+                .forEach(oldest -> latest.remove(oldest.target()));
+        List<StoredChange> merged = List.copyOf(latest.values());
+        return merged.equals(changes) ? this : new ChangeSet(merged);
+    }
+
+    List<StoredChange> inForce(long nowNanos) {
+        return changes.stream().filter(change -> change.isInForce(nowNanos)).toList();
+    }
+
+    /** Also one that has ended. */
+    Optional<StoredChange> latest(StoredChange.Target target) {
+        return changes.stream().filter(change -> change.target().equals(target)).findFirst();
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    long digest() {
+        return digest;
+    }
+}

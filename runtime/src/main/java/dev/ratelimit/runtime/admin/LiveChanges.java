@@ -1,0 +1,135 @@
+package dev.ratelimit.runtime.admin;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.LiveCallers;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.PolicyRegistry;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+
+/**
+ * This node's copy of the changes. It keeps the registry's policies equal to the configured ones plus the changes in force,
+ * and logs each change as it takes effect here. Its monitor guards everything, and nothing that holds it waits for the network.
+ */
+final class LiveChanges {
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit.admin");
+
+    private final long startedSystemNanos = System.nanoTime();
+    private final Map<String, Policy> configured;
+    private final PolicyRegistry policies;
+    private final Function<Policy, List<KeySource>> keySources;
+    private final Clock clock;
+    private ChangeSet changes = ChangeSet.EMPTY;
+    private List<StoredChange> applied = List.of();
+    private boolean countsCallers;
+
+    LiveChanges(PolicyRegistry policies, Function<Policy, List<KeySource>> keySources, Clock clock) {
+        this.configured = policies.all().stream().collect(Collectors.toMap(Policy::name, policy -> policy));
+        this.policies = policies;
+        this.keySources = keySources;
+        this.clock = clock;
+    }
+
+    synchronized ChangeSet all() {
+        return changes;
+    }
+
+    /** The changes that this node follows. */
+    synchronized List<StoredChange> applied() {
+        return applied;
+    }
+
+    /** Also ends the changes whose time is over. */
+    synchronized void merge(List<StoredChange> more) {
+        long now = clock.nanos();
+        changes = changes.with(more, now);
+        List<StoredChange> next = changes.inForce(now).stream()
+                .filter(change -> configured.containsKey(change.target().policy()) && !isOutdated(change))
+                .toList();
+        if (!next.equals(applied)) {
+            log(next, now);
+            applied = next;
+            replacePolicies();
+        }
+    }
+
+    synchronized void countCallers() {
+        countsCallers = true;
+        replacePolicies();
+    }
+
+    /** The changes in force that this node's configuration has overtaken. */
+    synchronized List<StoredChange> outdated() {
+        return changes.inForce(clock.nanos()).stream().filter(this::isOutdated).toList();
+    }
+
+    /** What a change to the target replaces. For a caller that is the policy's key, without which an id means nothing. */
+    String configured(StoredChange.Target target) {
+        Policy policy = configured.get(target.policy());
+        if (policy == null) {
+            return StoredChange.NO_VALUE;
+        }
+        return target.isCaller()
+                ? keySources.apply(policy).stream().map(KeySource::written).collect(Collectors.joining(", "))
+                : LiveProperty.named(target.property()).valueIn(policy);
+    }
+
+    /** Of a deployment and a change, the later one wins. So a change made during a rollout holds on the new nodes too. */
+    private boolean isOutdated(StoredChange change) {
+        long startedNanos = clock.nanos() - (System.nanoTime() - startedSystemNanos);
+        return change.atNanos() < startedNanos && !change.configured().equals(configured(change.target()));
+    }
+
+    private void replacePolicies() {
+        for (Policy original : configured.values()) {
+            Policy policy = original;
+            Map<BucketKey, Limits> ownLimits = new HashMap<>();
+            for (StoredChange change : applied) {
+                StoredChange.Target target = change.target();
+                if (!target.policy().equals(policy.name())) {
+                    continue;
+                }
+                try {
+                    if (target.isCaller()) {
+                        ownLimits.put(CallerName.bucketOf(target.callerId()), LimitSyntax.parse(change.value()));
+                    } else {
+                        policy = LiveProperty.named(target.property()).set(policy, change.value());
+                    }
+                } catch (IllegalArgumentException ofALaterRelease) {
+                    LOG.warnf(
+                            "This node cannot follow a change to rate limit policy '%s': %s",
+                            policy.name(), ofALaterRelease.getMessage());
+                }
+            }
+            policies.replace(policy.with(LiveCallers.of(countsCallers, ownLimits)));
+        }
+    }
+
+    private void log(List<StoredChange> next, long nowNanos) {
+        Set<StoredChange> before = Set.copyOf(applied);
+        next.stream()
+                .filter(change -> !before.contains(change))
+                .forEach(change -> LOG.info(ChangeView.of(change, nowNanos)));
+        Set<StoredChange.Target> stillChanged =
+                next.stream().map(StoredChange::target).collect(Collectors.toSet());
+        for (StoredChange ended : applied) {
+            if (!stillChanged.contains(ended.target())) {
+                LOG.info(changes.latest(ended.target())
+                        .filter(latest -> latest.value().isEmpty())
+                        .map(undone -> ChangeView.of(undone, nowNanos).toString())
+                        .orElseGet(() -> "%s is back from '%s' to '%s', because the change has ended"
+                                .formatted(
+                                        ChangeView.of(ended, nowNanos).subject(), ended.value(), ended.otherwise())));
+            }
+        }
+    }
+}

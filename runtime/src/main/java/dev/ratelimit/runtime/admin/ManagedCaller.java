@@ -1,0 +1,102 @@
+package dev.ratelimit.runtime.admin;
+
+import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.Usage;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.policy.Policy;
+import io.smallrye.mutiny.Uni;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A caller whom an operator has looked up.
+ *
+ * @param plan the limits that a plan or an override gives the caller, as far as is known
+ */
+record ManagedCaller(
+        Administration admin, Operator operator, String policyName, String id, String caller, Optional<Limits> plan)
+        implements RateLimitAdmin.CallerControl {
+    static StoredChange.Target limitOf(String policy, String id) {
+        return new StoredChange.Target(policy, StoredChange.Target.CALLER_LIMIT, id);
+    }
+
+    @Override
+    public String limit() {
+        return LimitText.of(limits());
+    }
+
+    @Override
+    public List<String> limit(String limit, @Nullable Duration duration) {
+        return setLimit(LimitText.of(RejectedInput.checking("limit", () -> LimitSyntax.parse(limit))), duration);
+    }
+
+    @Override
+    public Optional<RateLimitChange> ownLimit() {
+        return operator.changes().stream()
+                .filter(change ->
+                        change.policy().equals(policyName) && change.callerId().equals(Optional.of(id)))
+                .findFirst();
+    }
+
+    @Override
+    public List<String> removeLimit() {
+        return setLimit("", null);
+    }
+
+    @Override
+    public Usage usage() {
+        return usageAfter(new Op.Read(), limits());
+    }
+
+    /** A blocked caller has no bucket, but gets the usual one back when the block ends. */
+    @Override
+    public void reset() {
+        Limits limits = limits().hasBucket() ? limits() : usualLimits();
+        String used = usageAfter(new Op.Read(), limits).used() + " used";
+        usageAfter(new Op.Reset(), limits);
+        admin.announce(new StoredChange(
+                new StoredChange.Target(policyName, "bucket", id),
+                caller,
+                "0 used",
+                used,
+                "",
+                operator.name(),
+                admin.parts.clock().nanos(),
+                StoredChange.NO_END));
+    }
+
+    @Override
+    public String toString() {
+        return "Caller " + id;
+    }
+
+    private List<String> setLimit(String limit, @Nullable Duration duration) {
+        return operator.apply(List.of(new Administration.Edit(limitOf(policyName, id), caller, limit)), duration);
+    }
+
+    private Usage usageAfter(Op op, Limits limits) {
+        Operator.checkThread();
+        return Uni.createFrom()
+                .completionStage(admin.parts.buckets().usageAfter(policy().bucket(CallerName.bucketOf(id), limits), op))
+                .await()
+                .indefinitely();
+    }
+
+    private Limits limits() {
+        return policy().liveCallers().ownLimits().getOrDefault(CallerName.bucketOf(id), usualLimits());
+    }
+
+    private Limits usualLimits() {
+        return plan.orElse(policy().perKeyLimits());
+    }
+
+    private Policy policy() {
+        return admin.parts.policies().get(policyName);
+    }
+}

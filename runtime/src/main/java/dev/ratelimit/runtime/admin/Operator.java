@@ -1,0 +1,237 @@
+package dev.ratelimit.runtime.admin;
+
+import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.Origin;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.config.Durations;
+import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.policy.LiveCallers;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.PolicyRegistry;
+import dev.ratelimit.runtime.store.AdminChannel;
+import dev.ratelimit.runtime.store.StoreUnavailableException;
+import io.vertx.core.Context;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one operator can see and do, from code or through the routes. It checks all input before it changes anything. */
+public final class Operator implements RateLimitAdmin {
+
+    private static final Pattern ID = Pattern.compile("[0-9a-f]{32}");
+
+    private final Administration admin;
+    private final Supplier<String> who;
+
+    /** The nodes, and what they have counted. The busiest callers are listed by policy. */
+    public record Overview(
+            List<AdminChannel.Member> nodes, List<PolicyStatus> policies, Map<String, List<BusyCaller>> top) {}
+
+    private record Status(
+            String name, Optional<String> perKey, Optional<String> global, String mode, long admitted, long refused)
+            implements PolicyStatus {}
+
+    Operator(Administration admin, Supplier<String> who) {
+        this.admin = admin;
+        this.who = who;
+    }
+
+    public Overview overview() {
+        ClusterReport report = report();
+        List<PolicyStatus> policies = admin.parts.policies().all().stream()
+                .map(policy -> status(policy, report.calls(policy.name())))
+                .toList();
+        return new Overview(
+                report.members(),
+                policies,
+                policies.stream().map(PolicyStatus::name).collect(Collectors.toMap(name -> name, report::top)));
+    }
+
+    @Override
+    public List<PolicyStatus> policies() {
+        return overview().policies();
+    }
+
+    public PolicyStatus status(String name) {
+        PolicyCalls calls = report().calls(name);
+        return status(policy(name), calls);
+    }
+
+    @Override
+    public List<RateLimitChange> changes() {
+        long now = admin.parts.clock().nanos();
+        return admin.changes.applied().stream()
+                .<RateLimitChange>map(change -> ChangeView.of(change, now))
+                .toList();
+    }
+
+    @Override
+    public List<String> change(String name, Map<String, String> values, @Nullable Duration duration) {
+        Policy policy = policy(name);
+        if (values.isEmpty()) {
+            throw RejectedInput.invalid(null, "There is nothing to change. Give per-key, global or mode.");
+        }
+        List<Administration.Edit> edits = new ArrayList<>();
+        values.forEach((field, value) -> {
+            LiveProperty property = LiveProperty.named(field);
+            edits.add(edit(
+                    name,
+                    property,
+                    property.valueIn(RejectedInput.checking(field, () -> property.set(policy, value)))));
+        });
+        return apply(edits, duration);
+    }
+
+    @Override
+    public List<String> undo(String name, String... properties) {
+        policy(name);
+        Stream<LiveProperty> undone = properties.length == 0
+                ? Stream.of(LiveProperty.values())
+                : Stream.of(properties).map(LiveProperty::named).distinct();
+        return apply(undone.map(property -> edit(name, property, "")).toList(), null);
+    }
+
+    @Override
+    public List<BusyCaller> top(String name) {
+        policy(name);
+        return report().top(name);
+    }
+
+    @Override
+    public CallerControl byKey(String name, String... values) {
+        Policy policy = policy(name);
+        if (Stream.of(values).allMatch(value -> value == null || value.isBlank())) {
+            throw RejectedInput.invalid("key", "It is empty. A caller without a key is named by address.");
+        }
+        return named(
+                policy, RejectedInput.checking("key", () -> anyCaller(policy).withKey(name, values)));
+    }
+
+    @Override
+    public CallerControl byAddress(String name, String address) {
+        Policy policy = policy(name);
+        return named(
+                policy,
+                RejectedInput.checking("address", () -> anyCaller(policy).withAddress(address.strip())));
+    }
+
+    @Override
+    public CallerControl byId(String name, String written) {
+        policy(name);
+        String id = written.strip().toLowerCase(Locale.ROOT);
+        if (!ID.matcher(id).matches()) {
+            throw RejectedInput.invalid("id", "An id has 32 hexadecimal digits. Take one from the busiest callers.");
+        }
+        Optional<CallerCalls> seen = report().caller(name, id);
+        String caller = seen.map(CallerCalls::caller)
+                .or(() -> admin.changes
+                        .all()
+                        .latest(ManagedCaller.limitOf(name, id))
+                        .map(StoredChange::caller))
+                .orElseThrow(() -> new RejectedInput(
+                        404,
+                        "id",
+                        "No busy caller of the last minute has this id. Name the caller by key or address."));
+        return new ManagedCaller(admin, this, name, id, caller, seen.flatMap(Operator::planLimits));
+    }
+
+    List<String> apply(List<Administration.Edit> edits, @Nullable Duration duration) {
+        if (duration != null && (duration.toMillis() <= 0 || duration.compareTo(Durations.MAX) > 0)) {
+            throw RejectedInput.invalid("for", "Give a time from 1ms to " + Durations.MAX.toDays() + "d, or none.");
+        }
+        if (!admin.parts.enabled()) {
+            throw new RejectedInput(409, null, "Rate limits are switched off by quarkus.rate-limit.enabled=false.");
+        }
+        ClusterReport report = report();
+        if (report.mostAreSilent()) {
+            throw new StoreUnavailableException();
+        }
+        admin.apply(edits, duration, name());
+        return report.warnings();
+    }
+
+    String name() {
+        return CallerName.shortened(who.get());
+    }
+
+    static void checkThread() {
+        if (Context.isOnEventLoopThread()) {
+            throw new IllegalStateException(
+                    "RateLimitAdmin would block an event loop. Call it from a worker (@Blocking)");
+        }
+    }
+
+    /** A plan that comes from a role or a claim is known only from the caller's own calls. */
+    private CallerControl named(Policy policy, CallerHints hints) {
+        ResolvedCaller caller = admin.parts.callers().withoutPlan(policy, hints);
+        String id = CallerName.idOf(caller.bucket());
+        Optional<CallerCalls> seen = report().caller(policy.name(), id);
+        Optional<Limits> plan = seen.flatMap(Operator::planLimits)
+                .or(() -> Optional.of(admin.parts
+                                .callers()
+                                .resolve(policy.with(LiveCallers.of(true, Map.of())), hints, Origin.NOWHERE)
+                                .join()
+                                .limits())
+                        .filter(limits -> !limits.equals(policy.perKeyLimits())));
+        return new ManagedCaller(
+                admin,
+                this,
+                policy.name(),
+                id,
+                seen.map(CallerCalls::caller)
+                        .orElseGet(() ->
+                                CallerName.of(hints.sources(), false, caller).shown()),
+                plan);
+    }
+
+    private CallerHints anyCaller(Policy policy) {
+        return CallerHints.of(admin.parts.keySources().apply(policy), null);
+    }
+
+    private ClusterReport report() {
+        checkThread();
+        return admin.report();
+    }
+
+    private Policy policy(String name) {
+        PolicyRegistry policies = admin.parts.policies();
+        if (!policies.contains(name)) {
+            throw new RejectedInput(
+                    404,
+                    null,
+                    "There is no policy '" + CallerName.shortened(name) + "'. There are "
+                            + policies.all().stream().map(Policy::name).toList() + ".");
+        }
+        return policies.get(name);
+    }
+
+    private static Optional<Limits> planLimits(CallerCalls seen) {
+        return Optional.of(seen.planLimit()).filter(text -> !text.isEmpty()).map(LimitSyntax::parse);
+    }
+
+    private static Administration.Edit edit(String policy, LiveProperty property, String value) {
+        return new Administration.Edit(new StoredChange.Target(policy, property.written, ""), "", value);
+    }
+
+    private static PolicyStatus status(Policy policy, PolicyCalls calls) {
+        return new Status(
+                policy.name(),
+                Optional.ofNullable(policy.perKey()).map(LimitText::of),
+                Optional.ofNullable(policy.global()).map(LimitText::of),
+                LiveProperty.MODE.valueIn(policy),
+                calls.admitted(),
+                calls.refused());
+    }
+}

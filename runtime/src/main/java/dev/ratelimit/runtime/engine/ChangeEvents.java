@@ -1,0 +1,27 @@
+package dev.ratelimit.runtime.engine;
+
+import dev.ratelimit.RateLimitChange;
+import jakarta.enterprise.event.Event;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+
+/** Fires each change as a CDI event. The change has been made, so an observer that fails is only logged. */
+final class ChangeEvents implements Consumer<RateLimitChange> {
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit.admin");
+
+    private final Event<RateLimitChange> event;
+
+    ChangeEvents(Event<RateLimitChange> event) {
+        this.event = event;
+    }
+
+    @Override
+    public void accept(RateLimitChange change) {
+        try {
+            event.fireAsync(change);
+            event.fire(change);
+        } catch (RuntimeException e) {
+            LOG.error("An observer of rate limit changes has failed", e);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.ratelimit.runtime.policy;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.Map;
+
+/**
+ * What administration asks of a policy about its callers.
+ *
+ * @param counted whether the busiest are being looked for
+ * @param ownLimits those that an operator has given to single callers, by their buckets
+ * @param mayQueue whether any of those has a queue
+ */
+public record LiveCallers(boolean counted, Map<BucketKey, Limits> ownLimits, boolean mayQueue) {
+    public static final LiveCallers NONE = of(false, Map.of());
+
+    public static LiveCallers of(boolean counted, Map<BucketKey, Limits> ownLimits) {
+        return new LiveCallers(
+                counted, Map.copyOf(ownLimits), ownLimits.values().stream().anyMatch(Limits::queues));
+    }
+
+    /** Whether callers must be told apart, even under a policy that has only a global limit. */
+    public boolean needKeys() {
+        return counted || !ownLimits.isEmpty();
+    }
+}
