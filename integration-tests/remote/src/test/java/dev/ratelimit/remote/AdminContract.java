@@ -129,9 +129,11 @@ abstract class AdminContract {
                     .toList()
                     .forEach(CompletableFuture::join);
 
-            onEveryNode(admin -> assertThat(admin.changes().get(0).newValue())
-                    .isIn(limits)
-                    .isEqualTo(nodes.admin(0).changes().get(0).newValue()));
+            onEveryNode(admin -> assertThat(admin.changes())
+                    .map(RateLimitChange::newValue)
+                    .hasSize(1)
+                    .isSubsetOf(limits)
+                    .containsExactly(nodes.admin(0).changes().get(0).newValue()));
         }
     }
 
