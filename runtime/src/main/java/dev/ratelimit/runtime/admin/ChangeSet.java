@@ -1,6 +1,5 @@
 package dev.ratelimit.runtime.admin;
 
-import dev.ratelimit.runtime.store.AdminChannel;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -27,7 +26,7 @@ final class ChangeSet {
 
     private ChangeSet(List<StoredChange> changes) {
         this.changes = changes;
-        this.bytes = changes.isEmpty() ? AdminChannel.NO_CHANGES : AdminCodec.encode(changes);
+        this.bytes = AdminCodec.encode(changes);
         CRC32 checksum = new CRC32();
         checksum.update(bytes);
         this.digest = checksum.getValue();

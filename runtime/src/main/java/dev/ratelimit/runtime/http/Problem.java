@@ -3,7 +3,7 @@ package dev.ratelimit.runtime.http;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.entry.InvalidCostException;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -43,16 +43,10 @@ public record Problem(int status, String detail, String policy, long retryAfterS
 
     /** Answers a request that no REST implementation is handling. */
     public void send(RoutingContext routing) {
-        HttpServerResponse response = routing.response();
+
         if (retryAfterSeconds > 0) {
-            response.headers().set(QuotaFields.RETRY_AFTER, Long.toString(retryAfterSeconds));
+            routing.response().headers().set(QuotaFields.RETRY_AFTER, Long.toString(retryAfterSeconds));
         }
-        // An unread body would hold up the next request on the connection.
-        if (!routing.request().isEnded()) {
-            routing.request().resume();
-        }
-        response.setStatusCode(status)
-                .putHeader(io.vertx.core.http.HttpHeaders.CONTENT_TYPE, MEDIA_TYPE)
-                .end(io.vertx.core.buffer.Buffer.buffer(json()));
+        Responses.send(routing, status, MEDIA_TYPE, Buffer.buffer(json()));
     }
 }

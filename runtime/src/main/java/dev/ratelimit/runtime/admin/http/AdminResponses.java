@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.admin.http;
 
 import dev.ratelimit.runtime.admin.RejectedInput;
 import dev.ratelimit.runtime.http.Problem;
+import dev.ratelimit.runtime.http.Responses;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.Json;
@@ -16,18 +17,13 @@ final class AdminResponses {
     private AdminResponses() {}
 
     static void send(RoutingContext routing, int status, String mediaType, Buffer body) {
-        // An unread body would hold up the next request on the connection.
-        if (!routing.request().isEnded()) {
-            routing.request().resume();
-        }
+
         routing.response()
-                .setStatusCode(status)
-                .putHeader("Content-Type", mediaType)
                 .putHeader("Content-Security-Policy", CONTENT_POLICY)
                 .putHeader("X-Frame-Options", "DENY")
                 .putHeader("X-Content-Type-Options", "nosniff")
-                .putHeader("Cache-Control", "no-store")
-                .end(body);
+                .putHeader("Cache-Control", "no-store");
+        Responses.send(routing, status, mediaType, body);
     }
 
     static void json(RoutingContext routing, Object value) {

@@ -6,6 +6,7 @@ import static io.vertx.core.http.HttpMethod.PATCH;
 import static io.vertx.core.http.HttpMethod.PUT;
 
 import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.runtime.admin.Operator;
 import dev.ratelimit.runtime.admin.RejectedInput;
 import dev.ratelimit.runtime.engine.Engine;
@@ -62,12 +63,7 @@ final class AdminRoutes {
                                 AdminJson.status(operator.overview(), operator.changes(), engine.storage())));
         resource(
                 "/changes", Map.of(GET, (routing, operator) -> AdminJson.array(operator.changes(), AdminJson::change)));
-        resource(
-                "/policies",
-                Map.of(
-                        GET,
-                        (routing, operator) -> AdminJson.array(
-                                operator.policies(), policy -> AdminJson.policy(policy, operator.changes()))));
+        resource("/policies", Map.of(GET, (routing, operator) -> policies(operator)));
         resource("/policies/:name", Map.of(GET, AdminRoutes::policy, PATCH, AdminRoutes::change));
         resource("/policies/:name/change", Map.of(DELETE, AdminRoutes::undo));
         resource(
@@ -91,6 +87,12 @@ final class AdminRoutes {
             routing.response().putHeader("Allow", allowed);
             AdminResponses.problem(routing, 405, "This route takes " + allowed + ".");
         });
+    }
+
+    private static JsonArray policies(Operator operator) {
+        List<RateLimitAdmin.PolicyStatus> policies = operator.policies();
+        List<RateLimitChange> changes = operator.changes();
+        return AdminJson.array(policies, policy -> AdminJson.policy(policy, changes));
     }
 
     private static JsonObject policy(RoutingContext routing, Operator operator) {
