@@ -129,11 +129,14 @@ public final class BucketCache {
         return distribution.getCacheTopology().getPhase() == CacheTopology.Phase.CONFLICT_RESOLUTION;
     }
 
-    /** Whether every bucket has all the copies that the present nodes can hold, and none is on the move. */
+    /**
+     * Whether every bucket has all the copies that the present nodes can hold, and none is on the move. A cache that lacks
+     * one of them has yet to merge, and a node that leaves during a merge can stop others from joining.
+     */
     public boolean isSettled(int nodes) {
         LocalizedCacheTopology topology = distribution.getCacheTopology();
         if (topology.getPhase() != CacheTopology.Phase.NO_REBALANCE
-                || topology.getMembers().size() > nodes) {
+                || topology.getMembers().size() != nodes) {
             return false;
         }
         int wanted = Math.min(
