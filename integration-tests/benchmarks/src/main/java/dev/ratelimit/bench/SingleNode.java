@@ -29,13 +29,19 @@ record SingleNode(Process process, Wrk wrk) implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
-        long deadline = System.nanoTime() + START_WITHIN.toNanos();
-        while (!Files.readString(log).contains("Listening on: ")) {
-            Sample.check(
-                    node.isAlive() && System.nanoTime() - deadline < 0, "the application did not start. See " + log);
-            Thread.sleep(100);
+        try {
+            long deadline = System.nanoTime() + START_WITHIN.toNanos();
+            while (!Files.readString(log).contains("Listening on: ")) {
+                Sample.check(
+                        node.isAlive() && System.nanoTime() - deadline < 0,
+                        "the application did not start. See " + log);
+                Thread.sleep(100);
+            }
+            return new SingleNode(node, Wrk.of(List.of(URI.create("http://127.0.0.1:" + port)), directory));
+        } catch (Exception e) {
+            node.destroy();
+            throw e;
         }
-        return new SingleNode(node, Wrk.of(List.of(URI.create("http://127.0.0.1:" + port)), directory));
     }
 
     @Override
