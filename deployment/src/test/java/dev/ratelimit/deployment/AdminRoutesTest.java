@@ -40,6 +40,8 @@ class AdminRoutesTest {
             .pair.key=header:X-API-Key, ip
             .pair.per-key=2/h
             .open.global=100/h
+            .spare.global=1/h
+            .spare.mode=disabled
             quarkus.rate-limit.admin.role=olga
             quarkus.http.auth.basic=true
             """);
@@ -60,6 +62,11 @@ class AdminRoutesTest {
         @Path("open")
         @RateLimited("open")
         public void open() {}
+
+        @GET
+        @Path("spare")
+        @RateLimited("spare")
+        public void spare() {}
     }
 
     @Singleton
@@ -155,6 +162,15 @@ class AdminRoutesTest {
 
         ok("DELETE", "/api/caller/limit" + id, "");
         assertThat(calls(4, SECRET)).containsExactly(204, 204, 204, 429);
+    }
+
+    @Test
+    void aPolicyThatStartedDisabledCanBeEnforced() {
+        assertThat(Apps.statuses(2, "/spare")).containsOnly(204);
+
+        ok("PATCH", "/spare", "{'mode':'enforce'}");
+
+        assertThat(Apps.statuses(2, "/spare")).containsExactly(204, 429);
     }
 
     @Test

@@ -7,10 +7,6 @@ import dev.ratelimit.RateLimited;
 import io.quarkus.test.QuarkusDevModeTest;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -20,13 +16,14 @@ class LiveReloadTest {
     @RegisterExtension
     static final QuarkusDevModeTest APP = new QuarkusDevModeTest()
             .withApplicationRoot(jar -> jar.addClass(Resource.class)
-                    .addAsResource(new StringAsset(Apps.expand("""
+                    .addAsResource(
+                            new StringAsset(Apps.expand("""
                     .default.per-key=1/h
                     quarkus.rate-limit.cluster.bind-address=127.0.0.1
                     quarkus.rate-limit.cluster.port=%d
                     quarkus.rate-limit.cluster.members=127.0.0.1
                     quarkus.rate-limit.store.timeout=10s
-                    """.formatted(freePort()))), "application.properties"));
+                    """.formatted(Apps.freePort()))), "application.properties"));
 
     @Path("/")
     public static class Resource {
@@ -57,13 +54,5 @@ class LiveReloadTest {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().contains(name))
                 .count();
-    }
-
-    private static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

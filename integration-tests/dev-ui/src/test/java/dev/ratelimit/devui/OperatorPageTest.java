@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.RateLimiter;
 import io.quarkus.test.QuarkusDevModeTest;
+import io.restassured.response.Response;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -72,10 +73,16 @@ class OperatorPageTest {
         }
     }
 
+    private static Response answerTo(String user) {
+        return given().queryParam("user", user).get(Browser.APPLICATION + "/shop");
+    }
+
     private static int call(String user) {
-        return given().queryParam("user", user)
-                .get(Browser.APPLICATION + "/shop")
-                .statusCode();
+        return answerTo(user).statusCode();
+    }
+
+    private static String retryAfter(String user) {
+        return answerTo(user).header("Retry-After");
     }
 
     private static void aKeyStaysText(Browser browser) {
@@ -92,11 +99,13 @@ class OperatorPageTest {
         browser.click(CALLER + "[name=block]");
         browser.sees("#changes", "limit of " + MARKUP, "blocked", "olga");
         assertThat(call(MARKUP)).isEqualTo(429);
+        assertThat(retryAfter(MARKUP)).as("blocked").isNull();
         assertThat(browser.count("img, b")).isZero();
 
         browser.click("#changes [name=undo]");
         browser.sees("#changes", "The configured values apply");
         assertThat(call(MARKUP)).isEqualTo(429);
+        assertThat(retryAfter(MARKUP)).as("only drained").isNotNull();
     }
 
     private static void changeWithTheKeyboard(Browser browser) {

@@ -75,6 +75,7 @@ class BusiestCallersTest {
         "header:X-API-Key, 7, header:x-api-key ****",
         "header:X-API-Key, 123456789012, header:x-api-key ****9012",
         "basic-user, 7, basic-user ****",
+        "user-or-ip, 123456789012, key ****9012",
         "claim:tenant, 7, caller-7"
     })
     void keysThatMayBeSecretsAreMasked(String key, long caller, String shown) {
