@@ -102,7 +102,12 @@ public interface RateLimitAdmin {
 
         Usage usage();
 
-        /** Fills the caller's bucket, and ends any pause. */
+        /** How long the caller's lockout, or a pause of their bucket, still lasts. */
+        default Optional<Duration> lockout() {
+            return Optional.empty();
+        }
+
+        /** Fills the caller's bucket, and ends any pause or lockout. */
         void reset();
     }
 }

@@ -50,13 +50,23 @@ final class AnnotationReader {
                         + ". To free a method, use @NotRateLimited");
             }
             if (tokens != 1 && !text(annotation, "costFrom").isEmpty()) {
-                error.accept("cost and costFrom are both set. Keep one");
+                error.accept("cost and costFrom are both set. Keep one, or use defaultCost for a missing value");
+            }
+            boolean hasCostFrom = !text(annotation, "costFrom").isEmpty();
+            AnnotationValue defaultCost = annotation.value("defaultCost");
+            long whenMissing = defaultCost == null ? 0 : defaultCost.asLong();
+            if (whenMissing < 0 || whenMissing > Limit.MAX_TOKENS) {
+                error.accept("defaultCost=" + whenMissing + " must be from 1 to " + Limit.MAX_TOKENS);
+            }
+            if (whenMissing > 0 && !hasCostFrom) {
+                error.accept(
+                        "defaultCost is for a missing value at costFrom, which is not set. Add costFrom, or use cost");
             }
             Long maxWait = attribute(annotation, "maxWait", error, AnnotationReader::maxWait);
             Consumer<String> pathError = problem -> errors.add(Names.place(member.method()) + ": " + problem);
             uses.add(new MethodSpec.Annotation(
                     policy,
-                    tokens,
+                    hasCostFrom ? whenMissing : tokens,
                     Objects.requireNonNullElse(maxWait, Limit.FOREVER),
                     attribute(annotation, "keyFrom", pathError, written -> paths.key(written, member)),
                     attribute(annotation, "costFrom", pathError, written -> paths.cost(written, member))));

@@ -39,8 +39,11 @@ class HttpProcessor {
         AdditionalBeanBuildItem.Builder beans =
                 AdditionalBeanBuildItem.builder().setUnremovable();
         if (capabilities.isPresent(Capability.VERTX_HTTP)) {
-            beans.addBeanClasses(
-                    List.of(HTTP + "HttpCallContexts", HTTP + "ProblemRoutes", ENTRY + "paths.PathFilters"));
+            beans.addBeanClasses(List.of(
+                    HTTP + "HttpCallContexts",
+                    HTTP + "ProblemRoutes",
+                    HTTP + "Challenges",
+                    ENTRY + "paths.PathFilters"));
         }
         if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
             beans.addBeanClass(ENTRY + "rest.QuarkusRestLayer");

@@ -10,7 +10,7 @@ import dev.ratelimit.runtime.entry.ScopedCallContexts;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
 import dev.ratelimit.runtime.entry.cdi.Interception;
 import dev.ratelimit.runtime.entry.cdi.RateLimitInterceptor;
-import dev.ratelimit.runtime.observe.RefusalEvents;
+import dev.ratelimit.runtime.observe.DecisionEvents;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
@@ -47,7 +47,7 @@ class RateLimitProcessor {
                         Interception.class,
                         EngineProducer.class,
                         RegistryTls.class,
-                        RefusalEvents.class,
+                        DecisionEvents.class,
                         RateLimiterImpl.class,
                         ScopedCallContexts.class)
                 .setUnremovable()

@@ -38,7 +38,7 @@ class ArchitectureTest {
                 "store.fallback | .bucket .time .store org.jboss.logging com.github.benmanes.caffeine..",
                 "store.shared   | .bucket .time .store .store.fallback",
                 "store.shares   | .bucket .time .store .store.codec org.jboss.logging",
-                "policy         | .bucket .store .caller.address",
+                "policy         | .bucket .time .store .caller.address",
                 "limiter        | .bucket .time .store .policy .caller dev.ratelimit",
                 "config         | .bucket .store .store.codec .policy .caller.address io.netty.util io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."
             })
@@ -63,6 +63,8 @@ class ArchitectureTest {
                 .resideOutsideOfPackages(RUNTIME + "bucket", RUNTIME + "store.codec")
                 .and()
                 .doNotBelongToAnyOf(LimitSyntax.class, LimitText.class)
+                .and()
+                .doNotHaveSimpleName("KindSyntax")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Stream.concat(Stream.of(Limit.class.getPermittedSubclasses()), Stream.of(Level.class))

@@ -3,15 +3,19 @@ package dev.ratelimit.runtime.admin;
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.Usage;
+import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,10 +58,19 @@ record ManagedCaller(
         return usageAfter(new Op.Read(), limits());
     }
 
-    /** A blocked caller has no bucket, but gets the usual one back when the block ends. */
+    @Override
+    public Optional<Duration> lockout() {
+        Limits limits = countedLimits();
+        if (!limits.hasBucket()) {
+            return Optional.empty();
+        }
+        BucketState state = await(() -> admin.parts.buckets().apply(bucket(limits), new Op.Read()));
+        return Optional.of(Duration.ofNanos(state.pausedNanos(state.atNanos()))).filter(left -> !left.isZero());
+    }
+
     @Override
     public void reset() {
-        Limits limits = limits().hasBucket() ? limits() : usualLimits();
+        Limits limits = countedLimits();
         String used = usageAfter(new Op.Read(), limits).used() + " used";
         usageAfter(new Op.Reset(), limits);
         admin.announce(new StoredChange(
@@ -81,11 +94,21 @@ record ManagedCaller(
     }
 
     private Usage usageAfter(Op op, Limits limits) {
+        return await(() -> admin.parts.buckets().usageAfter(bucket(limits), op));
+    }
+
+    private static <T> T await(Supplier<CompletableFuture<T>> action) {
         Operator.checkThread();
-        return Uni.createFrom()
-                .completionStage(admin.parts.buckets().usageAfter(policy().bucket(CallerName.bucketOf(id), limits), op))
-                .await()
-                .indefinitely();
+        return Uni.createFrom().completionStage(action.get()).await().indefinitely();
+    }
+
+    private BucketRef bucket(Limits limits) {
+        return policy().bucket(CallerName.bucketOf(id), limits, admin.parts.clock());
+    }
+
+    /** A blocked caller has no bucket, but gets the usual one back when the block ends. */
+    private Limits countedLimits() {
+        return limits().hasBucket() ? limits() : usualLimits();
     }
 
     private Limits limits() {

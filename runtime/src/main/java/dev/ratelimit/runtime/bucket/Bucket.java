@@ -1,11 +1,13 @@
 package dev.ratelimit.runtime.bucket;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A working copy of a bucket at one instant. One algorithm serves token bucket, queue and meter: the tokens used leak
  * at the rate, and a call passes within the burst, waits within the queue and is refused beyond it.
+ * Calendar quotas and calls in progress are counted beside the rates, in {@link QuotaCounts} and {@link OpenCalls}.
  *
  * <p>It belongs to one thread, and the same steps on the same state always give the same result.
  */
@@ -18,11 +20,17 @@ public final class Bucket {
     private final long atNanos;
     private final Level[] levels;
     private History history;
+    private QuotaCounts quotas = QuotaCounts.NONE;
+    private OpenCalls calls = OpenCalls.NONE;
+    private OpenCalls.@Nullable Ceiling ceiling;
+
+    /** That of the node whose calls are being decided. */
+    private OpenCalls.@Nullable Report own;
 
     /** Opens a stored state, or a full bucket if there is none, and leaks it up to {@code nowNanos}. */
     public Bucket(@Nullable BucketState stored, Limits limits, long nowNanos) {
         this.limits = limits;
-        this.levels = new Level[limits.size()];
+        this.levels = new Level[limits.rateCount()];
         if (stored == null || stored.isExpired(nowNanos)) {
             atNanos = nowNanos;
             history = History.startingAt(nowNanos);
@@ -30,8 +38,15 @@ public final class Bucket {
         } else {
             atNanos = Math.max(stored.atNanos(), nowNanos);
             history = stored.history();
-            for (int i = 0; i < levels.length; i++) {
-                levels[i] = stored.levelFor(limits, i).minus(limits.get(i).leakedIn(atNanos - stored.atNanos()));
+            quotas = stored.quotas().withoutPast(atNanos);
+            calls = stored.calls().withoutLapsed(atNanos);
+            ceiling = calls.ceiling();
+            if (stored.refilledAtNanos() < nowNanos) {
+                empty();
+            } else {
+                for (int i = 0; i < levels.length; i++) {
+                    levels[i] = stored.levelFor(limits, i).minus(limits.rate(i).leakedIn(atNanos - stored.atNanos()));
+                }
             }
         }
     }
@@ -39,9 +54,28 @@ public final class Bucket {
     public BucketState state() {
         long emptyAt = Math.max(atNanos, history.pausedUntilNanos());
         for (int i = 0; i < levels.length; i++) {
-            emptyAt = Math.max(emptyAt, atNanos + limits.get(i).nanosToFall(levels[i], 0));
+            emptyAt = Math.max(emptyAt, atNanos + limits.rate(i).nanosToFall(levels[i], 0));
         }
-        return new BucketState(atNanos, emptyAt, levels.length == 1 ? List.of(levels[0]) : List.of(levels), history);
+        return new BucketState(
+                atNanos, emptyAt, levels.length == 1 ? List.of(levels[0]) : List.of(levels), history, quotas, calls());
+    }
+
+    /** Notes what a node's calls hold. The takes that follow are that node's, and add to it. */
+    public void report(OpenCalls.Report report) {
+        own = report;
+        calls = calls.with(report);
+    }
+
+    QuotaCounts.Count count(CalendarQuota quota) {
+        return quotas.current(quota, atNanos);
+    }
+
+    OpenCalls calls() {
+        return calls.with(ceiling);
+    }
+
+    long atNanos() {
+        return atNanos;
     }
 
     /** The tokens in use under the limit at {@code index}, which exceed its burst while calls wait or debt is owed. */
@@ -56,16 +90,52 @@ public final class Bucket {
 
     /** How long until this take would be granted; 0 if now. */
     public long nanosUntilFits(Op.Take take) {
+        long wait = nanosUntilTokens(take, 0);
+        // A call that has to queue asks for its slot when its turn has come.
+        return wait == 0 && lacksSlot(take) && queueWaitNanos(take.cost()) == 0 ? Concurrency.RETRY_NANOS : wait;
+    }
+
+    boolean fitsOnceCallsEnd(Op.Take take) {
+        return nanosUntilTokens(take, calls.total().undecided()) == 0;
+    }
+
+    private boolean lacksSlot(Op.Take take) {
+        Concurrency limit = limits.concurrency();
+        return limit != null && take.holds().slots() > 0 && calls.total().slots() >= limit.slots();
+    }
+
+    /** @param returning tokens to count as given back */
+    long nanosUntilTokens(Op.Take take, long returning) {
+        if (take.cost() == 0) {
+            return 0;
+        }
         long longest = pausedNanos();
         for (int i = 0; i < levels.length; i++) {
-            Limit limit = limits.get(i);
-            longest = Math.max(longest, limit.nanosToFall(levels[i], take.ceiling(limit) - take.cost()));
+            RateLimit limit = limits.rate(i);
+            Level level = returning == 0 ? levels[i] : levels[i].minus(returning);
+            longest = Math.max(longest, limit.nanosToFall(level, take.ceiling(limit) - take.cost()));
             if (limit.queues()) {
-                long wait = limit.nanosToFall(levels[i], limit.burst() - take.cost());
+                long wait = limit.nanosToFall(level, limit.burst() - take.cost());
                 longest = Math.max(longest, wait - Math.min(take.maxWaitNanos(), limit.maxWaitNanos()));
             }
         }
+        for (int i = 0; i < limits.quotas().size(); i++) {
+            CalendarQuota quota = limits.quotas().get(i);
+            QuotaCounts.Count count = count(quota);
+            if (Math.max(0, count.used() - returning) + take.cost() > take.ceiling(quota)) {
+                longest = Math.max(longest, count.endsAtNanos() - atNanos);
+            }
+        }
         return longest;
+    }
+
+    private long queueWaitNanos(long cost) {
+        long wait = 0;
+        for (int i = 0; cost > 0 && i < levels.length; i++) {
+            wait = Math.max(
+                    wait, limits.rate(i).nanosToFall(levels[i], limits.rate(i).burst() - cost));
+        }
+        return wait;
     }
 
     public Decision take(Op.Take take) {
@@ -73,26 +143,35 @@ public final class Bucket {
         if (retryAfter > 0) {
             return new Decision.Refused(limits, state(), retryAfter);
         }
-        debit(take.cost());
-        long wait = 0;
-        for (int i = 0; i < levels.length; i++) {
-            wait = Math.max(
-                    wait, limits.get(i).nanosToFall(levels[i], limits.get(i).burst()));
+        long wait = queueWaitNanos(take.cost());
+        if (ceiling == null && take.holds().undecided() > 0) {
+            ceiling = new OpenCalls.Ceiling(
+                    atNanos, Stream.of(levels).mapToLong(Level::roundedUp).max().orElse(0));
         }
-        return new Decision.Granted(limits, state(), take.cost(), wait, null);
+        debit(take.cost());
+        InProgress held = wait == 0 ? take.holds() : take.holds().withoutSlots();
+        if (own != null && !held.isNone()) {
+            report(own.plus(held));
+        }
+        return new Decision.Granted(limits, state(), take.cost(), wait, null, held);
     }
 
     /** Takes tokens whether or not they are there, which may leave debt. */
     public void debit(long tokens) {
+        ceiling = ceiling == null ? null : ceiling.plus(tokens);
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].plus(tokens);
+        }
+        for (int i = 0; i < limits.quotas().size(); i++) {
+            quotas = quotas.with(limits.quotas().get(i), atNanos, used -> used + tokens);
         }
     }
 
     /**
      * Returns tokens of a grant. Tokens leak oldest first, and only those that have not leaked come back,
      * so the bucket never ends up with more than if they had not been taken. A queue with calls waiting gets nothing
-     * back, because the next call would be given a start time that one of them already holds.
+     * back, because the next call would be given a start time that one of them already holds. A quota gets
+     * them back only in the period in which they were taken.
      */
     public void giveBack(Op.GiveBack receipt) {
         long tokens = receipt.tokens();
@@ -101,8 +180,11 @@ public final class Bucket {
         if (then.history().era() != history.era() || givenSince < 0) {
             return;
         }
+        if (ceiling != null && then.atNanos() >= ceiling.sinceNanos()) {
+            ceiling = ceiling.plus(-tokens);
+        }
         for (int i = 0; i < levels.length; i++) {
-            Limit limit = limits.get(i);
+            RateLimit limit = limits.rate(i);
             if (limit.queues() && levels[i].roundedUp() > limit.burst()) {
                 continue;
             }
@@ -110,6 +192,13 @@ public final class Bucket {
             Level leaked = limit.leakedIn(Math.max(0, atNanos - then.atNanos()));
             Level notLeaked = Level.of(receipt.cost(), limit.periodNanos()).minus(leaked.minus(ahead));
             levels[i] = levels[i].minus(notLeaked.min(Level.of(tokens, limit.periodNanos())));
+            if (ceiling != null) {
+                levels[i] = levels[i].min(Level.of(ceiling.tokens(), limit.periodNanos()));
+            }
+        }
+        for (CalendarQuota quota : limits.quotas()) {
+            long counted = quotas.usedIn(then.quotas(), quota, atNanos);
+            quotas = quotas.with(quota, atNanos, used -> used - Math.min(tokens, counted));
         }
         history = history.afterGivingBack(tokens);
     }
@@ -117,7 +206,7 @@ public final class Bucket {
     /** As {@link #giveBack}. What stood ahead of the tokens is unknown, so they are taken to have leaked first. */
     void refund(Op.Refund refund) {
         if (history.era() <= refund.atNanos()) {
-            List<Level> alone = limits.asList().stream()
+            List<Level> alone = limits.rates().stream()
                     .map(limit -> Level.of(refund.cost(), limit.periodNanos()))
                     .toList();
             BucketState then = new BucketState(refund.atNanos(), refund.atNanos(), alone, history);
@@ -128,8 +217,8 @@ public final class Bucket {
     /** When at most half of each burst will be in use and any pause is over. From then on, local shares are safe. */
     public static long halfEmptyAt(BucketState state, Limits limits) {
         long at = Math.max(state.atNanos(), state.history().pausedUntilNanos());
-        for (int i = 0; i < limits.size(); i++) {
-            Limit limit = limits.get(i);
+        for (int i = 0; i < limits.rateCount(); i++) {
+            RateLimit limit = limits.rate(i);
             at = Math.max(at, state.atNanos() + limit.nanosToFall(state.levelFor(limits, i), limit.burst() / 2));
         }
         return at;
@@ -146,7 +235,7 @@ public final class Bucket {
     public long lease(long tokens, long nanos) {
         long granted = pausedNanos() > 0 ? 0 : tokens;
         for (int i = 0; i < levels.length; i++) {
-            Limit limit = limits.get(i);
+            RateLimit limit = limits.rate(i);
             long floor = levels[i].max(limit.leakedIn(nanos)).roundedUp();
             granted = Math.min(granted, limit.burst() * LEASE_PERCENT / 100 - floor);
         }
@@ -154,8 +243,9 @@ public final class Bucket {
             return 0;
         }
         for (int i = 0; i < levels.length; i++) {
-            levels[i] = levels[i].max(limits.get(i).leakedIn(nanos)).plus(granted);
+            levels[i] = levels[i].max(limits.rate(i).leakedIn(nanos)).plus(granted);
         }
+        ceiling = null;
         history = history.nextEra(atNanos);
         return granted;
     }
@@ -163,6 +253,7 @@ public final class Bucket {
     /** Lifts each level to at least that of {@code other}, as it stands now. */
     public void raiseTo(BucketState other) {
         Bucket floor = new Bucket(other, limits, atNanos);
+        ceiling = null;
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].max(floor.levels[i]);
         }
@@ -172,8 +263,13 @@ public final class Bucket {
     /** Adds the levels of {@code other}, as they stand now. */
     void add(BucketState other) {
         Bucket more = new Bucket(other, limits, atNanos);
+        ceiling = null;
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].plus(more.levels[i]);
+        }
+        for (CalendarQuota quota : limits.quotas()) {
+            long spent = quotas.usedIn(other.quotas(), quota, atNanos);
+            quotas = quotas.with(quota, atNanos, used -> used + spent);
         }
     }
 
@@ -183,7 +279,11 @@ public final class Bucket {
         for (int i = 0; i < levels.length; i++) {
             newest.levels[i] = levels[i]
                     .min(Level.of(tokens, levels[i].unit()))
-                    .in(other.get(i).periodNanos());
+                    .in(other.rate(i).periodNanos());
+        }
+        newest.quotas = quotas;
+        for (CalendarQuota quota : limits.quotas()) {
+            newest.quotas = newest.quotas.with(quota, atNanos, used -> Math.min(used, tokens));
         }
         return newest.state();
     }
@@ -192,8 +292,14 @@ public final class Bucket {
     public BucketState scaledTo(Limits other) {
         Bucket scaled = new Bucket(null, other, atNanos);
         for (int i = 0; i < levels.length; i++) {
-            Limit limit = other.get(i);
-            scaled.levels[i] = levels[i].scaled(limit.burst(), limits.get(i).burst(), limit.periodNanos());
+            RateLimit limit = other.rate(i);
+            scaled.levels[i] = levels[i].scaled(limit.burst(), limits.rate(i).burst(), limit.periodNanos());
+        }
+        scaled.quotas = quotas;
+        for (int i = 0; i < limits.quotas().size(); i++) {
+            CalendarQuota quota = limits.quotas().get(i);
+            long part = other.quotas().get(i).count();
+            scaled.quotas = scaled.quotas.with(quota, atNanos, used -> Wide.divideUp(used, part, 0, quota.count()));
         }
         scaled.pauseUntil(history.pausedUntilNanos());
         return scaled.state();
@@ -203,8 +309,19 @@ public final class Bucket {
         history = history.pausedUntil(Math.max(nanos, history.pausedUntilNanos()));
     }
 
-    /** Fills the bucket and ends any pause. */
+    /** Says whether the lockout has begun. */
+    public boolean lock(Op.Lock lock) {
+        boolean begins = pausedNanos() == 0 && !(lock.onlyIfEmpty() && fitsOnceCallsEnd(Op.Take.of(1)));
+        if (begins) {
+            pauseUntil(lock.untilNanos());
+        }
+        return begins;
+    }
+
+    /** Fills the bucket and ends any pause. Calls in progress keep their slots. */
     public void reset() {
+        ceiling = null;
+        quotas = QuotaCounts.NONE;
         empty();
         history = history.nextEra(atNanos).pausedUntil(0);
     }
@@ -219,7 +336,7 @@ public final class Bucket {
 
     private void empty() {
         for (int i = 0; i < levels.length; i++) {
-            levels[i] = Level.of(0, limits.get(i).periodNanos());
+            levels[i] = Level.of(0, limits.rate(i).periodNanos());
         }
     }
 }

@@ -8,21 +8,58 @@ import java.util.List;
  * What is stored for a bucket: the tokens used, and when. It holds no copy of the limits, so new numbers apply at once.
  *
  * @param atNanos the time of the levels, which never goes back
- * @param emptyAtNanos when every level will have leaked away and any pause is over; later, the state equals none
- * @param levels the tokens used under each limit
+ * @param refilledAtNanos when every level will have leaked away and any pause is over
+ * @param levels the tokens used under each rate
  * @param history what give-backs and pauses need to know
  */
-public record BucketState(long atNanos, long emptyAtNanos, List<Level> levels, History history) {
-
-    public boolean isExpired(long nowNanos) {
-        return emptyAtNanos < nowNanos;
+public record BucketState(
+        long atNanos, long refilledAtNanos, List<Level> levels, History history, QuotaCounts quotas, OpenCalls calls) {
+    /** A state of rates alone. */
+    public BucketState(long atNanos, long refilledAtNanos, List<Level> levels, History history) {
+        this(atNanos, refilledAtNanos, levels, history, QuotaCounts.NONE, OpenCalls.NONE);
     }
 
-    /** The level, at {@link #atNanos}, that the limit at {@code index} carries on from. */
+    /** After this time, the state equals none. */
+    public long emptyAtNanos() {
+        return calls.keptUntil(quotas.keptUntil(refilledAtNanos));
+    }
+
+    public boolean isExpired(long nowNanos) {
+        return emptyAtNanos() < nowNanos;
+    }
+
+    /** How long a pause or a lockout still lasts. */
+    public long pausedNanos(long nowNanos) {
+        return Math.max(0, history.pausedUntilNanos() - nowNanos);
+    }
+
+    /**
+     * One state for two copies of a bucket that have grown apart. It has the rates of the copy that takes longer to refill, the
+     * longer pause, and the more used of each quota. Merging a copy again changes nothing.
+     */
+    public BucketState mostUsed(BucketState other) {
+        BucketState rates = other.refilledAtNanos > refilledAtNanos ? other : this;
+        return new BucketState(
+                rates.atNanos,
+                rates.refilledAtNanos,
+                rates.levels,
+                rates.history.pausedUntil(Math.max(history.pausedUntilNanos(), other.history.pausedUntilNanos())),
+                quotas.mostUsed(other.quotas),
+                calls.withAll(other.calls));
+    }
+
+    BucketState with(OpenCalls newCalls) {
+        return new BucketState(atNanos, refilledAtNanos, levels, history, quotas, newCalls);
+    }
+
+    /** The level, at {@link #atNanos}, that the rate at {@code index} carries on from. */
     Level levelFor(Limits limits, int index) {
-        long unit = limits.get(index).periodNanos();
-        if (levels.size() == limits.size() && levels.get(index).unit() == unit) {
+        long unit = limits.rate(index).periodNanos();
+        if (levels.size() == limits.rateCount() && levels.get(index).unit() == unit) {
             return levels.get(index);
+        }
+        if (levels.isEmpty()) {
+            return Level.of(0, unit);
         }
         // The line has changed. A daily count must go on from the daily level, not from the one per second.
         Comparator<Level> nearestPeriod = Comparator.comparingDouble(

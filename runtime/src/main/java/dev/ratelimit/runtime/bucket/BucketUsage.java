@@ -11,25 +11,37 @@ public record BucketUsage(long burst, long used, long available, long untilNextN
     public static final BucketUsage BLOCKED = new BucketUsage(0, 0, 0, 0, 0);
 
     public static BucketUsage of(Bucket bucket, Limits limits, int index) {
-        Limit limit = limits.get(index);
-        Level level = bucket.level(index);
-        long used = level.roundedUp();
+        if (limits.get(index) instanceof RateLimit rate) {
+            Level level = bucket.level(index);
+            long used = level.roundedUp();
+            long untilNext = used == 0 ? 0 : rate.nanosToFall(level, Math.min(used, rate.burst()) - 1);
+            return of(bucket, rate, used, untilNext, rate.nanosToFall(level, 0));
+        }
+        if (limits.get(index) instanceof CalendarQuota quota) {
+            QuotaCounts.Count count = bucket.count(quota);
+            long untilBoundary = count.endsAtNanos() - bucket.atNanos();
+            return of(bucket, quota, count.used(), untilBoundary, untilBoundary);
+        }
+        return of(bucket, limits.get(index), bucket.calls().total().slots(), 0, 0);
+    }
+
+    private static BucketUsage of(Bucket bucket, Limit limit, long used, long untilNextNanos, long untilRefilledNanos) {
         long paused = bucket.pausedNanos();
         return new BucketUsage(
                 limit.burst(),
                 used,
                 paused > 0 ? 0 : Math.max(0, limit.burst() - used),
-                Math.max(paused, used == 0 ? 0 : limit.nanosToFall(level, Math.min(used, limit.burst()) - 1)),
-                Math.max(paused, limit.nanosToFall(level, 0)));
+                Math.max(paused, untilNextNanos),
+                Math.max(paused, untilRefilledNanos));
     }
 
-    /** The counts of the limit with the fewest tokens available. */
+    /** The counts of the limit with the fewest tokens available. Slots are no tokens, and count only if there is no other limit. */
     public static BucketUsage tightest(Bucket bucket, Limits limits) {
         BucketUsage tightest = of(bucket, limits, 0);
-        long untilRefilled = tightest.untilRefilledNanos;
-        for (int i = 1; i < limits.size(); i++) {
+        long untilRefilled = bucket.pausedNanos();
+        for (int i = 0; i < limits.size() && !limits.get(i).countsCalls(); i++) {
             BucketUsage usage = of(bucket, limits, i);
-            untilRefilled = Math.max(untilRefilled, usage.untilRefilledNanos);
+            untilRefilled = Math.max(untilRefilled, usage.used == 0 ? 0 : usage.untilRefilledNanos);
             tightest = usage.isTighterThan(tightest) ? usage : tightest;
         }
         return new BucketUsage(

@@ -15,24 +15,40 @@ public sealed interface Decision {
      *
      * @param waitNanos how long after the state's time the call may start
      * @param issuer null if the stored bucket itself granted them
+     * @param held what the call now holds, and has to end
      */
     record Granted(
             Limits limits,
             BucketState state,
             long cost,
             long waitNanos,
-            @Nullable Issuer issuer) implements Decision {
+            @Nullable Issuer issuer,
+            InProgress held) implements Decision {
+        public Granted(Limits limits, BucketState state, long cost, long waitNanos, @Nullable Issuer issuer) {
+            this(limits, state, cost, waitNanos, issuer, InProgress.NONE);
+        }
+
         public long startNanos() {
             return state.atNanos() + waitNanos;
         }
 
         public Granted issuedBy(Issuer other) {
-            return new Granted(limits, state, cost, waitNanos, other);
+            return new Granted(limits, state, cost, waitNanos, other, held);
         }
     }
 
     /** Nothing is taken. The same take fits after {@code retryAfterNanos}, unless others come first. */
-    record Refused(Limits limits, BucketState state, long retryAfterNanos) implements Decision {}
+    record Refused(Limits limits, BucketState state, long retryAfterNanos) implements Decision {
+        /** Whether the take would fit if the calls in progress all ended well. */
+        public boolean isOnlyForOpenCalls(Op.Take take, long nowNanos) {
+            return !state.calls().reports().isEmpty() && new Bucket(state, limits, nowNanos).fitsOnceCallsEnd(take);
+        }
+
+        /** Whether the take has its tokens, and lacks only a slot. */
+        public boolean isOnlyForSlot(Op.Take take, long nowNanos) {
+            return limits.hasConcurrency() && new Bucket(state, limits, nowNanos).nanosUntilTokens(take, 0) == 0;
+        }
+    }
 
     /** Something that grants tokens in the stored bucket's place, such as a lease, and so has to settle them. */
     interface Issuer {

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a line of limits says: {@link #UNLIMITED}, {@link #BLOCKED}, or the limits of one bucket. These all hold
- * together, and are kept shortest period first.
+ * What a line of limits says: {@link #UNLIMITED}, {@link #BLOCKED}, or the limits of one bucket. These all hold together. They are kept in this order: rates, calendar
+ * quotas, and the concurrency limit, each kind with its shortest period first.
  */
 public final class Limits {
     /** The most limits on one line. */
@@ -25,11 +25,17 @@ public final class Limits {
     private static final long LONGEST_LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long SHORTEST_LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    private static final Comparator<Limit> ORDER = Comparator.comparingLong(Limit::periodNanos)
-            .thenComparingLong(limit -> limit.leakedIn(limit.periodNanos()).whole())
-            .thenComparingLong(Limit::burst);
+    private static final Comparator<RateLimit> RATE_ORDER = Comparator.comparingLong(RateLimit::periodNanos)
+            .thenComparingLong(RateLimit::count)
+            .thenComparingLong(RateLimit::burst);
 
     private final Limit[] limits;
+    private final RateLimit[] rates;
+    private final List<CalendarQuota> quotas;
+    private final @Nullable Concurrency concurrency;
+
+    /** The text of each limit, in the same order; empty if they were not read from text. */
+    private final List<String> written;
 
     /** Worked out on first use. Threads that race work out equal values. */
     private Op.@Nullable Lease largestLease;
@@ -42,15 +48,32 @@ public final class Limits {
     /** As {@link #largestLease}. */
     private @Nullable Part lastPart;
 
+    /** As {@link #largestLease}. */
+    private @Nullable Limits lastOnCalendar;
+
     private final @Nullable ShareTerms shareTerms;
 
     private Limits(Limit[] limits) {
-        this(limits, null);
+        this(limits, List.of(), null);
     }
 
-    private Limits(Limit[] limits, @Nullable ShareTerms shareTerms) {
+    private Limits(Limit[] limits, List<String> written, @Nullable ShareTerms shareTerms) {
         this.limits = limits;
+        int rateCount = 0;
+        while (rateCount < limits.length && limits[rateCount] instanceof RateLimit) {
+            rateCount++;
+        }
+        this.rates = Arrays.copyOf(limits, rateCount, RateLimit[].class);
+        this.quotas = rateCount == limits.length
+                ? List.of()
+                : ofKind(CalendarQuota.class, limits).toList();
+        this.concurrency = limits.length > 0 && limits[limits.length - 1] instanceof Concurrency last ? last : null;
+        this.written = written;
         this.shareTerms = shareTerms;
+    }
+
+    private static <T> Stream<T> ofKind(Class<T> kind, Limit[] limits) {
+        return Stream.of(limits).filter(kind::isInstance).map(kind::cast);
     }
 
     public static Limits of(Limit... limits) {
@@ -62,8 +85,31 @@ public final class Limits {
             throw new IllegalArgumentException("A bucket has 1 to " + MAX + " limits");
         }
         Limit[] sorted = limits.toArray(new Limit[0]);
-        Arrays.sort(sorted, ORDER);
+        Arrays.sort(sorted, Limits::compare);
         return new Limits(sorted);
+    }
+
+    /** @param written the text of each limit, which a usage page shows */
+    public static Limits of(List<? extends Limit> limits, List<String> written) {
+        Limit[] sorted = of(limits).limits;
+        return new Limits(
+                sorted,
+                Stream.of(sorted)
+                        .map(limit -> written.get(limits.indexOf(limit)))
+                        .toList(),
+                null);
+    }
+
+    private static int compare(Limit a, Limit b) {
+        return a instanceof RateLimit first && b instanceof RateLimit second
+                ? RATE_ORDER.compare(first, second)
+                : Integer.compare(rank(a), rank(b));
+    }
+
+    private static int rank(Limit limit) {
+        return limit instanceof CalendarQuota quota
+                ? quota.unit().usualDays()
+                : limit.countsCalls() ? Integer.MAX_VALUE : 0;
     }
 
     /** False for {@code unlimited} and {@code blocked}, which count nothing. */
@@ -88,6 +134,50 @@ public final class Limits {
         return List.of(limits);
     }
 
+    /** As the user wrote the limit at this index. Only for limits that were read from text. */
+    public String written(int index) {
+        return written.get(index);
+    }
+
+    int rateCount() {
+        return rates.length;
+    }
+
+    /** The rates come first, so their indexes are those of {@link #get}. */
+    RateLimit rate(int index) {
+        return rates[index];
+    }
+
+    List<RateLimit> rates() {
+        return List.of(rates);
+    }
+
+    List<CalendarQuota> quotas() {
+        return quotas;
+    }
+
+    @Nullable
+    Concurrency concurrency() {
+        return concurrency;
+    }
+
+    public boolean hasQuota() {
+        return !quotas.isEmpty();
+    }
+
+    public boolean hasConcurrency() {
+        return concurrency != null;
+    }
+
+    public boolean hasOnlyRates() {
+        return rates.length == limits.length;
+    }
+
+    /** Whether a call may have to wait: in a queue, or a moment for a slot. */
+    public boolean mayWait() {
+        return hasConcurrency() || queues();
+    }
+
     public boolean queues() {
         for (Limit limit : limits) {
             if (limit.queues()) {
@@ -99,7 +189,12 @@ public final class Limits {
 
     /** Whether a bucket that nobody else uses would take this cost within this wait. */
     public boolean canEverFit(long cost, long maxWaitNanos) {
-        for (Limit limit : limits) {
+        for (int i = 0; i < quotas.size(); i++) {
+            if (cost > quotas.get(i).count()) {
+                return false;
+            }
+        }
+        for (RateLimit limit : rates) {
             if (cost > limit.burst()) {
                 long wait = limit.nanosToFall(Level.of(cost, limit.periodNanos()), limit.burst());
                 if (cost > limit.burst() + limit.queue() || wait > Math.min(maxWaitNanos, limit.maxWaitNanos())) {
@@ -112,8 +207,8 @@ public final class Limits {
 
     /** How long a bucket that has just enough for this take can go unused before returning tokens are lost. */
     public long nanosUntilOverflow(Op.Take take) {
-        long shortest = Limit.FOREVER;
-        for (Limit limit : limits) {
+        long shortest = rates.length == 0 ? 0 : Limit.FOREVER;
+        for (RateLimit limit : rates) {
             long room = limit.burst() + (take.maxWaitNanos() == Limit.FOREVER ? limit.queue() : 0);
             shortest = Math.min(shortest, limit.nanosToFall(Level.of(room, limit.periodNanos()), take.cost()));
         }
@@ -121,18 +216,19 @@ public final class Limits {
     }
 
     /**
-     * The most that a node may take ahead; no tokens for a small or slow bucket, which stays exact to the token. Half of
+     * The most that a node may take ahead; no tokens for a small or slow bucket, or one with more than rates, which stays exact to the
+     * token. Half of
      * what a {@link Bucket#lease} may take of the burst goes to the floor that it stands on, which sets its time.
      */
     public Op.Lease largestLease() {
         Op.Lease known = largestLease;
         if (known == null) {
-            long nanos = LONGEST_LEASE_NANOS;
-            for (Limit limit : limits) {
+            long nanos = hasOnlyRates() ? LONGEST_LEASE_NANOS : 0;
+            for (RateLimit limit : rates) {
                 nanos = Math.min(nanos, limit.refillNanos() / 200 * Bucket.LEASE_PERCENT);
             }
             long tokens = Limit.FOREVER;
-            for (Limit limit : limits) {
+            for (RateLimit limit : rates) {
                 tokens = Math.min(tokens, limit.leakedIn(nanos).whole());
             }
             known = new Op.Lease(nanos < SHORTEST_LEASE_NANOS || tokens < 2 ? 0 : tokens, nanos);
@@ -145,8 +241,23 @@ public final class Limits {
     public Limits withShares() {
         Limits known = withShares;
         if (known == null) {
-            known = ShareTerms.obstacle(this) == null ? new Limits(limits, ShareTerms.of(this)) : this;
+            known = ShareTerms.obstacle(this) == null ? new Limits(limits, written, ShareTerms.of(this)) : this;
             withShares = known;
+        }
+        return known;
+    }
+
+    /** These limits, with their quotas on that calendar. Only for limits that have a quota. */
+    public Limits on(WallTime time) {
+        Limits known = lastOnCalendar;
+        if (known == null || !known.quotas.get(0).time().equals(time)) {
+            Limit[] placed = Stream.of(limits)
+                    .map(limit -> limit instanceof CalendarQuota quota
+                            ? new CalendarQuota(quota.count(), quota.unit(), time)
+                            : limit)
+                    .toArray(Limit[]::new);
+            known = new Limits(placed, written, null);
+            lastOnCalendar = known;
         }
         return known;
     }
@@ -162,7 +273,7 @@ public final class Limits {
         if (known == null || known.some != some || known.all != all) {
             Limit[] parts =
                     Stream.of(limits).map(limit -> limit.part(some, all)).toArray(Limit[]::new);
-            known = new Part(some, all, new Limits(parts, shareTerms));
+            known = new Part(some, all, new Limits(parts, List.of(), shareTerms));
             lastPart = known;
         }
         return known.limits;

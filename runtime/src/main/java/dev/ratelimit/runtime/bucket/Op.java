@@ -17,8 +17,16 @@ public sealed interface Op {
      *
      * @param maxWaitNanos the longest it will wait in a queue; 0 makes any bucket a token bucket
      * @param reservedPercent the part of the bucket that is kept from this call
+     * @param holds what the call holds of the bucket until it ends
      */
-    record Take(long cost, long maxWaitNanos, int reservedPercent) implements Op {
+    record Take(long cost, long maxWaitNanos, int reservedPercent, InProgress holds) implements Op {
+        /** For a call whose turn in a queue has come. It has its tokens, and no pause stops it. */
+        public static final Take SLOT_ALONE = new Take(0, 0, 0, InProgress.ONE_SLOT);
+
+        public Take(long cost, long maxWaitNanos, int reservedPercent) {
+            this(cost, maxWaitNanos, reservedPercent, InProgress.NONE);
+        }
+
         public static Take of(long cost) {
             return new Take(cost, Limit.FOREVER, 0);
         }
@@ -50,6 +58,13 @@ public sealed interface Op {
     record Add(BucketState spent) implements Op {}
 
     record Pause(long untilNanos) implements Op {}
+
+    /**
+     * Starts a lockout, which is a pause, unless one is running.
+     *
+     * @param onlyIfEmpty whether the bucket must have no token left, even if all undecided ones came back
+     */
+    record Lock(long untilNanos, boolean onlyIfEmpty) implements Op {}
 
     record Reset() implements Op {}
 

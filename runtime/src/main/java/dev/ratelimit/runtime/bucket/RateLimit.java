@@ -6,6 +6,8 @@ import java.time.Duration;
  * A steady rate with its burst and its queue.
  *
  * @param count tokens that return in each period
+ * @param periodNanos as written, not reduced: it tells a line's limits apart when the line changes
+ * @param maxWaitNanos the longest wait, or {@link #FOREVER} if only the queue bounds it
  */
 public record RateLimit(long count, long periodNanos, long burst, long queue, long maxWaitNanos) implements Limit {
     public RateLimit {
@@ -28,15 +30,25 @@ public record RateLimit(long count, long periodNanos, long burst, long queue, lo
         return new RateLimit(count, periodNanos, burst, leakedIn(nanos).roundedUp(), nanos);
     }
 
-    @Override
+    /** The tokens that return in that time. */
     public Level leakedIn(long nanos) {
         return Level.ofProduct(nanos, count, periodNanos);
     }
 
-    @Override
+    /** How long until {@code level} has leaked down to {@code tokens}, rounded up. */
     public long nanosToFall(Level level, long tokens) {
         long whole = level.whole() - tokens;
         return whole < 0 ? 0 : Wide.divideUp(whole, periodNanos, level.part(), count);
+    }
+
+    /** How long the whole burst takes to return. */
+    public long refillNanos() {
+        return nanosToFall(Level.of(burst, periodNanos), 0);
+    }
+
+    @Override
+    public long windowNanos(long nowNanos) {
+        return refillNanos();
     }
 
     @Override

@@ -18,13 +18,13 @@ public final class ShareBucket {
             fullAtNanos = Arrays.copyOf(fullAtNanos, limits.size());
         }
         for (int i = 0; i < fullAtNanos.length; i++) {
-            Limit limit = limits.get(i);
+            RateLimit limit = limits.rate(i);
             if (cost > limit.burst() || fullAfter(limit, i, parts * cost, nowNanos) - nowNanos >= limit.refillNanos()) {
                 return false;
             }
         }
         for (int i = 0; i < fullAtNanos.length; i++) {
-            fullAtNanos[i] = fullAfter(limits.get(i), i, parts * cost, nowNanos);
+            fullAtNanos[i] = fullAfter(limits.rate(i), i, parts * cost, nowNanos);
         }
         return true;
     }
@@ -34,7 +34,7 @@ public final class ShareBucket {
         Level[] levels = new Level[fullAtNanos.length];
         long emptyAt = nowNanos;
         for (int i = 0; i < levels.length; i++) {
-            Limit limit = limits.get(i);
+            RateLimit limit = limits.rate(i);
             levels[i] = Level.of(limit.leakedIn(fullAtNanos[i] - nowNanos).whole() / parts, limit.periodNanos());
             emptyAt = Math.max(emptyAt, fullAtNanos[i]);
         }
@@ -44,13 +44,13 @@ public final class ShareBucket {
     /** The most that such a part can admit in that time. */
     public static long most(Limits limits, int parts, long nanos) {
         long most = Limit.FOREVER;
-        for (Limit limit : limits.asList()) {
+        for (RateLimit limit : limits.rates()) {
             most = Math.min(most, (limit.burst() + limit.leakedIn(nanos).whole()) / parts);
         }
         return most;
     }
 
-    private long fullAfter(Limit limit, int index, long tokens, long nowNanos) {
+    private long fullAfter(RateLimit limit, int index, long tokens, long nowNanos) {
         return Math.max(fullAtNanos[index], nowNanos) + limit.nanosToFall(Level.of(tokens, limit.periodNanos()), 0);
     }
 }

@@ -23,7 +23,7 @@ public record ShareTerms(long refillNanos, long slotNanos, long burst) {
 
     static ShareTerms of(Limits limits) {
         LongSummaryStatistics refills =
-                limits.asList().stream().mapToLong(Limit::refillNanos).summaryStatistics();
+                limits.rates().stream().mapToLong(RateLimit::refillNanos).summaryStatistics();
         long burst = limits.asList().stream().mapToLong(Limit::burst).min().orElse(0);
         return new ShareTerms(refills.getMax(), Math.max(1, refills.getMin() / SLOTS_PER_REFILL), burst);
     }
@@ -32,6 +32,9 @@ public record ShareTerms(long refillNanos, long slotNanos, long burst) {
     public static @Nullable String obstacle(Limits limits) {
         if (!limits.hasBucket()) {
             return "there is no such limit";
+        }
+        if (!limits.hasOnlyRates()) {
+            return limits.hasQuota() ? "the limit has a calendar quota" : "the limit is on concurrent calls";
         }
         if (limits.queues()) {
             return "the limit has a queue";

@@ -11,15 +11,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stamp tells this write from others: it rises with time, and no node uses one twice
  * @param touch whether to store the state even if nothing changed, so that a bucket that refuses counts as in use
+ * @param own what the sender's calls hold of the bucket before this write; null if it has nothing to say of them
  */
-public record Write(Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops) {
+public record Write(
+        Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops, OpenCalls.@Nullable Report own) {
+    private static final Op.Take ONE_AT_ONCE = new Op.Take(1, 0, 0, InProgress.ONE_SLOT);
 
-    private static final Op.Take ONE_AT_ONCE = new Op.Take(1, 0, 0);
+    public Write(Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops) {
+        this(limits, nowNanos, stamp, touch, ops, null);
+    }
 
     /**
      * What a write did.
      *
-     * @param state the bucket afterwards
+     * @param state the bucket afterwards, whose time may be earlier than the write's
      * @param mustStore false if the stored state may stay as it is
      * @param decisions one for each {@link Op.Take}, in order
      * @param leased the tokens that an {@link Op.Lease} got
@@ -33,7 +38,7 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
         List<Op> all = new ArrayList<>(ops.size() + 1);
         all.add(recall);
         all.addAll(ops);
-        return new Write(limits, nowNanos, stamp, touch, all);
+        return new Write(limits, nowNanos, stamp, touch, all, own);
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -51,6 +56,10 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
     private Result applyOps(@Nullable BucketState stored) {
         Bucket bucket = new Bucket(stored, limits, nowNanos);
         History before = bucket.history();
+        OpenCalls callsBefore = bucket.calls();
+        if (own != null) {
+            bucket.report(own);
+        }
         List<Decision> decisions = new ArrayList<>(ops.size());
         long leased = 0;
         boolean changed = false;
@@ -85,6 +94,12 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
             bucket.stamp(stamp);
         }
         boolean drained = refused || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
+        if (!changed && !settled && !bucket.calls().equals(callsBefore)) {
+            // A long call reports under the limits that it began with, which must not reshape the levels of a later
+            // plan.
+            BucketState state = stored == null ? bucket.state() : stored.with(bucket.calls());
+            return new Result(state, true, decisions, leased, drained);
+        }
         return new Result(bucket.state(), changed || settled, decisions, leased, drained);
     }
 
@@ -93,6 +108,8 @@ public record Write(Limits limits, long nowNanos, long stamp, boolean touch, Lis
             bucket.raiseTo(raise.floor());
         } else if (op instanceof Op.Pause pause) {
             bucket.pauseUntil(pause.untilNanos());
+        } else if (op instanceof Op.Lock lock) {
+            return bucket.lock(lock);
         } else if (op instanceof Op.Reset) {
             bucket.reset();
         } else {

@@ -19,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class PlanPicker {
     private static final int MAX_PARSED = 10_000;
 
+    /** @param plan null if the limits are no plan's */
+    private record Picked(Limits limits, @Nullable String plan) {
+        ResolvedCaller applyTo(ResolvedCaller caller) {
+            return caller.with(limits, plan);
+        }
+    }
+
     private final Resolvers resolvers;
     private final int ipv6Prefix;
     private final LoadingCache<String, Limits> parsed = Caffeine.newBuilder()
@@ -36,16 +43,16 @@ final class PlanPicker {
             Policy policy, ResolvedCaller caller, CallerHints hints, Origin origin, User user) {
         Limits override = override(policy, caller);
         if (override != null) {
-            return completedFuture(caller.with(override));
+            return completedFuture(caller.with(override, null));
         }
         if (hints.plan() != null) {
-            return completedFuture(caller.with(named(policy, hints.plan())));
+            return completedFuture(named(policy, hints.plan()).applyTo(caller));
         }
         if (policy.plans().from().isEmpty()) {
             return completedFuture(caller);
         }
         return askSources(policy, 0, new CallerView(policy.name(), origin, user, caller.first()))
-                .handle((limits, failure) -> failure == null ? caller.with(limits) : withoutPlan(caller));
+                .handle((picked, failure) -> failure == null ? picked.applyTo(caller) : withoutPlan(caller));
     }
 
     private @Nullable Limits override(Policy policy, ResolvedCaller caller) {
@@ -74,16 +81,16 @@ final class PlanPicker {
                         : ResolvedCaller.Status.LIMITED);
     }
 
-    private CompletableFuture<Limits> askSources(Policy policy, int index, CallerView caller) {
+    private CompletableFuture<Picked> askSources(Policy policy, int index, CallerView caller) {
         if (index == policy.plans().from().size()) {
-            return completedFuture(policy.perKeyLimits());
+            return completedFuture(new Picked(policy.perKeyLimits(), null));
         }
         PlanSource source = policy.plans().from().get(index);
         if (source.kind() == PlanSource.Kind.BEAN) {
             return resolvers
                     .plan(source.name(), caller, plan -> limitsOf(policy, plan))
                     .thenCompose(
-                            limits -> limits != null ? completedFuture(limits) : askSources(policy, index + 1, caller));
+                            picked -> picked != null ? completedFuture(picked) : askSources(policy, index + 1, caller));
         }
         String plan = source.kind() == PlanSource.Kind.CLAIM
                 ? caller.who().claim(source.name())
@@ -91,13 +98,15 @@ final class PlanPicker {
         return plan != null ? completedFuture(named(policy, plan)) : askSources(policy, index + 1, caller);
     }
 
-    private Limits limitsOf(Policy policy, Plan plan) {
+    private Picked limitsOf(Policy policy, Plan plan) {
         return plan.limits()
-                .map(parsed::get)
+                .map(text -> new Picked(parsed.get(text), null))
                 .orElseGet(() -> named(policy, plan.name().orElseThrow()));
     }
 
-    private static Limits named(Policy policy, String plan) {
-        return policy.plans().byName().getOrDefault(plan.strip().toLowerCase(Locale.ROOT), policy.perKeyLimits());
+    private static Picked named(Policy policy, String plan) {
+        String name = plan.strip().toLowerCase(Locale.ROOT);
+        Limits limits = policy.plans().byName().get(name);
+        return limits == null ? new Picked(policy.perKeyLimits(), null) : new Picked(limits, name);
     }
 }

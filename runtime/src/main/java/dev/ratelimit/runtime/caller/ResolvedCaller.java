@@ -11,9 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param bucket the name of its own bucket
  * @param first the value of the key's first source; null if it is missing or an address
  * @param limits those of its own bucket, after plans and overrides
+ * @param plan the name of the plan that gave those limits, if one did
  */
 public record ResolvedCaller(
-        BucketKey bucket, @Nullable String first, @Nullable Address address, Limits limits, Status status) {
+        BucketKey bucket,
+        @Nullable String first,
+        @Nullable Address address,
+        Limits limits,
+        @Nullable String plan,
+        Status status) {
     private static final int MAX_SHOWN = 256;
 
     public enum Status {
@@ -24,17 +30,22 @@ public record ResolvedCaller(
         PLAN_UNKNOWN
     }
 
+    public ResolvedCaller(
+            BucketKey bucket, @Nullable String first, @Nullable Address address, Limits limits, Status status) {
+        this(bucket, first, address, limits, null, status);
+    }
+
     /** The key, for people to read. */
     public String text() {
         String text = first != null ? first : address != null ? address.toString() : "";
         return text.length() <= MAX_SHOWN ? text : text.substring(0, MAX_SHOWN);
     }
 
-    ResolvedCaller with(Limits newLimits) {
-        return new ResolvedCaller(bucket, first, address, newLimits, status);
+    ResolvedCaller with(Limits newLimits, @Nullable String newPlan) {
+        return new ResolvedCaller(bucket, first, address, newLimits, newPlan, status);
     }
 
     ResolvedCaller exempt() {
-        return new ResolvedCaller(bucket, first, address, limits, Status.EXEMPT);
+        return new ResolvedCaller(bucket, first, address, limits, plan, Status.EXEMPT);
     }
 }

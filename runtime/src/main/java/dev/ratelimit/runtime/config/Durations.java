@@ -64,8 +64,7 @@ public final class Durations {
             case "d", "day", "days" -> Duration.ofDays(1);
             case "w", "wk", "week", "weeks" -> Duration.ofDays(7);
             case "mo", "mon", "month", "months", "y", "yr", "year", "years" ->
-                throw new IllegalArgumentException(
-                        "months and years differ in length, and a bucket follows no calendar. Write days, such as 30d");
+                throw new IllegalArgumentException("months and years differ in length. Write days, such as 30d");
             case "" ->
                 throw new IllegalArgumentException("'" + text + "' has no unit. Write " + text + "s or " + text + "ms");
             default ->

@@ -17,7 +17,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads a line of limits: {@code <count>/<period> [burst <n or duration>] [queue <n or duration>], ...}. */
+/** Reads a line of limits: {@code <count>/<period> [burst <n or duration>] [queue <n or duration>], ...}. {@link
+ * KindSyntax} reads the limits that are no rates. */
 public final class LimitSyntax {
 
     private static final int MAX_LENGTH = 1000;
@@ -63,10 +64,16 @@ public final class LimitSyntax {
             throw new IllegalArgumentException(
                     "a comma separates limits, so it cannot stand in a number. Write 1000 or 1_000, and 0.5 for a half");
         }
-        return Limits.of(parts.stream().map(LimitSyntax::limit).toList());
+        List<Limit> limits = parts.stream().map(LimitSyntax::limit).toList();
+        KindSyntax.checkEachOnce(limits);
+        return Limits.of(limits, parts);
     }
 
     private static Limit limit(String text) {
+        Limit otherKind = KindSyntax.read(text);
+        if (otherKind != null) {
+            return otherKind;
+        }
         String[] pieces = OPTION.split(text, -1);
         RateLimit rate = rate(pieces[0].strip());
         Map<String, String> options = new HashMap<>();
@@ -125,7 +132,7 @@ public final class LimitSyntax {
                 count.setScale(0, RoundingMode.CEILING).longValue());
     }
 
-    private static long tokens(String name, String value, Limit rate) {
+    private static long tokens(String name, String value, RateLimit rate) {
         if (WHOLE.matcher(value).matches()) {
             return bounded(name, new BigInteger(value.replace("_", "")));
         }
@@ -142,7 +149,7 @@ public final class LimitSyntax {
                         rate.leakedIn(Durations.parse(value).toNanos()).roundedUp()));
     }
 
-    private static long bounded(String name, BigInteger tokens) {
+    static long bounded(String name, BigInteger tokens) {
         if (tokens.signum() <= 0 || tokens.compareTo(BigInteger.valueOf(Limit.MAX_TOKENS)) > 0) {
             throw new IllegalArgumentException(name + " must be from 1 to " + Limit.MAX_TOKENS);
         }

@@ -1,10 +1,12 @@
 package dev.ratelimit.runtime.config;
 
+import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -21,9 +23,16 @@ public final class LimitText {
 
     public static String of(Limits limits) {
         if (limits.hasBucket()) {
-            return limits.asList().stream().map(limit -> of((RateLimit) limit)).collect(Collectors.joining(", "));
+            return limits.asList().stream().map(LimitText::of).collect(Collectors.joining(", "));
         }
         return limits.isBlocked() ? "blocked" : "unlimited";
+    }
+
+    private static String of(Limit limit) {
+        if (limit instanceof CalendarQuota quota) {
+            return quota.count() + " per calendar " + quota.unit().name().toLowerCase(Locale.ROOT);
+        }
+        return limit instanceof RateLimit rate ? of(rate) : limit.burst() + " concurrent";
     }
 
     private static String of(RateLimit limit) {

@@ -11,6 +11,9 @@ import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.policy.QuotaStyle;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -91,6 +94,8 @@ final class PolicyReader {
                 methods(paths),
                 countFailures,
                 failureStatuses(countFailures),
+                lockout(perKey),
+                policy.property("time-zone").value(PolicyReader::timeZone),
                 reservePercent(global),
                 policy.property("known-after").value(Durations::parse),
                 policy.property("mode").value(text -> Values.choice(Mode.class, text)),
@@ -172,6 +177,30 @@ final class PolicyReader {
                     + policy.property("count").name() + "=failures, or remove this.");
         }
         return Set.copyOf(statuses.list(text -> Values.integer(text, 100, 599)));
+    }
+
+    private Duration lockout(Property perKey) {
+        Property lockout = policy.property("lockout").notEmpty("Write a duration such as 15m, or remove the property.");
+        if (lockout.isSet() && !perKey.isWritten()) {
+            lockout.reject(
+                    "A lockout refuses a caller whose own bucket is empty. Set " + perKey.name() + ", or remove this.");
+        }
+        return lockout.optional(text -> text.equalsIgnoreCase("none") ? Duration.ZERO : Durations.parse(text))
+                .orElse(Duration.ZERO);
+    }
+
+    private static ZoneId timeZone(String text) {
+        String id = ZoneId.getAvailableZoneIds().stream()
+                .filter(text.replace(' ', '_')::equalsIgnoreCase)
+                .findAny()
+                .orElse(text.toUpperCase(Locale.ROOT));
+        try {
+            return ZoneId.of(id);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "This is not a time zone. Write a region such as Europe/Berlin or America/New_York, UTC, or an offset such as +05:30.",
+                    e);
+        }
     }
 
     private int reservePercent(Property global) {

@@ -119,6 +119,16 @@ public interface RateLimitConfig {
         @WithDefault("401,403")
         Optional<List<String>> failureStatuses();
 
+        /**
+         * How long a caller is refused once their own bucket is empty, such as {@code 15m}. With {@code count=failures}, the failure
+         * that empties the bucket starts it; otherwise the first refusal does.
+         */
+        Optional<String> lockout();
+
+        /** Where the days of calendar quotas begin, such as {@code Europe/Berlin}. */
+        @WithDefault("UTC")
+        Optional<String> timeZone();
+
         /** The share of the global burst, from 0% to 99%, that is kept for known callers. */
         @WithDefault("0%")
         Optional<String> reserve();

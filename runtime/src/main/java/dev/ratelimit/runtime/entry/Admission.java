@@ -4,6 +4,7 @@ import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
+import dev.ratelimit.runtime.policy.Policy;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import java.util.List;
@@ -14,6 +15,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,10 @@ public final class Admission {
         if (!result.isDone()) {
             context.cancelOnDisconnect(result);
         }
+        if (charges != null && anyPolicy(requests, Policy::mayWait)) {
+            context.watchEnd();
+            result.thenAccept(charges::endWithRequest);
+        }
         return result;
     }
 
@@ -61,8 +68,16 @@ public final class Admission {
         return result instanceof LimitResult.Refused refused ? new RateLimitExceededException(refused) : null;
     }
 
-    /** Asks on each subscription, and emits as a {@link ContextExecutor} made then would. */
-    public Uni<LimitResult.Admitted> uni(List<LimitRequest> requests, CallContext context, boolean endpoint) {
+    /**
+     * Asks on each subscription, and emits as a {@link ContextExecutor} made then would.
+     *
+     * @param beforeEmitting gets the admission even if a subscriber who cancels at that moment does not
+     */
+    public Uni<LimitResult.Admitted> uni(
+            List<LimitRequest> requests,
+            CallContext context,
+            boolean endpoint,
+            Consumer<LimitResult.Admitted> beforeEmitting) {
         return Uni.createFrom().emitter(emitter -> {
             CompletableFuture<LimitResult> result = start(requests, context, endpoint);
             // The result and the subscriber's cancellation race for this.
@@ -71,6 +86,7 @@ public final class Admission {
                 if (over.compareAndSet(false, true)) {
                     Throwable failure = finish(result, context, endpoint);
                     if (failure == null) {
+                        beforeEmitting.accept((LimitResult.Admitted) done);
                         emitter.complete((LimitResult.Admitted) done);
                     } else {
                         emitter.fail(failure);
@@ -98,7 +114,7 @@ public final class Admission {
      * @throws RateLimitExceededException if the call is refused
      */
     public LimitResult.Admitted await(List<LimitRequest> requests, CallContext context, boolean endpoint) {
-        boolean counted = mayQueue(requests) && Context.isOnWorkerThread();
+        boolean counted = mayWait(requests) && Context.isOnWorkerThread();
         boolean mayPark = !counted || parkedWorkers.tryAcquire();
         try {
             List<LimitRequest> asked = mayPark
@@ -123,9 +139,13 @@ public final class Admission {
                 && requests.stream().anyMatch(request -> request.policy().isEnforced());
     }
 
-    public static boolean mayQueue(List<LimitRequest> requests) {
+    public static boolean mayWait(List<LimitRequest> requests) {
+        return anyPolicy(requests, policy -> policy.isEnforced() && policy.mayWait());
+    }
+
+    private static boolean anyPolicy(List<LimitRequest> requests, Predicate<Policy> test) {
         for (int i = 0; i < requests.size(); i++) {
-            if (requests.get(i).policy().mayQueue()) {
+            if (test.test(requests.get(i).policy())) {
                 return true;
             }
         }

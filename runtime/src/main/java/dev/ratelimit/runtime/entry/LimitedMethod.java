@@ -48,11 +48,11 @@ public final class LimitedMethod {
         private LimitRequest request(@Nullable Object[] arguments) {
             Policy policy = policy();
             if (!needsArguments() || !policy.isActive()) {
-                return new LimitRequest(policy, withoutArgument, spec.cost(), spec.maxWaitNanos());
+                return new LimitRequest(policy, withoutArgument, Math.max(1, spec.cost()), spec.maxWaitNanos());
             }
             long tokens = spec.cost();
             if (cost != null) {
-                tokens = cost.read(arguments) instanceof Number number ? number.longValue() : 0;
+                tokens = cost.read(arguments) instanceof Number number ? number.longValue() : tokens;
                 if (tokens < 1 && policy.isEnforced()) {
                     throw new InvalidCostException(policy.name(), cost.written());
                 }
@@ -66,6 +66,7 @@ public final class LimitedMethod {
     private final MethodSpec spec;
     private final List<Annotation> annotations;
     private final List<String> policyNames;
+    private final List<String> settledPolicies;
     private final boolean countsFailures;
 
     LimitedMethod(MethodSpec spec, PolicyRegistry policies) {
@@ -75,6 +76,11 @@ public final class LimitedMethod {
                 .toList();
         this.policyNames =
                 spec.annotations().stream().map(MethodSpec.Annotation::policy).toList();
+        List<String> metered = spec.annotations().stream()
+                .filter(each -> each.costFrom() != null)
+                .map(MethodSpec.Annotation::policy)
+                .toList();
+        this.settledPolicies = metered.size() == 1 ? metered : policyNames;
         this.countsFailures =
                 annotations.stream().anyMatch(each -> each.policy().countFailures());
     }
@@ -98,6 +104,16 @@ public final class LimitedMethod {
 
     public List<String> policyNames() {
         return policyNames;
+    }
+
+    /** The policies that a settlement without a name may mean. */
+    public List<String> settledPolicies() {
+        return settledPolicies;
+    }
+
+    /** Whether it matters when a call ends. */
+    public boolean mustSeeEnd() {
+        return hasAnnotation(annotation -> annotation.policy().mayWait());
     }
 
     public boolean countsFailures() {

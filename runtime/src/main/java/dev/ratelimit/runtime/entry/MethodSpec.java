@@ -16,7 +16,11 @@ public record MethodSpec(String id, boolean endpoint, boolean fromClass, List<An
     /** The extension in which the build leaves an OpenAPI operation's policies, until start-up describes them. */
     public static final String OPENAPI_POLICIES = "x-quarkus-rate-limit-policies";
 
-    /** One annotation. */
+    /**
+     * One annotation.
+     *
+     * @param cost with a {@code costFrom}, the cost when that value is missing, or 0 if there is none
+     */
     public record Annotation(
             String policy,
             long cost,

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.entry;
 
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
@@ -27,6 +28,13 @@ public final class RequestCharges {
     private LimitResult.@Nullable Refused refusal;
     private boolean failed;
 
+    /** The admissions that end with the request. Some may never be noted, if the request is over first. */
+    private final List<LimitResult.Admitted> open = new ArrayList<>(0);
+
+    private @Nullable List<String> settledPolicies;
+    private int runningMethods;
+    private boolean over;
+
     /** An endpoint's requests, less what has been paid already. */
     public synchronized List<LimitRequest> unpaid(List<LimitRequest> requests) {
         if (paid.isEmpty()) {
@@ -35,11 +43,13 @@ public final class RequestCharges {
         List<LimitRequest> unpaid = new ArrayList<>(0);
         for (LimitRequest request : requests) {
             long owed = request.cost();
+            boolean hasSlot = false;
             for (PolicyPermit permit : paid) {
                 owed -= countsTowards(permit, request) ? permit.request().cost() : 0;
+                hasSlot |= permit.isFor(request.policy().name());
             }
             if (owed > 0) {
-                unpaid.add(request.withCost(owed));
+                unpaid.add(hasSlot ? request.remainder(owed) : request.withCost(owed));
             }
         }
         return unpaid;
@@ -55,7 +65,7 @@ public final class RequestCharges {
 
     /** Whether this endpoint is paid for, and does not care how it ends. A quick form of {@link #unpaid}. */
     public synchronized boolean hasPaidFor(LimitedMethod endpoint) {
-        if (paid.size() != endpoint.annotations().size() || endpoint.countsFailures()) {
+        if (paid.size() != endpoint.annotations().size() || endpoint.mustSeeEnd()) {
             return false;
         }
         for (int i = 0; i < paid.size(); i++) {
@@ -79,7 +89,7 @@ public final class RequestCharges {
 
     /** All that the request itself has paid; null if nothing. */
     public synchronized LimitResult.@Nullable Admitted paid() {
-        return paid.isEmpty() ? null : new LimitResult.Admitted(List.copyOf(paid));
+        return paid.isEmpty() ? null : new LimitResult.Admitted(List.copyOf(paid), settledPolicies);
     }
 
     /** The refusal that the response may be about. */
@@ -101,6 +111,52 @@ public final class RequestCharges {
             new LimitResult.Admitted(paid).release();
         }
         paid.clear();
+    }
+
+    /** Ends the admission when the request is over. Any thread may call it, at any time. */
+    synchronized void endWithRequest(LimitResult result) {
+        if (result instanceof LimitResult.Admitted admitted) {
+            open.add(admitted);
+            endIfOver();
+        }
+    }
+
+    /**
+     * The endpoint's body is about to run, and keeps the request's slots until {@link #leave}, even if the client goes away.
+     *
+     * @throws RateLimitExceededException if the client has gone already, and the slots with it
+     */
+    public synchronized void enter(LimitedMethod endpoint) {
+        for (PolicyPermit permit : paid) {
+            if (over && runningMethods == 0 && permit.neededSlot()) {
+                throw new RateLimitExceededException(permit.tooLate());
+            }
+        }
+        settledPolicies = endpoint.settledPolicies();
+        runningMethods++;
+    }
+
+    public synchronized void leave() {
+        runningMethods--;
+        endIfOver();
+    }
+
+    /** The response has ended, or the client has left. */
+    public synchronized void over() {
+        over = true;
+        endIfOver();
+    }
+
+    private void endIfOver() {
+        if (over && runningMethods == 0) {
+            open.forEach(LimitResult.Admitted::end);
+            open.clear();
+        }
+    }
+
+    /** Quarkus has asked for credentials, and the request had none. That is no failure, whatever was thrown. */
+    public synchronized void challenged() {
+        new LimitResult.Admitted(paid).succeeded();
     }
 
     /** The endpoint has thrown, or the login has failed. */

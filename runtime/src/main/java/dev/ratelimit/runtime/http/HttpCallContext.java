@@ -4,8 +4,6 @@ import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.entry.RequestCharges;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.http.impl.HttpServerRequestInternal;
-import io.vertx.core.impl.ContextInternal;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +25,10 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
 
     /** The calls that wait. One end handler serves them all, so that a long request keeps nothing of past calls. */
     private @Nullable Set<CompletableFuture<?>> waiting;
+
+    private boolean watchesEnd;
+
+    private volatile boolean deniedWithoutCredentials;
 
     /** The result that a suspended handler is waiting for. */
     public volatile @Nullable CompletableFuture<LimitResult> awaited;
@@ -69,9 +71,16 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
             if (endpoint) {
                 abandon();
             }
-        } else if (endpoint && ((LimitResult.Admitted) result).countsFailures()) {
+        }
+    }
+
+    @Override
+    public void watchEnd() {
+        if (!watchesEnd) {
+            watchesEnd = true;
             // A response that the client abandons never reaches its end, and so stays charged.
             routing.addBodyEndHandler(ignored -> ended());
+            RequestEnd.watch(routing, this::over);
         }
     }
 
@@ -92,23 +101,9 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
         calls.add(call);
         call.whenComplete((done, failure) -> calls.remove(call));
         if (first || routing.response().closed()) {
-            ContextInternal own = (ContextInternal) ((HttpServerRequestInternal) routing.request()).context();
-            own.execute(calls, this::watchConnection);
-        }
-    }
-
-    private void watchConnection(Set<CompletableFuture<?>> calls) {
-        Runnable clientLeft = () -> {
-            if (!routing.response().ended()) {
-                calls.forEach(call -> call.cancel(false));
-            }
-        };
-        if (routing.response().closed()) {
-            clientLeft.run();
-        } else if (!routing.response().ended()) {
-            routing.addEndHandler(end -> {
-                if (end.failed()) {
-                    clientLeft.run();
+            RequestEnd.watch(routing, () -> {
+                if (!routing.response().ended()) {
+                    calls.forEach(each -> each.cancel(false));
                 }
             });
         }
@@ -131,10 +126,39 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
         QuotaFields.write(response.headers(), charges.latestPermits(), refusal, contexts.clock());
     }
 
+    /** Quarkus has denied the request, which carried no credentials. It says so before or just after the response ends. */
+    void deniedWithoutCredentials() {
+        deniedWithoutCredentials = true;
+        if (routing.response().ended()) {
+            forgiveChallenge();
+        }
+    }
+
     private void ended() {
         if (loginFailed()) {
             charges.markFailed();
         }
+        forgiveChallenge();
         charges.ended(routing.response().getStatusCode());
+        over();
+    }
+
+    private void forgiveChallenge() {
+        if (deniedWithoutCredentials && isChallenge() && !loginFailed()) {
+            charges.challenged();
+        }
+    }
+
+    /** What is still charged then is a failure, so a challenge first gets the time to be forgiven. */
+    private void over() {
+        if (isChallenge() && !loginFailed()) {
+            RequestEnd.contextOf(routing).runOnContext(later -> charges.over());
+        } else {
+            charges.over();
+        }
+    }
+
+    private boolean isChallenge() {
+        return routing.response().headWritten() && routing.response().headers().contains("WWW-Authenticate");
     }
 }

@@ -101,12 +101,12 @@ public class OpenApiResponses implements OASFilter {
                     response,
                     QuotaFields.POLICY,
                     SchemaType.STRING,
-                    "The caller's burst (q), and the seconds that it takes to return (w)");
+                    "The caller's burst, quota or concurrent calls (q), and the seconds in which they return (w)");
             addHeader(
                     response,
                     QuotaFields.QUOTA,
                     SchemaType.STRING,
-                    "The tokens left (r), and the seconds until the next returns (t)");
+                    "What is left (r), and the seconds until the next token returns or the quota starts again (t)");
         }
         if (styles.contains(QuotaStyle.X_RATELIMIT)) {
             addHeader(response, QuotaFields.X_LIMIT, SchemaType.INTEGER, "The caller's burst");

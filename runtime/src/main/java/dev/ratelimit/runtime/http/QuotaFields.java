@@ -34,25 +34,27 @@ public final class QuotaFields {
 
     private final StringBuilder policies = new StringBuilder(32);
     private final StringBuilder quotas = new StringBuilder(32);
+    private final Clock clock;
     private final long nowNanos;
     private @Nullable BucketUsage tightest;
 
-    private QuotaFields(long nowNanos) {
-        this.nowNanos = nowNanos;
+    private QuotaFields(Clock clock) {
+        this.clock = clock;
+        this.nowNanos = clock.nanos();
     }
 
     static void write(
             MultiMap headers, List<PolicyPermit> permits, LimitResult.@Nullable Refused refused, Clock clock) {
         QuotaFields fields = null;
         if (refused != null) {
-            fields = new QuotaFields(clock.nanos());
+            fields = new QuotaFields(clock);
             fields.add(refused.request().policy(), refused.resolved(), refused.own());
         }
         for (PolicyPermit permit : permits) {
             if (permit.wasEnforced()
                     && !permit.policy().headers().isEmpty()
                     && (refused == null || !permit.isFor(refused.policy()))) {
-                fields = fields != null ? fields : new QuotaFields(clock.nanos());
+                fields = fields != null ? fields : new QuotaFields(clock);
                 fields.add(permit.policy(), permit.caller(), permit.own());
             }
         }
@@ -69,24 +71,36 @@ public final class QuotaFields {
     /** Without an answer from the caller's own bucket, its limits are still known, but not what is left. */
     private void add(Policy policy, ResolvedCaller caller, @Nullable Decision own) {
         Decision counted = own != null && own.limits().hasBucket() ? own : null;
-        Limits limits = counted == null ? caller.limits() : counted.limits();
+        Limits limits = counted == null ? policy.onCalendar(caller.limits(), clock) : counted.limits();
         Bucket bucket = counted == null ? null : new Bucket(counted.state(), limits, nowNanos);
         Set<QuotaStyle> styles = policy.headers();
         for (int i = 0; i < limits.size(); i++) {
             BucketUsage usage = bucket == null ? null : BucketUsage.of(bucket, limits, i);
+            Limit limit = limits.get(i);
             if (styles.contains(QuotaStyle.DRAFT_10)) {
-                Limit limit = limits.get(i);
-                item(policies, policy, i).append(";q=").append(Math.min(MAX_INTEGER, limit.burst()));
-                policies.append(";w=").append(seconds(limit.refillNanos()));
-                if (usage != null) {
-                    item(quotas, policy, i).append(";r=").append(Math.min(MAX_INTEGER, usage.available()));
-                    quotas.append(";t=").append(seconds(usage.untilNextNanos()));
-                }
+                addItems(policy, i, limit, usage);
             }
             if (usage != null
                     && styles.contains(QuotaStyle.X_RATELIMIT)
+                    && (!limit.countsCalls() || limits.size() == 1)
                     && (tightest == null || usage.isTighterThan(tightest))) {
                 tightest = usage;
+            }
+        }
+    }
+
+    /** Slots have a unit of their own, and no times. */
+    private void addItems(Policy policy, int index, Limit limit, @Nullable BucketUsage usage) {
+        item(policies, policy, index).append(";q=").append(Math.min(MAX_INTEGER, limit.burst()));
+        if (limit.countsCalls()) {
+            policies.append(";qu=\"concurrent-requests\"");
+        } else {
+            policies.append(";w=").append(seconds(limit.windowNanos(nowNanos)));
+        }
+        if (usage != null) {
+            item(quotas, policy, index).append(";r=").append(Math.min(MAX_INTEGER, usage.available()));
+            if (!limit.countsCalls()) {
+                quotas.append(";t=").append(seconds(usage.untilNextNanos()));
             }
         }
     }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
+import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
@@ -11,6 +13,7 @@ import dev.ratelimit.runtime.store.BucketRef;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +35,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     /** The policies in this mode decide. The others' permits are only carried along. */
     private final Mode mode;
 
-    private final PolicyPermit.Charge[] charges;
+    private final Charge[] charges;
     private int count;
     private int position;
 
@@ -40,13 +43,14 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private long sinceNanos;
 
     private volatile WaitQueues.@Nullable Turn turn;
+    private Retries.@Nullable Patience patience;
 
     Acquisition(Limiter limiter, DecisionListener listener, List<PolicyPermit> permits, Mode mode) {
         this.limiter = limiter;
         this.listener = listener;
         this.permits = permits;
         this.mode = mode;
-        this.charges = new PolicyPermit.Charge[2 * permits.size()];
+        this.charges = new Charge[2 * permits.size()];
     }
 
     static boolean hasValue(CompletableFuture<?> future) {
@@ -70,7 +74,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         for (int i = 1;
                 refusal == null && i < count && !charges[i - 1].bucket.limits().queues();
                 i++) {
-            if (limiter.store.knownRefusal(charges[i].bucket, charges[i].take(), sinceNanos) != null) {
+            if (charges[i].knownRefusal(sinceNanos) != null) {
                 refusal = longestKnownRefusal(null, sinceNanos);
             }
         }
@@ -113,19 +117,20 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             Policy policy = permit.policy();
             ResolvedCaller caller = permit.caller();
             if (caller.limits().hasBucket()) {
-                permit.perKey = insert(permit.new Charge(caller.bucket(), caller.limits(), 0));
+                permit.perKey = insert(new Charge(limiter, permit, caller.bucket(), caller.limits(), 0));
             }
             if (policy.globalLimits().hasBucket()) {
                 boolean mayUseReserve = policy.reservePercent() == 0
                         || limiter.knownCallers(policy).isKnown(caller.bucket(), policy.knownAfter(), sinceNanos);
                 int reserved = mayUseReserve ? 0 : policy.reservePercent();
-                permit.global = insert(permit.new Charge(policy.globalKey(), policy.globalLimits(), reserved));
+                permit.global =
+                        insert(new Charge(limiter, permit, policy.globalKey(), policy.globalLimits(), reserved));
             }
         }
         return null;
     }
 
-    private PolicyPermit.Charge insert(PolicyPermit.Charge charge) {
+    private Charge insert(Charge charge) {
         int at = count++;
         for (; at > 0 && rank(charges[at - 1].bucket) > rank(charge.bucket); at--) {
             charges[at] = charges[at - 1];
@@ -144,7 +149,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     private void advance(long nowNanos) {
         while (position < count && !isDone()) {
-            PolicyPermit.Charge charge = charges[position];
+            Charge charge = charges[position];
             CompletableFuture<Decision> decision =
                     limiter.store.take(charge.bucket, charge.take(), nowNanos, sinceNanos);
             if (!hasValue(decision)) {
@@ -174,17 +179,21 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     }
 
     /** Acts on a bucket's decision, and says whether the caller is to go on to the next bucket. */
-    private boolean goesOn(PolicyPermit.Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
+    private boolean goesOn(Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
         if (decision instanceof Decision.Granted granted) {
-            if (granted.waitNanos() > 0 && (position + 1 < count || mode != Mode.SHADOW)) {
+            charge.hold(granted.held());
+            if (granted.waitNanos() > 0 && (position + 1 < count || charge.needsSlot() || mode != Mode.SHADOW)) {
                 joinQueue(charge, granted, nowNanos);
                 return false;
             }
             // A shadow policy's last wait decides nothing more, so it is only reported.
-            charge.permit().waitedNanos += granted.waitNanos();
-            charge.granted = granted;
+            charge.permit.waitedNanos += granted.waitNanos();
+            charge.granted = Objects.requireNonNullElse(charge.granted, granted);
             position++;
             return true;
+        }
+        if (asksAgain(charge, (Decision.Refused) decision, nowNanos)) {
+            return false;
         }
         LimitResult.Refused refusal = charge.refusal(Refusal.Reason.EXHAUSTED, (Decision.Refused) decision);
         if (waitedForStore && position + 1 < count) {
@@ -200,11 +209,24 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         return false;
     }
 
+    private boolean asksAgain(Charge charge, Decision.Refused refused, long nowNanos) {
+        Op.Take take = charge.take();
+        if (!refused.isOnlyForOpenCalls(take, nowNanos)) {
+            return false;
+        }
+        patience = patience != null ? patience : new Retries.Patience(nowNanos);
+        return patience.lasts(refused, take, nowNanos)
+                && limiter.retries.add(charge.bucket.key(), nowNanos, () -> {
+                    sinceNanos = limiter.clock.nanos();
+                    advance(sinceNanos);
+                });
+    }
+
     /** The first refusal among the buckets not yet passed, with the longest wait of them all. */
     private LimitResult.@Nullable Refused longestKnownRefusal(LimitResult.@Nullable Refused first, long nowNanos) {
         LimitResult.Refused refusal = first;
         for (int i = first == null ? position : position + 1; i < count; i++) {
-            Decision.Refused known = limiter.store.knownRefusal(charges[i].bucket, charges[i].take(), nowNanos);
+            Decision.Refused known = charges[i].knownRefusal(nowNanos);
             if (known != null) {
                 refusal = refusal == null
                         ? charges[i].refusal(Refusal.Reason.EXHAUSTED, known)
@@ -214,20 +236,20 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         return refusal;
     }
 
-    private void joinQueue(PolicyPermit.Charge charge, Decision.Granted granted, long nowNanos) {
-        WaitQueues.Turn own = new WaitQueues.Turn(
-                charge.bucket.key(), charge.permit().policy().name(), granted);
+    private void joinQueue(Charge charge, Decision.Granted granted, long nowNanos) {
+        WaitQueues.Turn own =
+                new WaitQueues.Turn(charge.bucket.key(), charge.permit.policy().name(), granted);
         turn = own;
         limiter.queues.join(own, given -> {
             long now = limiter.clock.nanos();
             // A clock that has jumped past the turn makes no longer wait.
-            charge.permit().waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
+            charge.permit.waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
             sinceNanos = now;
             if (given == null) {
                 refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
             } else {
                 charge.granted = given;
-                position++;
+                position += charge.needsSlot() ? 0 : 1;
                 advance(now);
             }
         });
@@ -245,11 +267,27 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     /** The refusal waits for the give-back, so that the caller's next call finds its tokens on any node. */
     private void refuse(LimitResult.Refused refusal) {
-        if (position == 0 && permits.size() == 1) {
-            report(refusal);
+        if (position == 0 && permits.size() == 1 && turn == null) {
+            lockOutAndReport(refusal);
         } else {
-            release().thenRun(() -> report(refusal));
+            release().thenRun(() -> lockOutAndReport(refusal));
         }
+    }
+
+    /** A refusal under a part of the limits, as in an outage, locks the caller out only if the whole bucket is empty too. */
+    private void lockOutAndReport(LimitResult.Refused refusal) {
+        Decision own = refusal.own();
+        if (own == null || !refusal.startsLockout(limiter.clock)) {
+            report(refusal);
+            return;
+        }
+        Charge charge = requireNonNull(permits.stream()
+                .filter(permit -> permit.isFor(refusal.policy()))
+                .findFirst()
+                .orElseThrow()
+                .perKey);
+        charge.lock(!own.limits().equals(charge.bucket.limits()), InProgress.NONE)
+                .thenAccept(locked -> report(locked == null ? refusal : refusal.after(locked, limiter.clock.nanos())));
     }
 
     private void report(LimitResult.Refused refusal) {
@@ -263,9 +301,9 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         List<CompletableFuture<?>> givenBack = new ArrayList<>(permits.size());
         for (PolicyPermit permit : permits) {
             if (permit.policy().mode() == mode) {
-                givenBack.add(permit.settle(0, sinceNanos));
+                givenBack.add(permit.settle(0, true, sinceNanos));
             } else {
-                permit.settle(0);
+                permit.release();
             }
         }
         return CompletableFuture.allOf(givenBack.toArray(CompletableFuture<?>[]::new));

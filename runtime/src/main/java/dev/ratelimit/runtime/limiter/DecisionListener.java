@@ -12,4 +12,6 @@ public interface DecisionListener {
 
     /** Only for the policy that refused. */
     default void refused(LimitResult.Refused refused) {}
+
+    default void lockedOut(StartedLockout lockout) {}
 }

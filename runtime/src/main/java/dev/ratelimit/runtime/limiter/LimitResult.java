@@ -1,9 +1,14 @@
 package dev.ratelimit.runtime.limiter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.Permit;
 import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -67,7 +72,16 @@ public sealed interface LimitResult {
 
         /** The call did not run after all. */
         public void release() {
-            permits.forEach(permit -> permit.settle(0));
+            permits.forEach(PolicyPermit::release);
+        }
+
+        /** The call is over, however it went. */
+        public void end() {
+            for (int i = 0; i < permits.size(); i++) {
+                if (permits.get(i).policy().mayWait()) {
+                    permits.get(i).end();
+                }
+            }
         }
 
         public boolean countsFailures() {
@@ -137,6 +151,29 @@ public sealed interface LimitResult {
         @Override
         public String toString() {
             return "Refusal[policy=" + policy() + ", reason=" + reason + ", global=" + isGlobal + "]";
+        }
+
+        /** Whether this is the first refusal by the caller's own bucket, under a policy that answers that with a lockout. */
+        boolean startsLockout(Clock clock) {
+            Policy policy = request.policy();
+            return policy.hasLockout()
+                    && !policy.countFailures()
+                    && own != null
+                    && own.state().pausedNanos(clock.nanos()) == 0;
+        }
+
+        /** This refusal, once an attempt at a lockout has left the caller's bucket in that state. */
+        Refused after(BucketState locked, long nowNanos) {
+            long wait = locked.pausedNanos(nowNanos);
+            return wait == 0
+                    ? this
+                    : new Refused(
+                            request,
+                            resolved,
+                            isGlobal,
+                            reason,
+                            Math.max(retryAfterNanos, wait),
+                            new Decision.Refused(requireNonNull(own).limits(), locked, wait));
         }
 
         Refused withRetryAfterAtLeast(long nanos) {

@@ -30,8 +30,10 @@ public final class Limiter {
     final Clock clock;
     final WaitQueues queues;
 
+    final Retries retries;
+    final DecisionListener listener;
+    private final Timer timer;
     private final CallerResolver callers;
-    private final DecisionListener listener;
     private final long maxKeys;
     private final Map<String, KnownCallers> knownCallers = new ConcurrentHashMap<>();
 
@@ -46,6 +48,8 @@ public final class Limiter {
         this.store = store;
         this.clock = clock;
         this.queues = new WaitQueues(timer);
+        this.retries = new Retries(timer);
+        this.timer = timer;
         this.callers = callers;
         this.listener = new Listeners(listeners);
         this.maxKeys = maxKeys;
@@ -71,7 +75,7 @@ public final class Limiter {
                     return completedFuture(refused);
                 }
             }
-            PolicyPermit permit = new PolicyPermit(store, clock, request, caller);
+            PolicyPermit permit = new PolicyPermit(clock, request, caller);
             if (policy.isShadow()) {
                 // It decides by itself and in its own time, so that it cannot touch the call.
                 permit.shadowAcquisition = new Acquisition(this, ofThisCall, List.of(permit), Mode.SHADOW).start();
@@ -94,16 +98,28 @@ public final class Limiter {
             return null;
         }
         long now = clock.nanos();
-        Op.Take take = new Op.Take(request.cost(), request.maxWaitNanos(), 0);
-        Decision.Refused own = store.knownRefusal(policy.bucket(caller.bucket(), caller.limits()), take, now);
+        Op.Take take = request.take(caller.limits(), 0, 0);
+        Decision.Refused own = store.knownRefusal(policy.bucket(caller.bucket(), caller.limits(), clock), take, now);
         Limits global = policy.globalLimits();
-        if (own == null || global.isBlocked() || !request.canEverFit(caller)) {
+        if (own == null || own.isOnlyForOpenCalls(take, now) || global.isBlocked() || !request.canEverFit(caller)) {
             return null;
         }
-        Decision.Refused later =
-                global.hasBucket() ? store.knownRefusal(policy.bucket(policy.globalKey(), global), take, now) : null;
+        Decision.Refused later = global.hasBucket()
+                ? store.knownRefusal(policy.bucket(policy.globalKey(), global, clock), take, now)
+                : null;
         long wait = Math.max(own.retryAfterNanos(), later == null ? 0 : later.retryAfterNanos());
-        return new LimitResult.Refused(request, caller, false, Refusal.Reason.EXHAUSTED, wait, own);
+        LimitResult.Refused refused =
+                new LimitResult.Refused(request, caller, false, Refusal.Reason.EXHAUSTED, wait, own);
+        return refused.startsLockout(clock) ? null : refused;
+    }
+
+    /** For a call that may never say how it went: under {@code count=failures}, others wait for it only so long. */
+    public void awaitOutcomeBriefly(LimitResult.Admitted admitted) {
+        if (admitted.countsFailures()) {
+            timer.at(
+                    clock.nanos() + Retries.SILENT_CALL_NANOS,
+                    () -> admitted.permits().forEach(PolicyPermit::stopAwaitingOutcome));
+        }
     }
 
     /** The calls of this policy that wait in a queue on this node. */
@@ -120,6 +136,7 @@ public final class Limiter {
     /** Refuses every call that waits in a queue, now or from now on. */
     public void shutDown() {
         queues.close();
+        retries.close();
     }
 
     KnownCallers knownCallers(Policy policy) {

@@ -41,6 +41,11 @@ final class Listeners implements DecisionListener {
         tell(DecisionListener::refused, refused);
     }
 
+    @Override
+    public void lockedOut(StartedLockout lockout) {
+        tell(DecisionListener::lockedOut, lockout);
+    }
+
     private <T> void tell(BiConsumer<DecisionListener, T> method, T event) {
         for (DecisionListener listener : listeners) {
             try {

@@ -1,19 +1,16 @@
 package dev.ratelimit.runtime.limiter;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.policy.Policy;
-import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.time.Clock;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * settling it waits for its own acquisition.
  */
 public final class PolicyPermit {
-    private final BucketStore store;
     private final Clock clock;
     private final LimitRequest request;
 
@@ -44,39 +40,11 @@ public final class PolicyPermit {
     long waitedNanos;
     private boolean settled;
 
-    /** The call's part in one bucket. */
-    final class Charge {
-        final BucketRef bucket;
-        private final int reservedPercent;
+    /** Under {@code count=failures}: whether it is known how the call went. */
+    private boolean decided;
 
-        /** Set when the call has its tokens and, in a queue, its turn has come. */
-        Decision.@Nullable Granted granted;
+    PolicyPermit(Clock clock, LimitRequest request, @Nullable CompletableFuture<ResolvedCaller> caller) {
 
-        Charge(BucketKey key, Limits limits, int reservedPercent) {
-            this.bucket = policy().bucket(key, limits);
-            this.reservedPercent = reservedPercent;
-        }
-
-        PolicyPermit permit() {
-            return PolicyPermit.this;
-        }
-
-        Op.Take take() {
-            long maxWait = request.maxWaitNanos();
-            return new Op.Take(
-                    request.cost(),
-                    maxWait == Limit.FOREVER ? maxWait : Math.max(0, maxWait - waitedNanos),
-                    reservedPercent);
-        }
-
-        LimitResult.Refused refusal(Refusal.Reason reason, Decision.@Nullable Refused decision) {
-            return PolicyPermit.this.refusal(bucket.key().isGlobal(), reason, decision);
-        }
-    }
-
-    PolicyPermit(
-            BucketStore store, Clock clock, LimitRequest request, @Nullable CompletableFuture<ResolvedCaller> caller) {
-        this.store = store;
         this.clock = clock;
         this.request = request;
         this.caller = caller;
@@ -116,29 +84,88 @@ public final class PolicyPermit {
 
     /** Replaces the cost that was charged with the true one. */
     public void settle(long actualCost) {
-        if (shadowAcquisition == null) {
-            settle(actualCost, clock.nanos());
-        } else {
-            shadowAcquisition.thenRun(() -> settle(actualCost, clock.nanos()));
-        }
+        whenDecided(() -> {
+            settle(actualCost, false, clock.nanos());
+            keepCharge();
+        });
     }
 
-    /** Completes when the store has the settlement, or the call has no more time to wait for that. */
-    CompletableFuture<?> settle(long actualCost, long sinceNanos) {
+    /** The call did not run after all. */
+    public void release() {
+        whenDecided(() -> settle(0, true, clock.nanos()));
+    }
+
+    /** Under {@code count=failures}, the call counts as failed from now on, unless it has been settled at zero. */
+    public void stopAwaitingOutcome() {
+        whenDecided(this::keepCharge);
+    }
+
+    /** The call is over, so its slots are free too. */
+    public void end() {
+        whenDecided(() -> {
+            keepCharge();
+            charges().forEach(charge -> charge.end(charge.letGo(true, true)));
+        });
+    }
+
+    /** Whether a concurrency limit had a say in this call. */
+    public boolean neededSlot() {
+        return wasEnforced() && charges().stream().anyMatch(Charge::needsSlot);
+    }
+
+    /** The refusal of a call whose slot has ended before it could start. */
+    public Refusal tooLate() {
+        return refusal(false, Refusal.Reason.UNAVAILABLE, null);
+    }
+
+    /**
+     * Completes when the store has the settlement, or the call has no more time to wait for that.
+     *
+     * @param over whether the slots go back with it
+     */
+    CompletableFuture<?> settle(long actualCost, boolean over, long sinceNanos) {
+        long difference;
         synchronized (this) {
-            if (settled) {
-                return completedFuture(null);
-            }
+            difference = settled ? 0 : Math.min(actualCost, Limit.MAX_TOKENS) - request.cost();
+            decided |= !settled && actualCost == 0;
             settled = true;
         }
-        long difference = Math.min(actualCost, Limit.MAX_TOKENS) - request.cost();
-        return CompletableFuture.allOf(settle(perKey, difference, sinceNanos), settle(global, difference, sinceNanos));
+        return CompletableFuture.allOf(charges().stream()
+                .map(charge -> charge.settle(difference, charge.letGo(actualCost == 0, over), sinceNanos))
+                .toArray(CompletableFuture<?>[]::new));
     }
 
-    private CompletableFuture<?> settle(@Nullable Charge charge, long difference, long sinceNanos) {
-        return charge == null || charge.granted == null || difference == 0
-                ? completedFuture(null)
-                : store.settle(charge.bucket, charge.granted, difference, sinceNanos);
+    /** A failure, which starts a lockout if it leaves the caller's bucket empty. */
+    private void keepCharge() {
+        synchronized (this) {
+            if (decided || !policy().countFailures()) {
+                return;
+            }
+            decided = true;
+        }
+        for (Charge charge : charges()) {
+            InProgress ended = charge.letGo(true, false);
+            if (policy().hasLockout() && !charge.bucket.key().isGlobal()) {
+                charge.lock(true, ended);
+            } else {
+                charge.end(ended);
+            }
+        }
+    }
+
+    private void whenDecided(Runnable action) {
+        if (shadowAcquisition == null) {
+            action.run();
+        } else {
+            shadowAcquisition.thenRun(action);
+        }
+    }
+
+    private List<Charge> charges() {
+        if (perKey == null) {
+            return global == null ? List.of() : List.of(global);
+        }
+        return global == null ? List.of(perKey) : List.of(perKey, global);
     }
 
     CompletableFuture<ResolvedCaller> futureCaller() {

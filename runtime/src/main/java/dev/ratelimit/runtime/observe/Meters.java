@@ -4,9 +4,11 @@ import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.limiter.StartedLockout;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.store.shares.LocalShares;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -29,6 +31,7 @@ public class Meters implements DecisionListener {
     private static final Duration[] ROUND_TRIPS = millis(1, 2, 5, 10, 25, 50, 100, 250, 500, 1000);
 
     private final Map<Tags, Timer> waits = new ConcurrentHashMap<>();
+    private final Map<Tags, Counter> lockouts = new ConcurrentHashMap<>();
 
     void register(@Observes StartupEvent started, MeterRegistry registry, Engine engine, DecisionCounts counts) {
         engine.policies().watch(policy -> {
@@ -45,6 +48,14 @@ public class Meters implements DecisionListener {
         Timer timer = waitedNanos > 0 ? waits.get(tags(permit.policy())) : null;
         if (timer != null) {
             timer.record(waitedNanos, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    @Override
+    public void lockedOut(StartedLockout lockout) {
+        Counter counter = lockouts.get(tags(lockout.of()));
+        if (counter != null) {
+            counter.increment();
         }
     }
 
@@ -70,6 +81,14 @@ public class Meters implements DecisionListener {
                 .description("Calls that wait in a queue on this node")
                 .tags(tags)
                 .register(registry);
+        if (policy.hasLockout()) {
+            lockouts.put(
+                    tags,
+                    Counter.builder("ratelimit.lockouts")
+                            .description("Lockouts that this node has started")
+                            .tags(tags)
+                            .register(registry));
+        }
         waits.put(
                 tags,
                 Timer.builder("ratelimit.queue.wait")

@@ -9,14 +9,14 @@ import java.util.Map;
  *
  * @param counted whether the busiest are being looked for
  * @param ownLimits those that an operator has given to single callers, by their buckets
- * @param mayQueue whether any of those has a queue
+ * @param mayWait whether any of those can make a call wait
  */
-public record LiveCallers(boolean counted, Map<BucketKey, Limits> ownLimits, boolean mayQueue) {
+public record LiveCallers(boolean counted, Map<BucketKey, Limits> ownLimits, boolean mayWait) {
     public static final LiveCallers NONE = of(false, Map.of());
 
     public static LiveCallers of(boolean counted, Map<BucketKey, Limits> ownLimits) {
         return new LiveCallers(
-                counted, Map.copyOf(ownLimits), ownLimits.values().stream().anyMatch(Limits::queues));
+                counted, Map.copyOf(ownLimits), ownLimits.values().stream().anyMatch(Limits::mayWait));
     }
 
     /** Whether callers must be told apart, even under a policy that has only a global limit. */

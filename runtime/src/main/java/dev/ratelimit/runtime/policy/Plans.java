@@ -10,14 +10,14 @@ import java.util.stream.Stream;
  *
  * @param from what picks the plan; the first match wins
  * @param byName limits by the plan's name in lower case
- * @param mayQueue whether any of them can have a queue
+ * @param mayWait whether any of them can make a call wait
  */
-public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides, boolean mayQueue) {
+public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides, boolean mayWait) {
     public static Plans of(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides) {
         // A bean may answer with any limits.
-        boolean mayQueue = from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
+        boolean mayWait = from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
                 || Stream.concat(byName.values().stream(), overrides.written().values().stream())
-                        .anyMatch(Limits::queues);
-        return new Plans(List.copyOf(from), Map.copyOf(byName), overrides, mayQueue);
+                        .anyMatch(Limits::mayWait);
+        return new Plans(List.copyOf(from), Map.copyOf(byName), overrides, mayWait);
     }
 }

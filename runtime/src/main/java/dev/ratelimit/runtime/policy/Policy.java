@@ -1,10 +1,13 @@
 package dev.ratelimit.runtime.policy;
 
 import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.WallTime;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param perKey null if not set, as is {@code global}
  * @param key empty if not set; see {@link #keySources}
  * @param methods in upper case; empty for all
+ * @param lockout zero for none
  * @param headers empty for none
  */
 public record Policy(
@@ -33,6 +37,8 @@ public record Policy(
         Set<String> methods,
         boolean countFailures,
         Set<Integer> failureStatuses,
+        Duration lockout,
+        ZoneId timeZone,
         int reservePercent,
         Duration knownAfter,
         Mode mode,
@@ -76,6 +82,8 @@ public record Policy(
                 methods,
                 countFailures,
                 failureStatuses,
+                lockout,
+                timeZone,
                 reservePercent,
                 knownAfter,
                 newMode,
@@ -94,9 +102,18 @@ public record Policy(
         return Objects.requireNonNullElse(global, Limits.UNLIMITED);
     }
 
-    public BucketRef bucket(BucketKey bucketKey, Limits limits) {
+    public BucketRef bucket(BucketKey bucketKey, Limits limits, Clock clock) {
         boolean shared = bucketKey.isGlobal() ? sharesGlobal() : localShares;
-        return new BucketRef(bucketKey, shared ? limits.withShares() : limits, onStoreFailure);
+        return new BucketRef(bucketKey, onCalendar(shared ? limits.withShares() : limits, clock), onStoreFailure);
+    }
+
+    /** The limits, with any quotas on this policy's calendar. */
+    public Limits onCalendar(Limits limits, Clock clock) {
+        return limits.hasQuota() ? limits.on(new WallTime(timeZone, clock.wallOffsetNanos())) : limits;
+    }
+
+    public boolean hasLockout() {
+        return !lockout.isZero();
     }
 
     /** Whether nodes may hold local shares of the global bucket. A share knows nothing of a reserve. */
@@ -130,9 +147,12 @@ public record Policy(
         return mode == Mode.ENFORCE;
     }
 
-    /** Whether a call may have to wait in a queue. */
-    public boolean mayQueue() {
-        return isEnforced()
-                && (perKeyLimits().queues() || globalLimits().queues() || plans.mayQueue() || liveCallers.mayQueue());
+    /** Whether a call may have to wait, in a queue or for other calls. If not, nothing depends on when it ends either. */
+    public boolean mayWait() {
+        return countFailures
+                || perKeyLimits().mayWait()
+                || globalLimits().mayWait()
+                || plans.mayWait()
+                || liveCallers.mayWait();
     }
 }

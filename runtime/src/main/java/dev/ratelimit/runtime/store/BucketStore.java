@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +37,19 @@ public interface BucketStore extends AutoCloseable {
     }
 
     /** Corrects what a grant took: a negative difference is given back, a positive one becomes debt. Never fails. */
-    CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos);
+    default CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos) {
+        return settle(bucket, grant, difference, InProgress.NONE, sinceNanos);
+    }
+
+    /** The same, and in the same step ends something that the grant holds. */
+    CompletableFuture<?> settle(
+            BucketRef bucket, Decision.Granted grant, long difference, InProgress ended, long sinceNanos);
+
+    /** Ends something that a grant holds. Never fails. */
+    CompletableFuture<?> end(BucketRef bucket, InProgress ended);
+
+    /** As {@link #end}, and in the same step tries to start a lockout. It answers with the bucket afterwards, or null if that is unknown. */
+    CompletableFuture<@Nullable BucketState> lock(BucketRef bucket, Op.Lock lock, InProgress ended);
 
     /** Reads, pauses or resets a bucket, and answers with its state afterwards. */
     CompletableFuture<BucketState> apply(BucketRef bucket, Op op);

@@ -51,6 +51,11 @@ public abstract class ForwardingStore implements SharedStore {
     }
 
     @Override
+    public boolean hasEarlierRelease() {
+        return store.hasEarlierRelease();
+    }
+
+    @Override
     public boolean isSilent(BucketKey key) {
         return store.isSilent(key);
     }

@@ -56,6 +56,11 @@ public interface SharedStore extends AutoCloseable {
         return false;
     }
 
+    /** Whether a write might have to run on a node of the first release, which knows only rates. Cheap to call. */
+    default boolean hasEarlierRelease() {
+        return false;
+    }
+
     /** What this node knows of the bucket without asking, such as its own copy. It may be out of date. */
     default @Nullable BucketState localCopy(BucketRef bucket) {
         return null;

@@ -1,8 +1,13 @@
 package dev.ratelimit.runtime.time;
 
-/** The time of the buckets. It is never negative, never goes back, and has nothing to do with the wall clock. */
+/** The time of the buckets. It is never negative, never goes back, and does not follow the wall clock. */
 @FunctionalInterface
 public interface Clock {
 
     long nanos();
+
+    /** What to add to {@link #nanos} to get the time since 1970. Only calendar quotas and saved files need it. */
+    default long wallOffsetNanos() {
+        return 0;
+    }
 }

@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.time;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -11,7 +14,13 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class SteadyClock implements Clock {
 
+    /** The wall offset follows only changes larger than this, so that it is the same number from call to call. */
+    private static final long WALL_GRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final AtomicLong offset = new AtomicLong(-System.nanoTime());
+    private final AtomicLong advancedNanos = new AtomicLong();
+    private volatile long wallCorrectionNanos;
+    private volatile long wallOffsetNanos;
 
     @Override
     public long nanos() {
@@ -26,7 +35,28 @@ public final class SteadyClock implements Clock {
         }
     }
 
+    @Override
+    public long wallOffsetNanos() {
+        long now = ownWallOffsetNanos() + wallCorrectionNanos;
+        if (Math.abs(now - wallOffsetNanos) > WALL_GRAIN_NANOS) {
+            wallOffsetNanos = now;
+        }
+        return wallOffsetNanos;
+    }
+
+    /** By this machine's wall clock alone. */
+    public long ownWallOffsetNanos() {
+        return Instant.EPOCH.until(Instant.now(), ChronoUnit.NANOS) + advancedNanos.get() - nanos();
+    }
+
+    /** Says how far this machine's wall clock is behind the one that all nodes go by. */
+    public void correctWallBy(long nanos) {
+        wallCorrectionNanos = nanos;
+    }
+
+    /** Moves the calendar too. */
     public void advance(long nanos) {
+        advancedNanos.addAndGet(nanos);
         offset.addAndGet(nanos);
     }
 }

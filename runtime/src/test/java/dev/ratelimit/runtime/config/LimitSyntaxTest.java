@@ -175,7 +175,7 @@ class LimitSyntaxTest {
                 if (limits.hasBucket()) {
                     accepted++;
                     for (Limit limit : limits.asList()) {
-                        assertThat(limit.refillNanos()).as(text).isBetween(1L, Limit.FOREVER - 1);
+                        assertThat(limit.windowNanos(0)).as(text).isBetween(1L, Limit.FOREVER - 1);
                         assertThat(List.of(((RateLimit) limit).count(), limit.burst(), limit.queue()))
                                 .as(text)
                                 .allMatch(tokens -> tokens <= Limit.MAX_TOKENS);

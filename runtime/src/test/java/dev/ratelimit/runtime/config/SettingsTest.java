@@ -19,6 +19,7 @@ import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -47,6 +48,8 @@ class SettingsTest {
             ~policies.my-api.methods=get, Post
             ~policies.my-api.count=Failures
             ~policies.my-api.failure-statuses=400, 401
+            ~policies.my-api.lockout=15 Minutes
+            ~policies.my-api.time-zone=america/new york
             ~policies.my-api.reserve=20 %
             ~policies.my-api.known-after=5 minutes
             ~policies.my-api.mode=SHADOW
@@ -76,6 +79,8 @@ class SettingsTest {
             Set.of("GET", "POST"),
             true,
             Set.of(400, 401),
+            Duration.ofMinutes(15),
+            ZoneId.of("America/New_York"),
             20,
             Duration.ofMinutes(5),
             Mode.SHADOW,
@@ -132,6 +137,8 @@ class SettingsTest {
                                 methods: [GET, POST]
                                 count: failures
                                 failure-statuses: [400, 401]
+                                lockout: 15m
+                                time-zone: America/New_York
                                 reserve: 20%
                                 known-after: 5m
                                 mode: shadow
@@ -164,6 +171,8 @@ class SettingsTest {
                 Set.of(),
                 false,
                 Set.of(401, 403),
+                Duration.ZERO,
+                ZoneId.of("UTC"),
                 0,
                 Duration.ofMinutes(1),
                 Mode.ENFORCE,

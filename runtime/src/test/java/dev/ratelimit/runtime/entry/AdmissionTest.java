@@ -72,7 +72,7 @@ class AdmissionTest {
     @Test
     void aUniAsksOnEachSubscriptionAndAwaitingThrowsARefusal() {
         Rules two = Rules.of("2/h", "unlimited");
-        Uni<LimitResult.Admitted> call = admission.uni(two.call(0), connection, false);
+        Uni<LimitResult.Admitted> call = admission.uni(two.call(0), connection, false, admitted -> {});
         assertThat(node.available(two, 0)).isEqualTo(2);
         call.await().indefinitely();
         call.await().indefinitely();

@@ -51,7 +51,7 @@ class BoundPropertyTest {
             for (int j = admitted.size() - 1; j >= 0; j--) {
                 sum += admitted.get(j)[1];
                 for (Limit limit : limits) {
-                    fits &= (sum - limit.burst()) * limit.periodNanos()
+                    fits &= (sum - limit.burst()) * ((RateLimit) limit).periodNanos()
                             <= ((RateLimit) limit).count() * (now - admitted.get(j)[0]);
                 }
             }

@@ -48,9 +48,9 @@ public final class OneNode {
     }
 
     public long available(Rules rules, long caller) {
-        Limits limits = rules.perKey();
-        BucketState state = store.apply(rules.policy().bucket(rules.key(caller), limits), new Op.Read())
-                .join();
+        Limits limits = rules.bucket(caller, time).limits();
+        BucketState state =
+                store.apply(rules.bucket(caller, time), new Op.Read()).join();
         return BucketUsage.tightest(new Bucket(state, limits, time.nanos()), limits)
                 .available();
     }

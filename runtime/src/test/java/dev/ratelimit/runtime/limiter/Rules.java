@@ -11,6 +11,7 @@ import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.time.Clock;
@@ -61,6 +62,10 @@ public record Rules(Policy policy, List<String> properties) {
 
     public BucketKey key(long caller) {
         return caller(caller).bucket();
+    }
+
+    public BucketRef bucket(long caller, Clock clock) {
+        return policy.bucket(key(caller), perKey(), clock);
     }
 
     public LimitRequest request(long caller, long cost) {

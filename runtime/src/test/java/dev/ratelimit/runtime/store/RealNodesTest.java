@@ -115,7 +115,7 @@ class RealNodesTest {
 
         if (how.equals("reset")) {
             CLIENTS.get(0)
-                    .apply(rules.policy().bucket(rules.key(0), Rules.limits("2/d")), new Op.Reset())
+                    .apply(rules.policy().bucket(rules.key(0), Rules.limits("2/d"), () -> 0), new Op.Reset())
                     .join();
         } else {
             both.permits().get(0).settle(0);

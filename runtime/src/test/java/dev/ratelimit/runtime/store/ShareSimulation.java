@@ -208,7 +208,7 @@ final class ShareSimulation {
     }
 
     BucketState apply(Rules rules, long caller, Op op) {
-        return store.finish(anyNode().client.apply(rules.policy().bucket(rules.key(caller), rules.perKey()), op));
+        return store.finish(anyNode().client.apply(rules.bucket(caller, store.time), op));
     }
 
     long admittedLocally() {

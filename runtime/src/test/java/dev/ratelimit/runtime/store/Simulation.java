@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -58,22 +59,29 @@ public final class Simulation implements SharedStore {
     double repeats;
     boolean nodesHoldCopies;
     long writes;
+    boolean earlierRelease;
+    private final List<SharedStoreClient> dead = new ArrayList<>();
     /** Runs a write as the store would, and gives the state to keep. */
     BiFunction<Write, BucketState, BucketState> owner =
             (write, met) -> write.applyTo(met).state();
 
-    public Simulation(long seed, int size) {
+    public Simulation(long seed, int size, DecisionListener... listeners) {
         random = new Random(seed);
         for (int i = 0; i < size; i++) {
             SharedStoreClient client = new SharedStoreClient(this, time, Duration.ofMillis(500), 10_000, random);
             clients.add(client);
-            nodes.add(Rules.limiter(client, time, time));
+            nodes.add(new Limiter(client, time, time, Rules.CALLERS, List.of(listeners), 10_000));
         }
         tick();
     }
 
+    /** The node sends nothing more by itself. */
+    void kill(int node) {
+        dead.add(clients.get(node));
+    }
+
     private void tick() {
-        clients.forEach(SharedStoreClient::tick);
+        clients.stream().filter(client -> !dead.contains(client)).forEach(SharedStoreClient::tick);
         time.at(time.nanos() + SharedStoreClient.TICK.toNanos(), this::tick);
     }
 
@@ -93,7 +101,7 @@ public final class Simulation implements SharedStore {
 
     /** The tokens in use in a caller's bucket, as that node reads them. */
     long used(int node, Rules rules, long caller) {
-        BucketRef bucket = rules.policy().bucket(rules.key(caller), rules.perKey());
+        BucketRef bucket = rules.bucket(caller, time);
         return finish(clients.get(node).apply(bucket, new Op.Read()))
                 .levels()
                 .get(0)
@@ -171,6 +179,11 @@ public final class Simulation implements SharedStore {
     @Override
     public BucketState localCopy(BucketRef bucket) {
         return nodesHoldCopies ? buckets.get(bucket.key()) : null;
+    }
+
+    @Override
+    public boolean hasEarlierRelease() {
+        return earlierRelease;
     }
 
     @Override

@@ -179,8 +179,7 @@ class SimulationTest {
         assertThat(cluster.call(0, small.call(0))).isInstanceOf(LimitResult.Refused.class);
         assertThat(cluster.call(0, Rules.of("2/h", "unlimited").call(0))).isInstanceOf(LimitResult.Admitted.class);
 
-        cluster.finish(
-                cluster.clients.get(1).apply(small.policy().bucket(small.key(0), Rules.limits("1/h")), new Op.Reset()));
+        cluster.finish(cluster.clients.get(1).apply(small.bucket(0, cluster.time), new Op.Reset()));
         cluster.time.advance(SECOND / 2);
         assertThat(cluster.call(0, small.call(0))).isInstanceOf(LimitResult.Admitted.class);
     }

@@ -166,9 +166,7 @@ class StoreFailureTest {
     void peekingFailsPlainly() {
         Rules rules = Rules.of("30/h", "unlimited");
         cluster.fail(Simulation.Fault.UNUSABLE);
-        assertThat(cluster.clients
-                        .get(0)
-                        .apply(rules.policy().bucket(rules.key(0), Rules.limits("30/h")), new Op.Read()))
+        assertThat(cluster.clients.get(0).apply(rules.bucket(0, cluster.time), new Op.Read()))
                 .failsWithin(Duration.ZERO)
                 .withThrowableThat()
                 .withCauseInstanceOf(IllegalStateException.class);

@@ -10,8 +10,11 @@ import java.util.Comparator;
 record Flow(double rate, double burst, double queue) {
     static final double NEVER = Double.POSITIVE_INFINITY;
 
+    /** A quota is taken not to reach its boundary, and calls to take no time. */
     static Flow of(Limit kind) {
-        RateLimit limit = (RateLimit) kind;
+        if (!(kind instanceof RateLimit limit)) {
+            return kind.countsCalls() ? new Flow(NEVER, NEVER, 0) : new Flow(0, (double) kind.burst(), 0);
+        }
         return new Flow(
                 limit.count() * 1e9 / (double) limit.periodNanos(), (double) limit.burst(), (double) limit.queue());
     }

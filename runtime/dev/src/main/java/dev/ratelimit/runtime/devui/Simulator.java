@@ -2,7 +2,8 @@ package dev.ratelimit.runtime.devui;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ratelimit.runtime.bucket.Level;
+import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
@@ -18,6 +19,7 @@ import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.local.LocalStore;
 import dev.ratelimit.runtime.time.FakeTime;
 import io.smallrye.config.SmallRyeConfig;
@@ -154,9 +156,12 @@ public final class Simulator {
     private CompletableFuture<LimitResult> call(Actor actor) {
         double arrived = now();
         String key = actor == Actor.ATTACKER && scenario.rotating() ? "account-" + accounts++ : actor.name();
-        return limiter.acquire(List.of(request(key)), CallContext.NONE)
-                .whenComplete((outcome, never) ->
-                        scores.note(actor, arrived, now(), outcome instanceof LimitResult.Admitted));
+        return limiter.acquire(List.of(request(key)), CallContext.NONE).whenComplete((outcome, never) -> {
+            scores.note(actor, arrived, now(), outcome instanceof LimitResult.Admitted);
+            if (outcome instanceof LimitResult.Admitted admitted) {
+                admitted.end();
+            }
+        });
     }
 
     private Levels levels() {
@@ -176,11 +181,12 @@ public final class Simulator {
             return null;
         }
 
-        List<Level> used =
-                store.apply(policy.bucket(key, limits), new Op.Read()).join().levels();
+        BucketRef ref = policy.bucket(key, limits, time);
+        Bucket bucket = new Bucket(store.apply(ref, new Op.Read()).join(), ref.limits(), time.nanos());
         return IntStream.range(0, limits.size())
-                .mapToDouble(i -> (double) used.get(i).roundedUp()
-                        / Flow.of(limits.get(i)).capacity())
+                .mapToDouble(
+                        i -> (double) BucketUsage.of(bucket, ref.limits(), i).used()
+                                / Flow.of(limits.get(i)).capacity())
                 .max()
                 .orElseThrow();
     }

@@ -76,8 +76,11 @@ final class AdminJson {
     static JsonObject callerWithUsage(RateLimitAdmin.CallerControl caller) {
         Usage usage = caller.usage();
         boolean unlimited = usage.equals(BucketUsage.UNLIMITED);
-        return caller(caller)
-                .put("available", unlimited ? null : usage.available())
+        JsonObject json = caller(caller);
+        caller.lockout()
+                .ifPresent(left ->
+                        json.put("lockout", new JsonObject().put("seconds-left", QuotaFields.seconds(left.toNanos()))));
+        return json.put("available", unlimited ? null : usage.available())
                 .put("burst", unlimited ? null : usage.burst())
                 .put(
                         "seconds-until-full",

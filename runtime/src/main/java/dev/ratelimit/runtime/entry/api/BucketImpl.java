@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.entry.api;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.ratelimit.PlanUsage;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Usage;
 import dev.ratelimit.runtime.bucket.BucketUsage;
@@ -14,12 +15,18 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Peeks at, resets and pauses a policy's global bucket from code. */
 class BucketImpl implements RateLimiter.Bucket {
+    /** @param plan the one that gave the bucket its limits, if any */
+    record Target(BucketRef bucket, @Nullable String plan) {}
+
     final RateLimiterImpl limiter;
     private final String policyName;
 
@@ -29,8 +36,9 @@ class BucketImpl implements RateLimiter.Bucket {
     }
 
     /** The bucket to act on. */
-    CompletableFuture<BucketRef> find(Policy policy, CallContext context) {
-        return completedFuture(policy.bucket(policy.globalKey(), policy.globalLimits()));
+    CompletableFuture<Target> find(Policy policy, CallContext context) {
+        return completedFuture(
+                new Target(policy.bucket(policy.globalKey(), policy.globalLimits(), limiter.engine.clock()), null));
     }
 
     @Override
@@ -41,6 +49,16 @@ class BucketImpl implements RateLimiter.Bucket {
     @Override
     public Usage peekAndAwait() {
         return applyAndAwait(new Op.Read());
+    }
+
+    @Override
+    public Uni<PlanUsage> peekAll() {
+        return onSubscription(this::planUsage);
+    }
+
+    @Override
+    public PlanUsage peekAllAndAwait() {
+        return await(this::planUsage);
     }
 
     @Override
@@ -72,23 +90,38 @@ class BucketImpl implements RateLimiter.Bucket {
     }
 
     private Uni<Usage> apply(Supplier<Op> op) {
+        return onSubscription(context -> apply(context, op.get()));
+    }
+
+    private Usage applyAndAwait(Op op) {
+        return await(context -> apply(context, op));
+    }
+
+    private <T> Uni<T> onSubscription(Function<CallContext, CompletableFuture<T>> action) {
         CallContext context = limiter.contexts.current();
         return Uni.createFrom().completionStage(() -> {
-            CompletableFuture<Usage> usage = apply(context, op.get());
-            return usage.isDone() ? usage : usage.whenCompleteAsync((done, failure) -> {}, new ContextExecutor());
+            CompletableFuture<T> result = action.apply(context);
+            return result.isDone() ? result : result.whenCompleteAsync((done, failure) -> {}, new ContextExecutor());
         });
     }
 
     /** The answer wakes this thread directly, since there may be no other worker free to carry it. */
-    private Usage applyAndAwait(Op op) {
-        Uni<Usage> usage = Uni.createFrom().completionStage(() -> apply(limiter.contexts.current(), op));
-        return usage.await().indefinitely();
+    private <T> T await(Function<CallContext, CompletableFuture<T>> action) {
+        Uni<T> result = Uni.createFrom().completionStage(() -> action.apply(limiter.contexts.current()));
+        return result.await().indefinitely();
+    }
+
+    private CompletableFuture<PlanUsage> planUsage(CallContext context) {
+        Policy policy = limiter.engine.policies().get(policyName);
+        return policy.isActive()
+                ? find(policy, context).thenCompose(target -> PlanUsages.read(limiter.engine, target))
+                : completedFuture(new PlanUsage(null, List.of()));
     }
 
     private CompletableFuture<Usage> apply(CallContext context, Op op) {
         Policy policy = limiter.engine.policies().get(policyName);
         return policy.isActive()
-                ? find(policy, context).thenCompose(bucket -> apply(bucket, op))
+                ? find(policy, context).thenCompose(target -> apply(target.bucket(), op))
                 : completedFuture(BucketUsage.UNLIMITED);
     }
 

@@ -7,9 +7,10 @@ import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
-import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
+import java.lang.annotation.Target;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -77,7 +78,20 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
     @Override
     public Uni<Permit> acquire() {
         CallContext context = limiter.contexts.current();
-        return Uni.createFrom().deferred(() -> limiter.engine.admission().uni(requests(), context, false));
+        return Uni.createFrom().deferred(() -> {
+            CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+            return limiter.engine
+                    .admission()
+                    .uni(requests(), context, false, admitted -> cancelled.thenRun(admitted::release))
+                    .map(this::permit)
+                    .onCancellation()
+                    .invoke(() -> cancelled.complete(true));
+        });
+    }
+
+    private Permit permit(LimitResult.Admitted admitted) {
+        limiter.engine.limiter().awaitOutcomeBriefly(admitted);
+        return new PermitImpl(admitted);
     }
 
     @Override
@@ -86,12 +100,12 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
         if (Admission.wouldBlockEventLoop(requests)) {
             throw new IllegalStateException("acquireAndAwait() would block an event loop. Use acquire()");
         }
-        return limiter.engine.admission().await(requests, limiter.contexts.current(), false);
+        return permit(limiter.engine.admission().await(requests, limiter.contexts.current(), false));
     }
 
     /** The caller's own bucket, if the policy has such. */
     @Override
-    CompletableFuture<BucketRef> find(Policy policy, CallContext context) {
+    CompletableFuture<Target> find(Policy policy, CallContext context) {
         if (!policy.limitsCallers()) {
             return super.find(policy, context);
         }
@@ -103,7 +117,8 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
                         callers.resolve(
                                 policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), context),
                         (named, current) -> named.bucket().equals(current.bucket()) ? current : named)
-                .thenApply(caller -> policy.bucket(caller.bucket(), caller.limits()));
+                .thenApply(caller -> new Target(
+                        policy.bucket(caller.bucket(), caller.limits(), limiter.engine.clock()), caller.plan()));
     }
 
     private List<LimitRequest> requests() {

@@ -32,39 +32,61 @@ record Invocation(InvocationContext invocation, LimitedMethod method, CallContex
         if (!stage && type != Uni.class && type != Multi.class) {
             return plain();
         }
-        boolean endpoint = method.spec().endpoint();
+
         LimitResult.Admitted paid =
                 charges != null && charges.unpaid(requests()).isEmpty() ? charges.paid() : null;
-        if (paid == null && endpoint && type == Multi.class && !Context.isOnEventLoopThread()) {
+        if (paid == null && charges != null && type == Multi.class && !Context.isOnEventLoopThread()) {
             // A stream's status goes out before it is subscribed to, so its refusal cannot wait until then.
             paid = await();
         }
         if (paid != null) {
             return proceedAndWatch(paid);
         }
-        Uni<LimitResult.Admitted> admitted =
-                Uni.createFrom().deferred(() -> admission.uni(requests(), context, endpoint));
         if (type == Multi.class) {
-            return admitted.onItem().transformToMulti(Unchecked.function(permit -> (Multi<?>) proceedAndWatch(permit)));
+            return Multi.createFrom().deferred(this::multi);
         }
-        if (type == Uni.class) {
-            return admitted.chain(Unchecked.function(permit -> (Uni<?>) proceedAndWatch(permit)));
-        }
-        return admitted.chain(permit -> {
+        Uni<Object> result = Uni.createFrom().deferred(() -> uni(stage));
+        return stage ? result.subscribeAsCompletionStage() : result;
+    }
+
+    private Multi<Object> multi() {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        return admittedUntil(over)
+                .onItem()
+                .<Object>transformToMulti(Unchecked.function(permit -> (Multi<?>) proceedAndWatch(permit)))
+                .onTermination()
+                .invoke(() -> over.complete(true));
+    }
+
+    private Uni<Object> uni(boolean stage) {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        return admittedUntil(over)
+                .<Object>chain(permit -> {
                     try {
-                        return Uni.createFrom().completionStage((CompletionStage<?>) proceedAndWatch(permit));
+                        Object result = proceedAndWatch(permit);
+                        return stage ? Uni.createFrom().completionStage((CompletionStage<?>) result) : (Uni<?>) result;
                     } catch (Exception e) {
                         return Uni.createFrom().failure(e);
                     }
                 })
-                .subscribeAsCompletionStage();
+                .onTermination()
+                .invoke(() -> over.complete(true));
+    }
+
+    private Uni<LimitResult.Admitted> admittedUntil(CompletableFuture<?> over) {
+        return admission.uni(
+                requests(), context, method.spec().endpoint(), admitted -> over.thenRun(() -> end(admitted)));
     }
 
     private Object plain() throws Exception {
         LimitResult.Admitted admitted = await();
-        Object result = proceed(admitted);
-        succeeded(admitted);
-        return result;
+        try {
+            Object result = proceed(admitted);
+            succeeded(admitted);
+            return result;
+        } finally {
+            end(admitted);
+        }
     }
 
     private LimitResult.Admitted await() {
@@ -93,12 +115,20 @@ record Invocation(InvocationContext invocation, LimitedMethod method, CallContex
     }
 
     private Object proceed(LimitResult.Admitted admitted) throws Exception {
-        LimitResult.Admitted own = new LimitResult.Admitted(admitted.permits(), method.policyNames());
+        LimitResult.Admitted own = new LimitResult.Admitted(admitted.permits(), method.settledPolicies());
+        RequestCharges charges = charges();
+        if (charges != null) {
+            charges.enter(method);
+        }
         try {
             return new RunningMethod(invocation.getTarget(), method.spec().fromClass(), own).run(invocation::proceed);
         } catch (Exception e) {
             failed();
             throw e;
+        } finally {
+            if (charges != null) {
+                charges.leave();
+            }
         }
     }
 
@@ -130,6 +160,13 @@ record Invocation(InvocationContext invocation, LimitedMethod method, CallContex
     private void succeeded(LimitResult.Admitted admitted) {
         if (method.countsFailures() && charges() == null) {
             admitted.succeeded();
+        }
+    }
+
+    /** A request's own permits end with its response instead. */
+    private void end(LimitResult.Admitted admitted) {
+        if (charges() == null) {
+            admitted.end();
         }
     }
 

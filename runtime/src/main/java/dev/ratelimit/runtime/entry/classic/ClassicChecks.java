@@ -58,7 +58,7 @@ public class ClassicChecks implements DynamicFeature {
             CallContext context =
                     Arc.container().instance(HttpCallContexts.class).get().current();
             List<LimitRequest> requests = limited.requests(NO_ARGUMENTS, annotation -> !annotation.needsArguments());
-            if (!Admission.mayQueue(requests)) {
+            if (!Admission.mayWait(requests)) {
                 engine.admission().await(requests, context, true);
                 return;
             }

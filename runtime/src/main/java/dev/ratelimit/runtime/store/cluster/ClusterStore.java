@@ -56,7 +56,7 @@ public final class ClusterStore implements SharedStore {
     private final WriteBatcher batcher;
     private final ScheduledExecutorService batchThread = new ScheduledThreadPoolExecutor(
             1, new DefaultThreadFactory("rate-limit-batches", true), new ThreadPoolExecutor.DiscardPolicy());
-    private final PeriodicTasks eviction = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-eviction", true));
+    private final PeriodicTasks tasks = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-cluster", true));
     private final AtomicBoolean closed = new AtomicBoolean();
     private final long startedNanos;
     private volatile boolean wasCutOff;
@@ -69,7 +69,8 @@ public final class ClusterStore implements SharedStore {
         caches = ClusterCaches.start(settings, channel);
         startedNanos = clock.nanos();
         evictor = new Evictor(caches.perKey().copies(), settings.maxKeys(), clock);
-        eviction.every(Evictor.EVERY, evictor::trim);
+        tasks.every(Evictor.EVERY, evictor::trim);
+        tasks.every(WallClockVote.EVERY, WallClockVote.start(channel.peers(), clock)::announce);
         batcher = new WriteBatcher(
                 caches.perKey()::apply,
                 System::nanoTime,
@@ -147,6 +148,11 @@ public final class ClusterStore implements SharedStore {
                         settings.members().stream()
                                 .map(seed -> seed.getHostString() + ":" + seed.getPort())
                                 .collect(Collectors.joining(", ")));
+    }
+
+    @Override
+    public boolean hasEarlierRelease() {
+        return peers().hasEarlierRelease();
     }
 
     @Override
@@ -255,7 +261,7 @@ public final class ClusterStore implements SharedStore {
             caches.stop();
         } finally {
             batchThread.shutdownNow();
-            eviction.close();
+            tasks.close();
             channel.channel().close();
         }
     }

@@ -1,42 +1,23 @@
 package dev.ratelimit.runtime.store.codec;
 
 import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.History;
-import dev.ratelimit.runtime.bucket.Level;
-import dev.ratelimit.runtime.bucket.Limit;
-import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
  * The stored and wire format, which docs/format.md describes. A reader ignores bytes after those that it knows, so a
- * later release may append; anything else needs a new version, which an older reader refuses.
+ * later release may append; anything else needs a new version, which an older reader refuses. Everything is written in the lowest version
+ * that can hold it, so that a configuration which the first release understands stays readable to that release.
  */
 public final class Codec {
 
-    private static final int VERSION = 1;
-
-    private static final int TAKE = 1;
-    private static final int READ = 2;
-    private static final int GIVE_BACK = 3;
-    private static final int DEBIT = 4;
-    private static final int LEASE = 5;
-    private static final int RAISE = 6;
-    private static final int PAUSE = 7;
-    private static final int RESET = 8;
-    private static final int RECALL = 9;
-    private static final int REFUND = 10;
-
-    /** Follows a write whose raises are additions. The first release ignores it, and raises. */
-    private static final int RAISES_ADD = 1;
+    private static final int FIRST_VERSION = 1;
+    private static final int LATEST_VERSION = 2;
 
     private Codec() {}
 
@@ -46,18 +27,29 @@ public final class Codec {
 
     /** @param drained what {@link Write.Result#drained} said of this state */
     public static byte[] encode(BucketState state, boolean drained) {
-        Varints.Out out = put(new Varints.Out().put(VERSION), state);
+        boolean plain = !state.levels().isEmpty() && state.quotas().counts().isEmpty();
+        Varints.Out out = StateCodec.putRates(new Varints.Out().put(plain ? FIRST_VERSION : LATEST_VERSION), state);
+        if (StateCodec.hasMoreThanRates(state)) {
+            return StateCodec.putRest(out.put(drained ? 1 : 0), state).toBytes();
+        }
         return (drained ? out.put(1) : out).toBytes();
     }
 
     public static boolean decodeDrained(byte[] state) {
         Varints.In in = open(state);
-        state(in);
+        StateCodec.rates(in);
+        return drained(in);
+    }
+
+    private static boolean drained(Varints.In in) {
         return in.hasNext() && in.next() == 1;
     }
 
     public static BucketState decodeState(byte[] bytes) {
-        return state(open(bytes));
+        Varints.In in = open(bytes);
+        BucketState rates = StateCodec.rates(in);
+        drained(in);
+        return in.hasNext() ? StateCodec.withRest(rates, in) : rates;
     }
 
     /** Reads no more of a state than its {@link BucketState#emptyAtNanos}. */
@@ -67,39 +59,13 @@ public final class Codec {
     }
 
     public static byte[] encode(Write write) {
-        Varints.Out out = new Varints.Out().put(VERSION);
-        out.put(write.nowNanos())
-                .put(write.stamp())
-                .put(write.touch() ? 1 : 0)
-                .put(write.limits().size());
-        for (int i = 0; i < write.limits().size(); i++) {
-            // Format 1 has one kind of limit.
-            RateLimit limit = (RateLimit) write.limits().get(i);
-            out.put(limit.count()).put(limit.periodNanos()).put(limit.burst()).put(limit.queue());
-            out.put(longestWait(limit.maxWaitNanos()));
-        }
-        out.put(write.ops().size());
-        boolean adds = false;
-        for (Op op : write.ops()) {
-            put(out, op);
-            adds |= op instanceof Op.Add;
-        }
-        return (adds ? out.put(RAISES_ADD) : out).toBytes();
+        int version = WriteCodec.version(write);
+        return WriteCodec.put(new Varints.Out().put(version), write, version).toBytes();
     }
 
     public static Write decodeWrite(byte[] bytes) {
-        Varints.In in = open(bytes);
-        long now = in.next();
-        long stamp = in.next();
-        boolean touch = in.next() == 1;
-        List<Limit> limits = in.list(() -> new RateLimit(in.next(), in.next(), in.next(), in.next(), longestWait(in)));
-        List<Op> ops = in.list(() -> op(in));
-        if (in.hasNext() && in.next() == RAISES_ADD) {
-            ops = ops.stream()
-                    .map(op -> op instanceof Op.Raise raise ? new Op.Add(raise.floor()) : op)
-                    .toList();
-        }
-        return new Write(Limits.of(limits), now, stamp, touch, ops);
+        Varints.In in = new Varints.In(bytes);
+        return WriteCodec.write(in, version(in));
     }
 
     /** Each key, then its write's length and bytes. */
@@ -130,7 +96,7 @@ public final class Codec {
 
     /** The nodes that share a server, by their ids. */
     public static byte[] encodeNodeList(Map<Long, NodeRecord> nodes) {
-        Varints.Out out = new Varints.Out().put(VERSION).put(nodes.size());
+        Varints.Out out = new Varints.Out().put(FIRST_VERSION).put(nodes.size());
         nodes.forEach((id, node) -> out.put(id).put(node.seenNanos()).put(node.roundTripNanos()));
         return out.toBytes();
     }
@@ -146,89 +112,15 @@ public final class Codec {
 
     private static Varints.In open(byte[] bytes) {
         Varints.In in = new Varints.In(bytes);
-        long version = in.next();
-        if (version != VERSION) {
-            throw new FormatException("Rate limit data has format " + version + ", which needs a newer release");
-        }
+        version(in);
         return in;
     }
 
-    private static Varints.Out put(Varints.Out out, BucketState state) {
-        out.put(state.atNanos())
-                .put(state.emptyAtNanos() - state.atNanos())
-                .put(state.levels().size());
-        state.levels().forEach(level -> out.put(level.whole()).put(level.part()).put(level.unit()));
-        History history = state.history();
-        out.put(history.era())
-                .put(history.givenBack())
-                .put(history.pausedUntilNanos())
-                .put(history.stamps().size());
-        history.stamps().forEach(out::put);
-        return out;
-    }
-
-    private static BucketState state(Varints.In in) {
-        long at = in.next();
-        long emptyAt = at + in.next();
-        List<Level> levels = in.list(() -> new Level(in.next(), in.next(), in.next()));
-        long era = in.next();
-        long givenBack = in.next();
-        long pausedUntil = in.next();
-        return new BucketState(at, emptyAt, levels, new History(era, givenBack, in.list(in::next), pausedUntil));
-    }
-
-    private static void put(Varints.Out out, Op op) {
-        if (op instanceof Op.Take take) {
-
-            out.put(TAKE).put(take.cost()).put(longestWait(take.maxWaitNanos())).put(take.reservedPercent());
-        } else if (op instanceof Op.GiveBack giveBack) {
-            put(out.put(GIVE_BACK), giveBack.granted())
-                    .put(giveBack.cost())
-                    .put(giveBack.waitNanos())
-                    .put(giveBack.tokens());
-        } else if (op instanceof Op.Debit debit) {
-            out.put(DEBIT).put(debit.tokens());
-        } else if (op instanceof Op.Lease lease) {
-            out.put(LEASE).put(lease.tokens()).put(lease.nanos());
-        } else if (op instanceof Op.Raise raise) {
-            put(out.put(RAISE), raise.floor());
-        } else if (op instanceof Op.Add add) {
-            put(out.put(RAISE), add.spent());
-        } else if (op instanceof Op.Recall recall) {
-            ShareCodec.putUses(out.put(RECALL).put(recall.untilNanos()), recall.uses());
-        } else if (op instanceof Op.Refund refund) {
-            out.put(REFUND).put(refund.atNanos()).put(refund.cost()).put(refund.tokens());
-        } else if (op instanceof Op.Pause pause) {
-            out.put(PAUSE).put(pause.untilNanos());
-        } else {
-            out.put(op instanceof Op.Reset ? RESET : READ);
+    private static long version(Varints.In in) {
+        long version = in.next();
+        if (version < FIRST_VERSION || version > LATEST_VERSION) {
+            throw new FormatException("Rate limit data has format " + version + ", which needs a newer release");
         }
-    }
-
-    private static Op op(Varints.In in) {
-        int kind = (int) in.next();
-        return switch (kind) {
-            case TAKE -> new Op.Take(in.next(), longestWait(in), (int) in.next());
-            case READ -> new Op.Read();
-            case GIVE_BACK -> new Op.GiveBack(state(in), in.next(), in.next(), in.next());
-            case DEBIT -> new Op.Debit(in.next());
-            case LEASE -> new Op.Lease(in.next(), in.next());
-            case RAISE -> new Op.Raise(state(in));
-            case PAUSE -> new Op.Pause(in.next());
-            case RESET -> new Op.Reset();
-            case RECALL -> new Op.Recall(in.next(), ShareCodec.uses(in));
-            case REFUND -> new Op.Refund(in.next(), in.next(), in.next());
-            default -> throw new FormatException("Rate limit step " + kind + " needs a newer release");
-        };
-    }
-
-    /** The usual case, no longest wait, takes one byte. */
-    private static long longestWait(long nanos) {
-        return nanos == Limit.FOREVER ? 0 : nanos + 1;
-    }
-
-    private static long longestWait(Varints.In in) {
-        long value = in.next();
-        return value == 0 ? Limit.FOREVER : value - 1;
+        return version;
     }
 }

@@ -4,10 +4,14 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.OpenCalls;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.store.OwnCalls;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -28,49 +32,81 @@ import org.jspecify.annotations.Nullable;
 public final class Fallback {
     private final ConcurrentMap<BucketKey, FallbackShare> perKey;
     private final ConcurrentMap<BucketKey, FallbackShare> global = new ConcurrentHashMap<>();
+    private final OwnCalls ownCalls;
     private final Clock clock;
     private final IntSupplier nodes;
     private final Function<BucketRef, @Nullable BucketState> lastSeen;
 
     /** @param lastSeen the most used state of a bucket that this node knows of */
     public Fallback(
-            Clock clock, long maxShares, IntSupplier nodes, Function<BucketRef, @Nullable BucketState> lastSeen) {
+            Clock clock,
+            OwnCalls ownCalls,
+            long maxShares,
+            IntSupplier nodes,
+            Function<BucketRef, @Nullable BucketState> lastSeen) {
         this.perKey = Caffeine.newBuilder()
                 .maximumSize(maxShares)
                 .executor(Runnable::run)
                 .<BucketKey, FallbackShare>build()
                 .asMap();
         this.clock = clock;
+        this.ownCalls = ownCalls;
         this.nodes = nodes;
         this.lastSeen = lastSeen;
     }
 
-    /** Null if the call is to be rejected. */
+    /** Null if the call is to be rejected. A call that is admitted counts as in progress, in any mode. */
     public @Nullable Decision decide(BucketRef bucket, Op.Take take, long nowNanos) {
+        return take.holds().isNone()
+                ? decide(bucket, take, OpenCalls.Report.alone(nowNanos, InProgress.NONE))
+                : ownCalls.<@Nullable Decision>during(
+                        bucket.key(),
+                        InProgress.NONE,
+                        held -> decide(bucket, take, OpenCalls.Report.alone(clock.nanos(), held)));
+    }
+
+    private @Nullable Decision decide(BucketRef bucket, Op.Take take, OpenCalls.Report own) {
         return switch (bucket.onFailure()) {
-            case LOCAL -> takeFromShare(bucket, take, nowNanos);
+            case LOCAL ->
+                withShare(bucket, share -> {
+                    Decision decision = share.take(bucket, nodes.getAsInt(), take, own);
+                    if (decision instanceof Decision.Refused) {
+                        share.ranOut(own.atNanos());
+                    }
+                    return decision;
+                });
             case ALLOW ->
                 new Decision.Granted(
                         Limits.UNLIMITED,
                         new Bucket(null, Limits.UNLIMITED, 0).state(),
                         take.cost(),
                         0,
-                        settlement -> null);
+                        settlement -> null,
+                        take.holds());
             case REJECT -> null;
         };
     }
 
-    private Decision takeFromShare(BucketRef bucket, Op.Take take, long nowNanos) {
+    /** Tries the lockout on this node's share, and returns that; null if the bucket has none. */
+    public @Nullable BucketState lock(BucketRef bucket, Op.Lock lock) {
+        return bucket.onFailure() != OnStoreFailure.LOCAL
+                ? null
+                : ownCalls.during(
+                        bucket.key(),
+                        InProgress.NONE,
+                        held -> withShare(
+                                bucket, share -> share.lock(lock, OpenCalls.Report.alone(clock.nanos(), held))));
+    }
+
+    /** @param action answers null if the share is closed */
+    private <T> T withShare(BucketRef bucket, Function<FallbackShare, @Nullable T> action) {
         ConcurrentMap<BucketKey, FallbackShare> shares = sharesOf(bucket.key());
         while (true) {
             FallbackShare share = shares.computeIfAbsent(
                     bucket.key(), key -> new FallbackShare(bucket, nodes.getAsInt(), lastSeen.apply(bucket), clock));
-            Decision decision = share.take(bucket, nodes.getAsInt(), take, nowNanos);
-            if (decision instanceof Decision.Refused) {
-                share.ranOut(nowNanos);
-            }
-            if (decision != null) {
-                return decision;
+            T result = action.apply(share);
+            if (result != null) {
+                return result;
             }
             shares.remove(bucket.key(), share);
         }

@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.OpenCalls;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.concurrent.TimeUnit;
@@ -38,13 +39,14 @@ final class FallbackShare implements Decision.Issuer {
     }
 
     /** Null if it is closed. */
-    synchronized @Nullable Decision take(BucketRef asked, int nodes, Op.Take take, long nowNanos) {
+    synchronized @Nullable Decision take(BucketRef asked, int nodes, Op.Take take, OpenCalls.Report own) {
         if (closed) {
             return null;
         }
         bucket = asked;
         limits = asked.limits().part(1, nodes);
-        Bucket share = new Bucket(state, limits, nowNanos);
+        Bucket share = new Bucket(state, limits, own.atNanos());
+        share.report(own);
         Decision decision = share.take(fitting(take));
         if (!(decision instanceof Decision.Granted granted)) {
             return decision;
@@ -52,7 +54,19 @@ final class FallbackShare implements Decision.Issuer {
         share.debit(take.cost() - granted.cost());
         state = take.cost() == granted.cost() ? granted.state() : share.state();
         unreported = Math.min(Limit.FOREVER, unreported + take.cost());
-        return new Decision.Granted(limits, state, take.cost(), granted.waitNanos(), this);
+        return new Decision.Granted(limits, state, take.cost(), granted.waitNanos(), this, granted.held());
+    }
+
+    /** The share afterwards; null if it is closed. */
+    synchronized @Nullable BucketState lock(Op.Lock lock, OpenCalls.Report own) {
+        if (closed) {
+            return null;
+        }
+        Bucket share = new Bucket(state, limits, own.atNanos());
+        share.report(own);
+        share.lock(lock);
+        state = share.state();
+        return state;
     }
 
     /** A cost that fits the bucket but not the share passes when the share is unused, and leaves debt. */
@@ -60,8 +74,12 @@ final class FallbackShare implements Decision.Issuer {
         if (limits.canEverFit(take.cost(), take.maxWaitNanos())) {
             return take;
         }
-        long burst = limits.asList().stream().mapToLong(Limit::burst).min().orElseThrow();
-        return new Op.Take(Math.min(take.cost(), burst), take.maxWaitNanos(), 0);
+        long burst = limits.asList().stream()
+                .filter(limit -> !limit.countsCalls())
+                .mapToLong(Limit::burst)
+                .min()
+                .orElseThrow();
+        return new Op.Take(Math.min(take.cost(), burst), take.maxWaitNanos(), 0, take.holds());
     }
 
     /** Tokens that the store has been told of do not come back. Once it is closed, debt is left to the store. */
@@ -93,9 +111,13 @@ final class FallbackShare implements Decision.Issuer {
             return null;
         }
         synchronized (this) {
-            Decision decision = new Bucket(state, limits, nowNanos).take(fitting(take));
+            // The store has the slots again.
+            Op.Take tokens = new Op.Take(take.cost(), take.maxWaitNanos(), take.reservedPercent());
+            Decision decision = new Bucket(state, limits, nowNanos).take(fitting(tokens));
             state = decision.state();
-            return decision instanceof Decision.Refused refused ? refused : null;
+            return decision instanceof Decision.Refused refused && !refused.isOnlyForOpenCalls(tokens, nowNanos)
+                    ? refused
+                    : null;
         }
     }
 

@@ -4,8 +4,10 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.time.Clock;
+import dev.ratelimit.runtime.time.OccasionalWarning;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +55,7 @@ public final class OutageDetector {
     private final Map<Object, Outage> byBucket = new ConcurrentHashMap<>();
     private final AtomicBoolean reported = new AtomicBoolean();
     private final LongAdder failures = new LongAdder();
+    private final OccasionalWarning tooEarly = new OccasionalWarning("dev.ratelimit.store");
     private final SharedStore store;
     private final Clock clock;
     private final long timeoutNanos;
@@ -82,10 +85,25 @@ public final class OutageDetector {
         return nowNanos - write.nowNanos() >= timeoutNanos;
     }
 
-    public boolean mayWrite(BucketKey key) {
+    private boolean mayWrite(BucketKey key) {
         return store.isUsable()
                 && !byBucket.containsKey(key)
                 && (byOwners.isEmpty() || !byOwners.containsKey(store.ownersOf(key)));
+    }
+
+    public boolean mayWrite(BucketRef bucket) {
+        return mayWrite(bucket.key()) && (bucket.limits().hasOnlyRates() || allNodesKnowNewKinds());
+    }
+
+    /** Whether the store can hold concurrency limits, calendar quotas and lockouts. It warns if not. */
+    public boolean allNodesKnowNewKinds() {
+        if (store.hasEarlierRelease()) {
+            tooEarly.warn(
+                    "A rate limit policy has a concurrency limit, a calendar quota or a lockout, but a node of the cluster runs an earlier release that knows none of them. Until every node is upgraded, on-store-failure decides for such limits, and no lockout starts",
+                    null);
+            return false;
+        }
+        return true;
     }
 
     /** Whether more than single buckets have failed. */

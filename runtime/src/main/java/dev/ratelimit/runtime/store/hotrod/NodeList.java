@@ -54,8 +54,10 @@ final class NodeList {
         long between = System.nanoTime();
         MetadataValue<byte[]> stamped = global.read(TIME).join();
         long roundTrip = Math.min(between - sent, System.nanoTime() - between);
-        clock.catchUp(TimeUnit.MILLISECONDS.toNanos(
-                requireNonNull(stamped, "the server has lost an entry").getCreated()));
+        long serverMillis =
+                requireNonNull(stamped, "the server has lost an entry").getCreated();
+        clock.catchUp(TimeUnit.MILLISECONDS.toNanos(serverMillis));
+        clock.correctWallBy(TimeUnit.MILLISECONDS.toNanos(serverMillis - System.currentTimeMillis()) + roundTrip);
         update(global, nodes -> nodes.put(self, new NodeRecord(clock.nanos(), roundTrip)));
     }
 

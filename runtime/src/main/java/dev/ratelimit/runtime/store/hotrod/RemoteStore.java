@@ -78,7 +78,7 @@ public final class RemoteStore implements SharedStore {
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
         // Reading already counts as use against eviction, so a refusal need not be stored.
-        Write untouching = new Write(write.limits(), write.nowNanos(), write.stamp(), false, write.ops());
+        Write untouching = new Write(write.limits(), write.nowNanos(), write.stamp(), false, write.ops(), write.own());
         long sentNanos = System.nanoTime();
         return afterOthers(write)
                 .thenCompose(turn -> withCaches(open -> attempt(open.of(key), key.toBytes(), untouching, sentNanos)));

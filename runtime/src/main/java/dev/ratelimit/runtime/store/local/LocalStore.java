@@ -7,11 +7,14 @@ import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.History;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.OpenCalls;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.OwnCalls;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.List;
@@ -38,6 +41,7 @@ public final class LocalStore implements BucketStore {
 
     private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> perKey;
     private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> global = new ConcurrentHashMap<>();
+    private final OwnCalls ownCalls = new OwnCalls();
     private final Clock clock;
     private final AtomicLong stamps = new AtomicLong();
     private final LongAdder evictions = new LongAdder();
@@ -54,10 +58,16 @@ public final class LocalStore implements BucketStore {
 
     @Override
     public CompletableFuture<Decision> take(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
-        return update(
+        if (!take.holds().isNone()) {
+            return completedFuture(ownCalls.during(
+                    bucket.key(),
+                    InProgress.NONE,
+                    held -> write(bucket, take, held).decisions().get(0)));
+        }
+        return completedFuture(update(
                 bucket.key(),
                 stored -> new Bucket(stored, bucket.limits(), nowNanos).take(take),
-                decision -> decision instanceof Decision.Granted ? decision.state() : null);
+                decision -> decision instanceof Decision.Granted ? decision.state() : null));
     }
 
     @Override
@@ -69,25 +79,50 @@ public final class LocalStore implements BucketStore {
     }
 
     @Override
-    public CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos) {
-        return apply(bucket, Op.settling(grant, difference));
+    public CompletableFuture<?> settle(
+            BucketRef bucket, Decision.Granted grant, long difference, InProgress ended, long sinceNanos) {
+        Op settlement = Op.settling(grant, difference);
+        return completedFuture(
+                ended.isNone() ? write(bucket, settlement, null) : writeEnding(bucket, settlement, ended));
+    }
+
+    @Override
+    public CompletableFuture<?> end(BucketRef bucket, InProgress ended) {
+        return completedFuture(writeEnding(bucket, new Op.Read(), ended));
+    }
+
+    @Override
+    public CompletableFuture<@Nullable BucketState> lock(BucketRef bucket, Op.Lock lock, InProgress ended) {
+        return CompletableFuture.<@Nullable BucketState>completedFuture(
+                writeEnding(bucket, lock, ended).state());
     }
 
     @Override
     public CompletableFuture<BucketState> apply(BucketRef bucket, Op op) {
+        BucketState state = writeEnding(bucket, op, InProgress.NONE).state();
+        return completedFuture(new Bucket(state, bucket.limits(), clock.nanos()).state());
+    }
+
+    private Write.Result writeEnding(BucketRef bucket, Op op, InProgress ended) {
+        return ownCalls.during(bucket.key(), ended, held -> write(bucket, op, held));
+    }
+
+    /** @param held null leaves the bucket's calls as they are */
+    private Write.Result write(BucketRef bucket, Op op, @Nullable InProgress held) {
+        long now = clock.nanos();
+        OpenCalls.Report own = held == null ? null : OpenCalls.Report.alone(now, held);
         return update(
-                        bucket.key(),
-                        stored -> new Write(
-                                        bucket.limits(), clock.nanos(), stamps.incrementAndGet(), false, List.of(op))
-                                .applyTo(stored),
-                        result -> result.mustStore() ? result.state() : null)
-                .thenApply(Write.Result::state);
+                bucket.key(),
+                stored -> new Write(bucket.limits(), now, stamps.incrementAndGet(), false, List.of(op), own)
+                        .applyTo(stored),
+                result -> result.mustStore() ? result.state() : null);
     }
 
     @Override
     public CompletableFuture<Void> clear() {
         perKey.clear();
         global.clear();
+        ownCalls.clear();
         return completedFuture(null);
     }
 
@@ -110,7 +145,7 @@ public final class LocalStore implements BucketStore {
 
     /** @param toStore gives the state that a result leaves, or null if it changes nothing */
     @SuppressWarnings("ReferenceEquality")
-    private <T> CompletableFuture<T> update(
+    private <T> T update(
             BucketKey key, Function<@Nullable BucketState, T> change, Function<T, @Nullable BucketState> toStore) {
         while (true) {
             var cell = cellsOf(key).computeIfAbsent(key, absent -> new AtomicReference<>());
@@ -118,7 +153,7 @@ public final class LocalStore implements BucketStore {
                 T result = change.apply(stored);
                 BucketState next = toStore.apply(result);
                 if (next == null || cell.compareAndSet(stored, next)) {
-                    return completedFuture(result);
+                    return result;
                 }
             }
             perKey.remove(key, cell);

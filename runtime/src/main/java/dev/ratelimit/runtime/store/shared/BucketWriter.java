@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store.shared;
 
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
@@ -58,6 +59,7 @@ final class BucketWriter {
     private final KnownBuckets known;
     private final OutageDetector outages;
     private final Fallback fallback;
+    private final CallReports reports;
     private volatile LongConsumer roundTrips = nanos -> {};
 
     BucketWriter(
@@ -66,13 +68,15 @@ final class BucketWriter {
             RandomGenerator random,
             KnownBuckets known,
             OutageDetector outages,
-            Fallback fallback) {
+            Fallback fallback,
+            CallReports reports) {
         this.store = store;
         this.clock = clock;
         this.random = random;
         this.known = known;
         this.outages = outages;
         this.fallback = fallback;
+        this.reports = reports;
     }
 
     /** Queues operations on one bucket, or gives them up if too many are waiting. */
@@ -166,7 +170,8 @@ final class BucketWriter {
             pending.add(op);
             ops.add(op.op);
         }
-        Write write = new Write(limits, now, stamp, !queue.key.isGlobal(), ops);
+        Write write =
+                new Write(limits, now, stamp, !queue.key.isGlobal(), ops, reports.leaving(queue.key, pending, now));
         // A global refusal's hold has to be drawn anew for each token, or one node would keep a short one.
         if (state != null && !queue.key.isGlobal()) {
             state.expect(write);
@@ -206,8 +211,11 @@ final class BucketWriter {
         List<Runnable> decidedMeanwhile = new ArrayList<>(0);
         SentWrite next = null;
         long holdNanos = 0;
+        boolean current;
         synchronized (queue) {
-            if (isInFlight(queue, sent)) {
+            current = isInFlight(queue, sent);
+            if (current) {
+                reports.answered(sent, result);
                 holdNanos = known.update(queue.key, sent, result, queue.waiting);
                 fallback.written(queue.key);
                 KnownBucket state = queue.waiting.isEmpty() ? null : known.get(queue.key);
@@ -222,7 +230,11 @@ final class BucketWriter {
                 next = nextWrite(queue);
             }
         }
-        sent.answer(result, holdNanos);
+        if (!current) {
+            sent.ops().forEach(PendingOp::giveUp);
+        }
+        // A grant that comes too late for its call holds nothing.
+        sent.answer(result, holdNanos, (bucket, held) -> reports.missed(bucket, current ? held : InProgress.NONE));
         decidedMeanwhile.forEach(Runnable::run);
         send(queue, next);
     }

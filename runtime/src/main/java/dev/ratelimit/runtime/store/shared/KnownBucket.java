@@ -102,10 +102,17 @@ final class KnownBucket {
         if (refused != null && waiting.stream().noneMatch(pending -> mayFreeOrPause(pending.op))) {
             refusal = refused;
         }
-        waiting.forEach(pending -> forgetWhatMayChange(pending.op));
+        waiting.forEach(this::forgetWhatMayChange);
     }
 
-    void forgetWhatMayChange(Op op) {
+    void forgetWhatMayChange(PendingOp pending) {
+        if (pending.endsCalls()) {
+            refusal = null;
+        }
+        forgetWhatMayChange(pending.op);
+    }
+
+    private void forgetWhatMayChange(Op op) {
         if (mayFreeOrPause(op)) {
             synchronized (this) {
                 refusal = null;
@@ -127,6 +134,10 @@ final class KnownBucket {
     }
 
     private static boolean mayFreeOrPause(Op op) {
-        return op instanceof Op.GiveBack || op instanceof Op.Refund || op instanceof Op.Reset || op instanceof Op.Pause;
+        return op instanceof Op.GiveBack
+                || op instanceof Op.Refund
+                || op instanceof Op.Reset
+                || op instanceof Op.Pause
+                || op instanceof Op.Lock;
     }
 }

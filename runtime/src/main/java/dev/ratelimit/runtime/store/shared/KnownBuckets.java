@@ -80,7 +80,7 @@ final class KnownBuckets {
     void forgetWhatMayChange(BucketKey key, List<PendingOp> ops) {
         KnownBucket state = byKey.get(key);
         if (state != null) {
-            ops.forEach(pending -> state.forgetWhatMayChange(pending.op));
+            ops.forEach(state::forgetWhatMayChange);
         }
     }
 

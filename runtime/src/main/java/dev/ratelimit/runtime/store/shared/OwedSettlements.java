@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store.shared;
 
+import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.time.OccasionalWarning;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Give-backs, debits and reports of an outage that the store has not confirmed. They go again ahead of the next operation on their bucket. One
+ * Give-backs, debits, lockouts and reports of an outage that the store has not confirmed. They go again ahead of the next operation on their bucket. One
  * that has had a late answer is dropped. Any other that was sent before may have landed, so it keeps its stamp, by
  * which the bucket counts it once.
  *
@@ -23,9 +24,10 @@ import java.util.stream.Stream;
 final class OwedSettlements {
     static final int MAX = 20_000;
 
-    /** Those that shared a write must share one again, and go before any that has no stamp yet. */
-    private static final Comparator<PendingOp> BY_STAMP =
-            Comparator.comparingLong(op -> op.stamp == PendingOp.NO_STAMP ? Long.MAX_VALUE : op.stamp);
+    /** Those that shared a write must share one again, and go before any that has no stamp yet. A lockout judges what the others leave. */
+    private static final Comparator<PendingOp> BY_STAMP = Comparator.<PendingOp>comparingLong(
+                    op -> op.stamp == PendingOp.NO_STAMP ? Long.MAX_VALUE : op.stamp)
+            .thenComparing(op -> op.op instanceof Op.Lock);
 
     private final Map<BucketKey, List<PendingOp>> byBucket = new ConcurrentHashMap<>();
     private final OccasionalWarning overflow = new OccasionalWarning("dev.ratelimit.store");

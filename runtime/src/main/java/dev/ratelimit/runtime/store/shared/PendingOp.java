@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store.shared;
 
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.StoreUnavailableException;
@@ -31,6 +32,9 @@ final class PendingOp extends CompletableFuture<Decision> {
     /** Of the first write that carried it. Sent again with the same stamp, a settlement counts once. */
     volatile long stamp = NO_STAMP;
 
+    /** What ends with this operation, until a write or its failure has claimed that. */
+    private InProgress ended = InProgress.NONE;
+
     PendingOp(BucketRef bucket, Op op, Op.@Nullable Take asked, long deadlineNanos) {
         this(bucket, op, asked, deadlineNanos, new CompletableFuture<>());
     }
@@ -51,8 +55,22 @@ final class PendingOp extends CompletableFuture<Decision> {
     /** Another attempt at this operation. */
     PendingOp again(long newDeadlineNanos) {
         PendingOp again = new PendingOp(bucket, op, asked, newDeadlineNanos, lateAnswer);
-        again.stamp = stamp;
+        again.stamp = isSettlement() ? stamp : NO_STAMP;
         return again;
+    }
+
+    synchronized void ends(InProgress held) {
+        ended = held;
+    }
+
+    synchronized boolean endsCalls() {
+        return !ended.isNone();
+    }
+
+    synchronized InProgress claimEnded() {
+        InProgress claimed = ended;
+        ended = InProgress.NONE;
+        return claimed;
     }
 
     boolean isSettlement() {

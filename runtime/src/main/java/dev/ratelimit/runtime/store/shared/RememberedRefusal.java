@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The state of a bucket when it last refused. Other nodes can only have added to it, so a take that this state
  * refuses would be refused by the bucket too, whatever its cost or plan. Only a reset or a give-back elsewhere proves it
- * wrong, and so it is trusted for half a second.
+ * wrong, and so it is trusted for half a second. While calls are in progress it is trusted only for a moment, since any may end.
  *
  * @param holdNanos how long to go on refusing after tokens have returned
  * @param usual the arithmetic for the take that was refused, which a flood repeats
@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 record RememberedRefusal(BucketState state, long holdNanos, long trustedUntilNanos, Usual usual) {
 
     static final long TRUSTED_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long TRUSTED_WITH_OPEN_CALLS_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long MAX_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     record Usual(Limits limits, Op.Take take, BucketState state, long fitsInNanos) {
@@ -43,7 +44,8 @@ record RememberedRefusal(BucketState state, long holdNanos, long trustedUntilNan
         long longest = key.isGlobal() ? Math.min(MAX_HOLD_NANOS, write.limits().nanosUntilOverflow(refused) / 2) : 0;
         long hold = longest == 0 ? 0 : random.nextLong(longest);
         Usual usual = new Usual(write.limits(), refused, state);
-        return new RememberedRefusal(state, hold, write.nowNanos() + TRUSTED_NANOS, usual);
+        long trusted = state.calls().reports().isEmpty() ? TRUSTED_NANOS : TRUSTED_WITH_OPEN_CALLS_NANOS;
+        return new RememberedRefusal(state, hold, write.nowNanos() + trusted, usual);
     }
 
     /**

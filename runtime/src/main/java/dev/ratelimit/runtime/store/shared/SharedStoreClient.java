@@ -6,11 +6,13 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.OwnCalls;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.store.StoreUnavailableException;
@@ -18,6 +20,7 @@ import dev.ratelimit.runtime.store.fallback.Fallback;
 import dev.ratelimit.runtime.store.fallback.OutageDetector;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
@@ -44,6 +47,7 @@ public final class SharedStoreClient implements BucketStore {
     private final OutageDetector outages;
     private final Fallback fallback;
     private final KnownBuckets known;
+    private final CallReports reports;
     private final BucketWriter writer;
     private final OwedSettlements owed = new OwedSettlements();
     private long nextRoundNanos;
@@ -54,9 +58,11 @@ public final class SharedStoreClient implements BucketStore {
         this.clock = clock;
         this.outages = new OutageDetector(store, clock, timeout);
         this.known = new KnownBuckets(random);
+        OwnCalls ownCalls = new OwnCalls();
+        this.reports = new CallReports(ownCalls, clock, UUID.randomUUID().getMostSignificantBits());
         // The store's own buckets stay on the heap during an outage.
-        this.fallback = new Fallback(clock, (maxKeys + 1) / 2, store::shares, this::mostUsedKnownState);
-        this.writer = new BucketWriter(store, clock, random, known, outages, fallback);
+        this.fallback = new Fallback(clock, ownCalls, (maxKeys + 1) / 2, store::shares, this::mostUsedKnownState);
+        this.writer = new BucketWriter(store, clock, random, known, outages, fallback, reports);
     }
 
     @Override
@@ -68,8 +74,8 @@ public final class SharedStoreClient implements BucketStore {
             return completedFuture(
                     local instanceof Decision.Refused refused ? withTrueWait(refused, whole, take) : local);
         }
-        if (!outages.mayWrite(bucket.key())) {
-            return orUnavailable(fallback.decide(whole, take, nowNanos));
+        if (!outages.mayWrite(bucket)) {
+            return orUnavailable(fallBack(whole, take, nowNanos));
         }
         local = fallback.refusalAfterOutage(bucket.key(), take, nowNanos);
         if (local != null) {
@@ -103,7 +109,10 @@ public final class SharedStoreClient implements BucketStore {
                 settle(whole, landed, -tokens, clock.nanos());
             }
         });
-        Decision decision = fallback.decide(whole, take, clock.nanos());
+        Decision decision = fallBack(whole, take, clock.nanos());
+        if (!take.holds().isNone()) {
+            reports.missed(whole, InProgress.NONE);
+        }
         if (decision instanceof Decision.Granted granted && !granted.limits().hasBucket()) {
             return completedFuture(granted.issuedBy(settlement -> {
                 if (settlement instanceof Op.GiveBack giveBack) {
@@ -116,6 +125,14 @@ public final class SharedStoreClient implements BucketStore {
         return orUnavailable(decision);
     }
 
+    private @Nullable Decision fallBack(BucketRef whole, Op.Take take, long nowNanos) {
+        Decision decision = fallback.decide(whole, take, nowNanos);
+        if (decision instanceof Decision.Granted granted && !granted.held().isNone()) {
+            reports.missed(whole, InProgress.NONE);
+        }
+        return decision;
+    }
+
     private static CompletableFuture<Decision> orUnavailable(@Nullable Decision decision) {
         return decision == null ? failedFuture(new StoreUnavailableException()) : completedFuture(decision);
     }
@@ -123,7 +140,7 @@ public final class SharedStoreClient implements BucketStore {
     private @Nullable BucketState mostUsedKnownState(BucketRef bucket) {
         BucketState seen = known.lastSeen(bucket.key());
         BucketState copy = store.localCopy(bucket);
-        return seen == null || (copy != null && copy.emptyAtNanos() > seen.emptyAtNanos()) ? copy : seen;
+        return seen == null ? copy : copy == null ? seen : seen.mostUsed(copy);
     }
 
     /** A cost that could never fit this side's part of the limits meets the whole limits. */
@@ -169,16 +186,38 @@ public final class SharedStoreClient implements BucketStore {
     }
 
     @Override
-    public CompletableFuture<?> settle(BucketRef bucket, Decision.Granted grant, long difference, long sinceNanos) {
+    public CompletableFuture<?> settle(
+            BucketRef bucket, Decision.Granted grant, long difference, InProgress ended, long sinceNanos) {
         Op settlement = Op.settling(grant, difference);
         Op left = grant.issuer() == null ? settlement : grant.issuer().settle(settlement);
         if (left == null) {
-            return completedFuture(null);
+            return ended.isNone() ? completedFuture(null) : end(bucket, ended);
         }
         // Even when the call's own time is up, the tokens are still worth sending back.
         long now = clock.nanos();
-        CompletableFuture<?> sent = owed.keepIfUnanswered(submit(bucket, left, null, now));
+        CompletableFuture<?> sent = owed.keepIfUnanswered(submitEnding(bucket, left, ended));
         return now - sinceNanos > outages.timeoutNanos() / 4 ? completedFuture(null) : sent;
+    }
+
+    @Override
+    public CompletableFuture<?> end(BucketRef bucket, InProgress ended) {
+        return submitEnding(bucket, new Op.Read(), ended).handle((answer, failure) -> answer);
+    }
+
+    /** In an outage the lockout is tried on this node's share at once, and on the stored bucket later. */
+    @Override
+    public CompletableFuture<@Nullable BucketState> lock(BucketRef bucket, Op.Lock lock, InProgress ended) {
+        if (!outages.allNodesKnowNewKinds()) {
+            return end(bucket, ended).<@Nullable BucketState>thenApply(done -> null);
+        }
+        PendingOp pending = submitEnding(bucket, lock, ended);
+        return owed.keepIfUnanswered(pending).<@Nullable BucketState>thenApply(done -> {
+            if (!pending.isCompletedExceptionally()) {
+                return pending.join().state();
+            }
+            reports.missed(bucket, pending.claimEnded());
+            return fallback.lock(bucket, lock);
+        });
     }
 
     @Override
@@ -186,10 +225,26 @@ public final class SharedStoreClient implements BucketStore {
         return submit(bucket, op, null, clock.nanos()).thenApply(Decision::state);
     }
 
-    /** What is still owed to the bucket goes first. */
+    private PendingOp submitEnding(BucketRef bucket, Op op, InProgress ended) {
+        PendingOp pending = new PendingOp(bucket, op, null, clock.nanos() + outages.timeoutNanos());
+        if (!ended.isNone()) {
+            pending.ends(ended);
+            pending.exceptionally(failure -> {
+                reports.missed(bucket, pending.claimEnded());
+                return null;
+            });
+        }
+        return submit(pending);
+    }
+
     private PendingOp submit(BucketRef bucket, Op op, Op.@Nullable Take asked, long sinceNanos) {
-        PendingOp pending = new PendingOp(bucket, op, asked, sinceNanos + outages.timeoutNanos());
-        if (outages.mayWrite(bucket.key()) && clock.nanos() < pending.deadlineNanos) {
+        return submit(new PendingOp(bucket, op, asked, sinceNanos + outages.timeoutNanos()));
+    }
+
+    /** What is still owed to the bucket goes first. */
+    private PendingOp submit(PendingOp pending) {
+        BucketRef bucket = pending.bucket;
+        if (outages.mayWrite(bucket) && clock.nanos() < pending.deadlineNanos) {
             Op.Add spent = fallback.report(bucket.key());
             if (spent != null) {
                 owed.add(new PendingOp(bucket, spent, null, pending.deadlineNanos));
@@ -201,7 +256,7 @@ public final class SharedStoreClient implements BucketStore {
         return pending;
     }
 
-    /** Keeps deadlines, probes failed owners, and sends what an outage has left over. One thread at a time calls it. */
+    /** Keeps deadlines, probes failed owners, reports calls in progress, and sends what an outage has left over. One thread at a time calls it. */
     public void tick() {
         long now = clock.nanos();
         writer.enforceDeadlines(now);
@@ -209,9 +264,13 @@ public final class SharedStoreClient implements BucketStore {
         if (now >= nextRoundNanos) {
             nextRoundNanos = now + ROUND_NANOS;
             known.dropIdle(now, writer::isWriting);
+            reports.due(now)
+                    .filter(bucket -> outages.mayWrite(bucket) && !writer.isWriting(bucket.key()))
+                    .toList()
+                    .forEach(bucket -> apply(bucket, new Op.Read()));
             if (!outages.affectOwners()) {
                 Stream.concat(owed.buckets(), fallback.spentFrom())
-                        .filter(bucket -> outages.mayWrite(bucket.key()))
+                        .filter(outages::mayWrite)
                         .limit(CATCH_UPS_PER_ROUND)
                         .toList()
                         .forEach(bucket -> apply(bucket, new Op.Read()));
@@ -223,6 +282,7 @@ public final class SharedStoreClient implements BucketStore {
     public CompletableFuture<Void> clear() {
         fallback.clear();
         owed.clear();
+        reports.clear();
         return store.clear().thenRun(known::clear).toCompletableFuture();
     }
 

@@ -13,7 +13,8 @@ export function callerForms(card, policy, refresh) {
         fill(form, {
             caller: caller.caller,
             usage: `Limit: ${caller.limit}${own ? `, set by ${own.by} until ${until(own)}` : ''}.`
-                + (caller.burst ? ` ${number(caller.available)} of ${number(caller.burst)} available.` : ''),
+                + (caller.burst ? ` ${number(caller.available)} of ${number(caller.burst)} available.` : '')
+                + (caller.lockout ? ` Locked out for ${number(caller.lockout['seconds-left'])} more seconds.` : ''),
         });
         form.elements.remove.hidden = !own;
     }

@@ -206,7 +206,7 @@ class ClusterStoreTest {
     @Test
     void aBucketInANewerFormatFailsTheWriteAndIsLeftAlone() {
         BucketKey key = cluster.keyNotOn(0);
-        StoredState newer = new StoredState(new byte[] {2, 0, 0});
+        StoredState newer = new StoredState(new byte[] {3, 0, 0});
         Map<BucketKey, StoredState> cache = cluster.store(0).caches().manager().getCache("per-key");
         cache.put(key, newer);
 
@@ -222,7 +222,7 @@ class ClusterStoreTest {
         BucketKey bad = cluster.keyOwnedBy(1);
         BucketKey good = cluster.keyOwnedBy(ownerOfTheGoodKey);
         take(cluster, 0, good, 7).join();
-        cluster.store(0).caches().manager().getCache("per-key").put(bad, new StoredState(new byte[] {2, 0, 0}));
+        cluster.store(0).caches().manager().getCache("per-key").put(bad, new StoredState(new byte[] {3, 0, 0}));
         List<PendingWrite> batch = Stream.of(bad, good)
                 .map(key -> new PendingWrite(key, take(Calls.FIFTY_A_DAY, cluster.clock(0), 1)))
                 .toList();

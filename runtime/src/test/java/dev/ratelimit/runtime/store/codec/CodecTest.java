@@ -4,14 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.CalendarQuota;
+import dev.ratelimit.runtime.bucket.Concurrency;
 import dev.ratelimit.runtime.bucket.History;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Level;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.OpenCalls;
+import dev.ratelimit.runtime.bucket.QuotaCounts;
 import dev.ratelimit.runtime.bucket.RateLimit;
+import dev.ratelimit.runtime.bucket.WallTime;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -57,6 +64,74 @@ class CodecTest {
 
     private static final Write AFTER_OUTAGE =
             new Write(WITH_SHARES.limits(), 300, 77, true, List.of(new Op.Add(STATE)));
+
+    private static final OpenCalls.Report REPORT = new OpenCalls.Report(9, 300, new InProgress(1, 2));
+
+    private static final BucketState WITH_QUOTA = new BucketState(
+            300,
+            300,
+            List.of(),
+            new History(200, 0, List.of(), 0),
+            new QuotaCounts(List.of(new QuotaCounts.Count(CalendarQuota.Unit.MONTH, 1_000, 4))),
+            OpenCalls.NONE);
+
+    private static final String WITH_QUOTA_RATES = "ac02" + "bce5a596bb11" + "00" + "c801" + "00" + "00" + "00";
+    private static final String WITH_QUOTA_REST = "00" + "00" + "00" + "01" + "1ee80704";
+
+    private static final Write WITH_NEW_KINDS = new Write(
+            Limits.of(
+                    new RateLimit(10, 1_000, 50, 0, Limit.FOREVER),
+                    new CalendarQuota(5, CalendarQuota.Unit.MONTH, new WallTime(ZoneId.of("UTC"), 6)),
+                    new Concurrency(2)),
+            300,
+            77,
+            true,
+            List.of(
+                    new Op.Take(2, Limit.FOREVER, 0, InProgress.ONE_SLOT),
+                    new Op.GiveBack(WITH_QUOTA, 3, 4, 1),
+                    new Op.Lock(500, true)),
+            REPORT);
+
+    @Test
+    void goldenWriteWithNewKinds() {
+        String bytes = "02" + "ac02" + "4d" + "01" + "03" + "010ae807320000" + "02051e0355544306" + "0302" + "03"
+                + "01020000" + "03" + WITH_QUOTA_RATES + WITH_QUOTA_REST + "030401" + "0bf40301" + "00" + "09ac020102"
+                + "0100";
+
+        assertThat(HEX.formatHex(Codec.encode(WITH_NEW_KINDS))).isEqualTo(bytes);
+        assertThat(Codec.decodeWrite(HEX.parseHex(bytes))).isEqualTo(WITH_NEW_KINDS);
+    }
+
+    @Test
+    void goldenStateWithAQuota() {
+        String bytes = "02" + WITH_QUOTA_RATES + "00" + WITH_QUOTA_REST;
+
+        assertThat(HEX.formatHex(Codec.encode(WITH_QUOTA))).isEqualTo(bytes);
+        assertThat(Codec.decodeState(HEX.parseHex(bytes))).isEqualTo(WITH_QUOTA);
+    }
+
+    /** The first release has {@code count=failures}, so it must be able to read both. It ignores what follows its own fields. */
+    @Test
+    void undecidedTokensStayInTheFirstVersion() {
+        Op.Take take = new Op.Take(2, Limit.FOREVER, 0, new InProgress(0, 2));
+        Write write = new Write(WITH_SHARES.limits(), 300, 77, true, List.of(take), REPORT);
+        BucketState state = new BucketState(
+                300,
+                1_300,
+                STATE.levels(),
+                STATE.history(),
+                QuotaCounts.NONE,
+                new OpenCalls(List.of(REPORT), new OpenCalls.Ceiling(200, 4)));
+
+        assertThat(HEX.formatHex(Codec.encode(write)))
+                .isEqualTo("01" + "ac02" + "4d" + "01" + "01" + "0ae807320000" + "01" + "01020000" + "00" + "09ac020102"
+                        + "0002");
+        assertThat(Codec.decodeWrite(Codec.encode(write))).isEqualTo(write);
+        assertThat(HEX.formatHex(Codec.encode(state)))
+                .startsWith("01ac02")
+                .endsWith("00" + "e807" + "01" + "09ac020102" + "01c80104" + "00");
+        assertThat(Codec.decodeState(Codec.encode(state))).isEqualTo(state);
+    }
 
     @Test
     void goldenWriteWithShares() {
@@ -133,9 +208,10 @@ class CodecTest {
 
     @Test
     void theGoldenWriteHasEveryKindOfStep() {
-        assertThat(Stream.of(WRITE, WITH_SHARES, AFTER_OUTAGE)
+        assertThat(Stream.of(WRITE, WITH_SHARES, AFTER_OUTAGE, WITH_NEW_KINDS)
                         .flatMap(write -> write.ops().stream())
-                        .<Class<?>>map(Op::getClass))
+                        .<Class<?>>map(Op::getClass)
+                        .distinct())
                 .containsExactlyInAnyOrder(Op.class.getPermittedSubclasses());
     }
 
@@ -162,10 +238,10 @@ class CodecTest {
     void refusesAnUnknownVersionOrStep() {
         String lastStepUnknown = WRITE_BYTES.substring(0, WRITE_BYTES.length() - 2) + "7f";
 
-        assertThatThrownBy(() -> Codec.decodeState(HEX.parseHex("02" + STATE_FIELDS)))
-                .hasMessageContaining("format 2");
-        assertThatThrownBy(() -> Codec.decodeWrite(HEX.parseHex("02" + WRITE_BYTES.substring(2))))
-                .hasMessageContaining("format 2");
+        assertThatThrownBy(() -> Codec.decodeState(HEX.parseHex("03" + STATE_FIELDS)))
+                .hasMessageContaining("format 3");
+        assertThatThrownBy(() -> Codec.decodeWrite(HEX.parseHex("03" + WRITE_BYTES.substring(2))))
+                .hasMessageContaining("format 3");
         assertThatThrownBy(() -> Codec.decodeWrite(HEX.parseHex(lastStepUnknown)))
                 .hasMessageContaining("step 127");
     }

@@ -1,17 +1,17 @@
 package dev.ratelimit.runtime.store.cluster.cache;
 
 import dev.ratelimit.runtime.store.BucketKey;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.infinispan.Cache;
 import org.infinispan.conflict.EntryMergePolicy;
 import org.infinispan.container.entries.CacheEntry;
+import org.infinispan.container.entries.ImmortalCacheEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a split heals, keeps the copy of each bucket that takes longest to refill.
+ * When a split heals, keeps the most used of each bucket's copies.
  *
  * <p>Infinispan drops its own write of the winner if the bucket was written during the merge, on the grounds that such a write
  * is newer. But each owner applies our writes to its own copy, so the copies would stay apart. The winner is therefore also
@@ -26,15 +26,21 @@ final class MostUsedWins implements EntryMergePolicy<BucketKey, StoredState> {
     }
 
     @Override
+    @SuppressWarnings("unchecked")
     public @Nullable CacheEntry<BucketKey, StoredState> merge(
             @Nullable CacheEntry<BucketKey, StoredState> preferred, List<CacheEntry<BucketKey, StoredState>> others) {
-        CacheEntry<BucketKey, StoredState> winner = Stream.concat(Stream.ofNullable(preferred), others.stream())
+        List<CacheEntry<BucketKey, StoredState>> copies = Stream.concat(Stream.ofNullable(preferred), others.stream())
                 .filter(entry -> entry != null && entry.getValue() != null)
-                .max(Comparator.comparingLong(entry -> entry.getValue().emptyAtNanos()))
-                .orElse(null);
-        if (winner != null) {
-            cache.get().putAsync(winner.getKey(), winner.getValue());
+                .toList();
+        if (copies.isEmpty()) {
+            return null;
         }
-        return winner;
+        BucketKey key = copies.get(0).getKey();
+        StoredState winner = copies.stream()
+                .map(CacheEntry::getValue)
+                .reduce(StoredState::mostUsed)
+                .orElseThrow();
+        cache.get().putAsync(key, winner);
+        return new ImmortalCacheEntry(key, winner);
     }
 }

@@ -23,6 +23,16 @@ public record StoredState(byte[] bytes) {
         }
     }
 
+    /** As {@link BucketState#mostUsed}. A state that this node cannot read wins. */
+    StoredState mostUsed(StoredState other) {
+        try {
+            return new StoredState(Codec.encode(
+                    state().mostUsed(other.state()), Codec.decodeDrained(bytes) || Codec.decodeDrained(other.bytes)));
+        } catch (FormatException unreadable) {
+            return other.emptyAtNanos() > emptyAtNanos() ? other : this;
+        }
+    }
+
     /** Copies are compared after a split. */
     @Override
     public boolean equals(@Nullable Object other) {

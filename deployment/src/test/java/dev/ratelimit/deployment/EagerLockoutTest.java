@@ -1,0 +1,9 @@
+package dev.ratelimit.deployment;
+
+import io.quarkus.test.QuarkusUnitTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class EagerLockoutTest extends LockoutCases {
+    @RegisterExtension
+    static final QuarkusUnitTest APP = app(true);
+}

@@ -1,0 +1,53 @@
+package dev.ratelimit.runtime.entry.api;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.PlanUsage;
+import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.http.QuotaFields;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** Reads a bucket for a usage page. */
+final class PlanUsages {
+    private static final PlanUsage.OfLimit BLOCKED = new PlanUsage.OfLimit("blocked", 0, 0, 0, null, 0);
+
+    private PlanUsages() {}
+
+    static CompletableFuture<PlanUsage> read(Engine engine, BucketImpl.Target target) {
+        Limits limits = target.bucket().limits();
+        if (!limits.hasBucket()) {
+            return completedFuture(new PlanUsage(target.plan(), limits.isBlocked() ? List.of(BLOCKED) : List.of()));
+        }
+        return engine.storage().buckets().apply(target.bucket(), new Op.Read()).thenApply(state -> {
+            Bucket bucket = new Bucket(state, limits, state.atNanos());
+            Instant now =
+                    Instant.EPOCH.plusNanos(state.atNanos() + engine.clock().wallOffsetNanos());
+            return new PlanUsage(
+                    target.plan(),
+                    IntStream.range(0, limits.size())
+                            .mapToObj(i -> describe(limits, i, BucketUsage.of(bucket, limits, i), now))
+                            .toList());
+        });
+    }
+
+    /** The time is rounded to the nearest second, so that a boundary shows as midnight. */
+    private static PlanUsage.OfLimit describe(Limits limits, int index, BucketUsage usage, Instant now) {
+        Instant resetsAt =
+                now.plusNanos(usage.untilRefilledNanos()).plusMillis(500).truncatedTo(ChronoUnit.SECONDS);
+        return new PlanUsage.OfLimit(
+                limits.written(index),
+                usage.burst(),
+                usage.used(),
+                usage.available(),
+                limits.get(index).countsCalls() ? null : resetsAt,
+                QuotaFields.seconds(usage.untilRefilledNanos()));
+    }
+}

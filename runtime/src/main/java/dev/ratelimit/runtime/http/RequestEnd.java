@@ -1,0 +1,45 @@
+package dev.ratelimit.runtime.http;
+
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.vertx.core.http.impl.HttpServerRequestInternal;
+import io.vertx.core.impl.ContextInternal;
+import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.ext.web.RoutingContext;
+
+/** Finds out when an HTTP request is over: its response has ended, its client has left, or the server has broken it off. */
+final class RequestEnd {
+    private RequestEnd() {}
+
+    /** Any thread may call it. The action may run more than once, and at once if the request is over already. */
+    static void watch(RoutingContext routing, Runnable action) {
+        contextOf(routing).execute(action, same -> {
+            if (!addHandlers(routing, action)) {
+                action.run();
+            }
+        });
+    }
+
+    static ContextInternal contextOf(RoutingContext routing) {
+        return (ContextInternal) ((HttpServerRequestInternal) routing.request()).context();
+    }
+
+    /** Vert.x calls no handler of an HTTP/1 response that the server resets, as when a stream fails. So this watches the socket too. */
+    private static boolean addHandlers(RoutingContext routing, Runnable action) {
+        ConnectionBase connection = (ConnectionBase) routing.request().connection();
+        // A worker may end the response at any time, and holds this lock meanwhile.
+        synchronized (connection) {
+            if (routing.response().closed() || routing.response().ended()) {
+                return false;
+            }
+            ChannelFuture closed = connection.channel().closeFuture();
+            ChannelFutureListener onClose = done -> action.run();
+            routing.addEndHandler(end -> {
+                closed.removeListener(onClose);
+                action.run();
+            });
+            closed.addListener(onClose);
+            return true;
+        }
+    }
+}

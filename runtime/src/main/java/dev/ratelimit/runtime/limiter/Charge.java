@@ -1,0 +1,95 @@
+package dev.ratelimit.runtime.limiter;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's part in one bucket: its tokens, and what it holds while it is in progress. An {@link Acquisition} fills it in.
+ * After that any thread may end it, and the monitor sees to it that each thing held is ended once.
+ */
+final class Charge {
+    final PolicyPermit permit;
+    final BucketRef bucket;
+    private final Limiter limiter;
+    private final int reservedPercent;
+
+    /** Set when the call has its tokens and, in a queue, its turn has come. */
+    Decision.@Nullable Granted granted;
+
+    private InProgress held = InProgress.NONE;
+
+    Charge(Limiter limiter, PolicyPermit permit, BucketKey key, Limits limits, int reservedPercent) {
+        this.limiter = limiter;
+        this.permit = permit;
+        this.bucket = permit.policy().bucket(key, limits, limiter.clock);
+        this.reservedPercent = reservedPercent;
+    }
+
+    /** What the call still has to ask of the bucket. */
+    Op.Take take() {
+        return granted != null
+                ? Op.Take.SLOT_ALONE
+                : permit.request().take(bucket.limits(), permit.waitedNanos, reservedPercent);
+    }
+
+    boolean needsSlot() {
+        return permit.request().takesSlot() && bucket.limits().hasConcurrency();
+    }
+
+    /** The refusal that this node knows the bucket to give, unless waiting for other calls may overturn it. */
+    Decision.@Nullable Refused knownRefusal(long nowNanos) {
+        Op.Take take = take();
+        Decision.Refused known = limiter.store.knownRefusal(bucket, take, nowNanos);
+        return known == null || known.isOnlyForOpenCalls(take, nowNanos) ? null : known;
+    }
+
+    LimitResult.Refused refusal(Refusal.Reason reason, Decision.@Nullable Refused decision) {
+        return permit.refusal(bucket.key().isGlobal(), reason, decision);
+    }
+
+    void hold(InProgress more) {
+        if (!more.isNone()) {
+            synchronized (this) {
+                held = held.plus(more);
+            }
+        }
+    }
+
+    /** Stops holding the undecided tokens, the slot, or both, and returns what the store must now be told of. */
+    synchronized InProgress letGo(boolean undecided, boolean slot) {
+        InProgress ended = InProgress.of(slot ? held.slots() : 0, undecided ? held.undecided() : 0);
+        held = held.minus(ended);
+        return ended;
+    }
+
+    CompletableFuture<?> settle(long difference, InProgress ended, long sinceNanos) {
+        return granted == null || difference == 0
+                ? end(ended)
+                : limiter.store.settle(bucket, granted, difference, ended, sinceNanos);
+    }
+
+    CompletableFuture<?> end(InProgress ended) {
+        return ended.isNone() ? completedFuture(null) : limiter.store.end(bucket, ended);
+    }
+
+    /** Tries to lock the caller out, and answers as {@link BucketStore#lock} does. */
+    CompletableFuture<@Nullable BucketState> lock(boolean onlyIfEmpty, InProgress ended) {
+        Op.Lock lock =
+                new Op.Lock(limiter.clock.nanos() + permit.policy().lockout().toNanos(), onlyIfEmpty);
+        return limiter.store.lock(bucket, lock, ended).whenComplete((state, never) -> {
+            if (state != null && state.history().pausedUntilNanos() == lock.untilNanos()) {
+                limiter.listener.lockedOut(new StartedLockout(permit.policy(), permit.caller()));
+            }
+        });
+    }
+}
