@@ -23,6 +23,8 @@ class MisuseTest {
                             "Bad#hidden(): a private method",
                             "Bad#zero(): cost=0",
                             "Bad#both(): cost and costFrom",
+                            "Bad#needlessDefault(): defaultCost is for",
+                            "Bad#negativeDefault(): defaultCost=-1",
                             "Bad#contradiction(): it has both",
                             "Bad#twice(): policy 'a' is named twice",
                             "Bad#upper(): 'API' is not a policy name",
@@ -52,6 +54,12 @@ class MisuseTest {
 
         @RateLimited(cost = 2, costFrom = "n")
         void both(int n) {}
+
+        @RateLimited(defaultCost = 2)
+        void needlessDefault() {}
+
+        @RateLimited(costFrom = "n", defaultCost = -1)
+        void negativeDefault(int n) {}
 
         @RateLimited
         @NotRateLimited

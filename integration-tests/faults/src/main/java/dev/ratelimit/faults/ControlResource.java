@@ -53,6 +53,23 @@ public class ControlResource {
         }
     }
 
+    /** Takes a permit and never closes it. */
+    @GET
+    @Path("hold/{policy}")
+    public long hold(@PathParam("policy") String policy) {
+        limiter.policy(policy).acquireAndAwait();
+        return 1;
+    }
+
+    /** When the caller's first limit resets, in seconds since 1970. */
+    @GET
+    @Path("resets-at/{policy}")
+    public long resetsAt(@PathParam("policy") String policy) {
+        return requireNonNull(
+                        limiter.policy(policy).peekAllAndAwait().limits().get(0).resetsAt())
+                .getEpochSecond();
+    }
+
     @GET
     @Path("reset")
     public long reset() {

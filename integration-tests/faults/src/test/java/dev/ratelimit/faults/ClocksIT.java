@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,7 +62,24 @@ class ClocksIT {
             assertThat(byNode.values())
                     .hasSize(3)
                     .allMatch(count -> count > run.of("busy").admitted() / 5);
+
+            aClockThatIsFortyDaysAheadStartsNoNewMonth(rig);
         }
+    }
+
+    private static void aClockThatIsFortyDaysAheadStartsNoNewMonth(Rig rig) throws Exception {
+        long boundary = rig.ask(1, "resets-at/monthly", "new");
+        Rig.ALL.forEach(
+                node -> assertThat(rig.ask(node, "hold/monthly", "spent")).isOne());
+
+        setOffset("+40d");
+        await().until(() -> rig.ask(0, "wall-clock") - System.currentTimeMillis()
+                > Duration.ofDays(39).toMillis());
+
+        Rig.ALL.forEach(
+                node -> assertThat(rig.ask(node, "hold/monthly", "spent")).isNegative());
+        await().untilAsserted(
+                        () -> assertThat(rig.ask(0, "resets-at/monthly", "new")).isEqualTo(boundary));
     }
 
     private static void setOffset(String seconds) throws IOException {

@@ -2,6 +2,7 @@ package dev.ratelimit.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.harness.Call;
 import dev.ratelimit.harness.NodeSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +26,12 @@ class UpgradeIT {
     private static final NodeSpec SPEC = NodeSpec.standard()
             .withProperty("quarkus.rate-limit.policies.shared.per-key", Rig.BUSY.toString())
             .withProperty("quarkus.rate-limit.policies.shared.key", "header:X-Key")
-            .withProperty("quarkus.rate-limit.policies.shared.paths", "/control/wall-clock");
+            .withProperty("quarkus.rate-limit.policies.shared.paths", "/control/wall-clock")
+            .withProperty("quarkus.rate-limit.policies.login.per-key", "3/d")
+            .withProperty("quarkus.rate-limit.policies.login.key", "header:X-Key")
+            .withProperty("quarkus.rate-limit.policies.login.paths", "/login/*")
+            .withProperty("quarkus.rate-limit.policies.login.count", "failures")
+            .withProperty("quarkus.rate-limit.policies.login.failure-statuses", "404");
 
     @Test
     void noCallFailsAndDrainedCallersStayDrained() throws Exception {
@@ -44,7 +50,11 @@ class UpgradeIT {
                     // Every mix of versions writes buckets that the later mixes must read.
                     drained.addAll(drain(rig, CALLERS_PER_STEP));
                     assertEveryNodeReads(rig, drained, step);
+                    assertFailuresAreCounted(rig, step);
                     if (application.equals(Rig.APPLICATION)) {
+                        if (node == 0) {
+                            assertANewKindFallsBack(rig);
+                        }
                         assertThat(rig.ask(node, "change/changed/" + (10 + node)))
                                 .as("warnings of nodes that will not follow, with %s", step)
                                 .isEqualTo(node == 2 ? 0 : 1);
@@ -52,6 +62,25 @@ class UpgradeIT {
                 }
             }
         }
+    }
+
+    /** Current nodes add their undecided tokens to these writes and states. */
+    private static void assertFailuresAreCounted(Rig rig, String step) {
+        for (int caller = 0; caller < 4; caller++) {
+            String key = step + caller;
+            assertThat(rig.load
+                            .inTurn(4, turn -> rig.request(turn, "login/none", key))
+                            .all())
+                    .map(Call::status)
+                    .as(step)
+                    .containsExactly(404, 404, 404, 429);
+        }
+    }
+
+    /** The first node's share of the quota is one call. */
+    private static void assertANewKindFallsBack(Rig rig) {
+        assertThat(List.of(0, 0)).map(node -> rig.ask(node, "hold/monthly")).containsExactly(1L, -1L);
+        assertThat(rig.cluster.node(0).log()).contains("Until every node is upgraded");
     }
 
     private static List<String> drain(Rig rig, int callers) {

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 @Path("/llm")
 public class LlmResource {
-    public record Prompt(String text, int maxTokens) {}
+    public record Prompt(String text, Integer maxTokens) {}
 
     /** Answers with the prompt's own words. */
     static class Model {
@@ -21,7 +21,7 @@ public class LlmResource {
             return Multi.createFrom()
                     .items(prompt.text().split(" ", -1))
                     .select()
-                    .first(prompt.maxTokens());
+                    .first(prompt.maxTokens() == null ? 1000 : prompt.maxTokens());
         }
     }
 
@@ -32,7 +32,8 @@ public class LlmResource {
 
     @POST
     @Produces(MediaType.SERVER_SENT_EVENTS)
-    @RateLimited(value = "llm", costFrom = "prompt.maxTokens")
+    @RateLimited("llm-requests")
+    @RateLimited(value = "llm", costFrom = "prompt.maxTokens", defaultCost = 1000)
     public Multi<String> complete(Prompt prompt) {
         Permit permit = limiter.currentPermit();
         AtomicLong used = new AtomicLong();

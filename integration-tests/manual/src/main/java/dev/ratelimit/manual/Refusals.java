@@ -1,5 +1,6 @@
 package dev.ratelimit.manual;
 
+import dev.ratelimit.Lockout;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.Refusal;
 import jakarta.enterprise.event.ObservesAsync;
@@ -14,6 +15,8 @@ public class Refusals {
     public Response refused(RateLimitExceededException e) {
         return Response.status(429).entity("Slow down: " + e.refusal().policy()).build();
     }
+
+    void lockedOut(@ObservesAsync Lockout lockout) {}
 
     void refused(@ObservesAsync Refusal refusal) {
         LOG.debugf("Refused by %s", refusal.policy());

@@ -31,7 +31,7 @@ public class ShopResource {
 
     @GET
     @Path("defaults")
-    @RateLimited(value = "default", cost = 1, keyFrom = "", costFrom = "", maxWait = "")
+    @RateLimited(value = "default", cost = 1, keyFrom = "", costFrom = "", defaultCost = 0, maxWait = "")
     public void defaults() {}
 
     @GET

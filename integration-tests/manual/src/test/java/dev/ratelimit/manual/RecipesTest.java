@@ -79,6 +79,47 @@ class RecipesTest {
     }
 
     @Test
+    void aPromptWithoutMaxTokensIsChargedWhatItUsed() {
+        given().contentType("application/json")
+                .body("{\"text\": \"a b c\"}")
+                .post("/llm")
+                .then()
+                .statusCode(200);
+
+        await().until(() -> limiter.policy("llm")
+                        .address("127.0.0.1")
+                        .peekAllAndAwait()
+                        .limits()
+                        .get(1)
+                        .used()
+                <= 3);
+    }
+
+    @Test
+    void theUsageEndpointShowsWhatAnExportCost() {
+        given().post("/saas/exports").then().statusCode(204);
+
+        assertThat(given().get("/saas/usage").jsonPath().getMap("limits[1]"))
+                .containsEntry("limit", "10000 per calendar month")
+                .containsEntry("remaining", 9999);
+    }
+
+    @Test
+    void fiveFailedLoginsLockOutForFifteenMinutes() {
+        RateLimiter.Call ann = limiter.policy("login-name").key("ann", "127.0.0.1");
+        for (int i = 0; i < 5; i++) {
+            ann.acquireAndAwait().close();
+        }
+
+        assertThat(Long.parseLong(given().auth()
+                        .preemptive()
+                        .basic("Ann", "right")
+                        .get("/login")
+                        .header("Retry-After")))
+                .isBetween(880L, 900L);
+    }
+
+    @Test
     void aTenantsUserHasTwoLimits() {
         assertThat(given().get("/orders").header("RateLimit-Policy"))
                 .contains("\"tenant\";q=100", "\"tenant/2\";q=10000", "\"member\";q=10");

@@ -51,6 +51,14 @@ class MetricsTest extends Shop {
     }
 
     @Test
+    void aLockoutIsCountedOnce() {
+        Runnable calls = () -> IntStream.range(0, 4).forEach(i -> given().get("/locking"));
+
+        assertThat(growth(calls, "ratelimit_lockouts_total", "policy=locking", "mode=enforce"))
+                .isOne();
+    }
+
+    @Test
     void noCallerAndNoDisabledPolicyIsALabel() {
         order("secret-key", "secret-key", "secret-key");
         given().get("/free").then().statusCode(200);

@@ -29,6 +29,13 @@ final class Nodes implements AutoCloseable {
             queue.per-key=1/h queue 5
             slow.per-key=1/m burst 100
             long.per-key=3/100d
+            slots.per-key=2 concurrent
+            monthly.per-key=7 per calendar month
+            monthly.time-zone=Pacific/Kiritimati
+            monthly.plans.gold=100/h
+            login.per-key=3/h
+            login.count=failures
+            login.lockout=1d
             hot.global=100000/s
             vast.global=1000/m burst 1000000000
             """;

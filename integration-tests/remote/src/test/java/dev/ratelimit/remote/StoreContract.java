@@ -4,16 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
+import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Refusal;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -70,6 +75,13 @@ abstract class StoreContract {
                 .toList();
     }
 
+    private void together(int calls, IntConsumer call) {
+        IntStream.range(0, calls)
+                .mapToObj(turn -> CompletableFuture.runAsync(() -> call.accept(turn), threads))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
     private static boolean passes(RateLimiter.Call call) {
         try {
             call.acquireAndAwait();
@@ -116,6 +128,57 @@ abstract class StoreContract {
     void aNewPlanAppliesAtOnceLessWhatWasUsed() {
         assertThat(passing(9, turn -> call(turn, "planned"))).isEqualTo(2);
         assertThat(passing(120, turn -> call(turn, "planned").plan("gold"))).isEqualTo(98);
+    }
+
+    @Test
+    void twoOfNineParallelCallsGetASlotAndClosingFreesIt() {
+        List<Permit> held = new CopyOnWriteArrayList<>();
+        together(9, turn -> {
+            try {
+                held.add(call(turn, "slots").acquireAndAwait());
+            } catch (RateLimitExceededException refused) {
+                assertThat(refused.refusal().retryAfter()).isPresent();
+            }
+        });
+        assertThat(held).hasSize(2);
+
+        held.get(0).close();
+        await().until(() -> call(1, "slots").peekAndAwait().used() == 1);
+
+        assertThat(passing(9, turn -> call(turn, "slots"))).isOne();
+    }
+
+    @Test
+    void aCalendarQuotaIsExactAndOutlastsAPlanWithoutIt() {
+        call(0, "monthly").cost(5).acquireAndAwait().settle(2);
+        await().until(() -> call(1, "monthly").peekAndAwait().used() == 2);
+        assertThat(passing(9, turn -> call(turn, "monthly").plan("gold"))).isEqualTo(9);
+
+        assertThat(passing(60, turn -> call(turn, "monthly"))).isEqualTo(5);
+        assertThat(call(2, "monthly")
+                        .peekAllAndAwait()
+                        .limits()
+                        .get(0)
+                        .resetsAt()
+                        .atZone(ZoneId.of("Pacific/Kiritimati"))
+                        .toString())
+                .matches("....-..-01T00:00[+].*");
+    }
+
+    @Test
+    void parallelGoodLoginsAllPassAndBadOnesLockOutOnEveryNode() {
+        together(20, turn -> {
+            Permit permit = call(turn, "login").acquireAndAwait();
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+            permit.settle(0);
+        });
+        for (int turn = 0; turn < 3; turn++) {
+            call(turn, "login").acquireAndAwait().close();
+        }
+
+        for (int turn = 0; turn < 3; turn++) {
+            assertThat(refusal(call(turn, "login")).retryAfter().orElseThrow()).isGreaterThan(Duration.ofHours(23));
+        }
     }
 
     @Test

@@ -25,6 +25,16 @@ class SimulatorTest {
                 new Scenario.Form(perKey, global, user, attack, rotating, reserve, 60.0, 20.0, List.of(bursts))));
     }
 
+    @Test
+    void aQuotaRunsOutAndCallsTakeNoSlotForLong() {
+        Simulator.Run run = play("1 concurrent", "100 per calendar day", 5, 0, false, 0);
+
+        assertThat(run.levels().get(run.levels().size() - 1).shared()).isEqualTo(1.0);
+        assertThat(run.levels().get(50).shared())
+                .isCloseTo(run.levels().get(50).predicted(), within(0.02))
+                .isCloseTo(0.5, within(0.02));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             # per key          | global            | rotating | reserve | first | user | attacker | wait
@@ -108,7 +118,7 @@ class SimulatorTest {
     @Test
     void badInputNamesItsCause() {
         assertThatThrownBy(() -> play("5/month", "", 1, 1, false, 0))
-                .hasMessageStartingWith("Each caller's limit: months");
+                .hasMessageStartingWith("Each caller's limit: '5/month' is not a limit");
         assertThatThrownBy(() -> play("", "1/s", 1, 100_000, false, 0)).hasMessageContaining("at most 500000 calls");
         assertThatThrownBy(() -> play("", "1/s", -1, 1, false, 0)).hasMessageStartingWith("Each user's rate");
     }
