@@ -57,6 +57,7 @@ class Policies extends RateLimitPage {
                     ${entry('Key', [policy.perKey && policy.key.join(', ')])}
                     ${Object.entries(policy.plans).map(([who, limits]) => entry(who, [limits]))}
                     ${entry('Global', [policy.global])}
+                    ${entry('Fair use', [policy.fair && 'On'])}
                     ${entry('Reserve', [policy.reservePercent && `${policy.reservePercent}%`])}
                     ${entry('Methods', policy.methods)}
                     ${entry('Paths', policy.paths)}

@@ -18,7 +18,7 @@ const CALLS = [
 
 const BUSY_SERVICE = {
     perKey: '400/s burst 2000', global: '1157/s burst 5788', buckets: 'shared', userRate: 289, attackRate: 1736,
-    rotating: false, reservePercent: 0, knownAfterSeconds: 60, seconds: 20, burstAt: 1, bursts: [],
+    accounts: 'ONE', fair: false, reservePercent: 0, knownAfterSeconds: 60, seconds: 20, burstAt: 1, bursts: [],
 };
 const EXAMPLES = {
     'A busy service': BUSY_SERVICE,
@@ -75,8 +75,9 @@ class Simulator extends RateLimitPage {
                 chosen => this.change({ buckets: chosen }))}
             ${buckets === 'shared' ? nothing : this.#limitField("Each caller's limit", 'perKey')}
             ${buckets === 'each' ? nothing : html`${this.#limitField('Shared limit', 'global')}
-                ${this.numberField('Reserve, %', 'reservePercent')}
-                ${this.form.reservePercent ? this.numberField('Known after, s', 'knownAfterSeconds') : nothing}`}
+                ${this.checkField('Fair use', 'fair')}
+                ${this.form.fair ? nothing : this.numberField('Reserve, %', 'reservePercent')}
+                ${!this.form.fair && this.form.reservePercent ? this.numberField('Known after, s', 'knownAfterSeconds') : nothing}`}
         </div>`;
     }
 
@@ -85,7 +86,8 @@ class Simulator extends RateLimitPage {
         return html`<div class="row">
             ${this.numberField('A and B each, per s', 'userRate')}
             ${this.numberField('Attack, per s', 'attackRate')}
-            ${this.checkField('Rotating accounts', 'rotating')}
+            ${this.#choice("Attacker's accounts", 'accounts', this.form.accounts, { ONE: 'One', ROTATING: 'Always new', AGED: '200 aged' },
+                accounts => this.change({ accounts }))}
             ${this.numberField('Length, s', 'seconds')}
             ${this.numberField('Burst at, s', 'burstAt')}
             <button name="burst" @click=${() => this.change({ bursts: [...bursts, burstAt] })}>A sends a burst of 10</button>
@@ -109,9 +111,9 @@ class Simulator extends RateLimitPage {
         if (!policy) {
             return this.change(EXAMPLES[name]);
         }
-        const { perKey, global, reservePercent, knownAfterSeconds, traffic } = policy;
+        const { perKey, global, fair, reservePercent, knownAfterSeconds, traffic } = policy;
         const buckets = !perKey ? 'shared' : !global ? 'each' : 'both';
-        return this.change({ perKey, global, reservePercent, knownAfterSeconds, buckets, ...traffic, bursts: [] });
+        return this.change({ perKey, global, fair, reservePercent, knownAfterSeconds, buckets, ...traffic, bursts: [] });
     }
 
     #charts(run) {

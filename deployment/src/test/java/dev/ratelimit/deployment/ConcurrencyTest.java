@@ -44,6 +44,7 @@ class ConcurrencyTest {
     static final QuarkusUnitTest APP = Apps.app("""
             .one.per-key=1 concurrent
             .bean.global=1 concurrent
+            .never.global=blocked
             .mixed.per-key=10/h, 2 concurrent, 50 per calendar day
             .mixed.headers=draft-10, x-ratelimit
             .routed.paths=/routed/*
@@ -102,6 +103,23 @@ class ConcurrencyTest {
         @Path("mixed")
         @RateLimited("mixed")
         public void mixed() {}
+
+        @GET
+        @Path("nested")
+        @RateLimited("one")
+        public String nested() {
+            try {
+                never();
+            } catch (RateLimitExceededException refused) {
+                return started().join();
+            }
+            return "not refused";
+        }
+
+        @GET
+        @Path("never")
+        @RateLimited("never")
+        public void never() {}
 
         @GET
         @Path("quick")
@@ -173,7 +191,7 @@ class ConcurrencyTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"blocking, one", "uni, one", "stage, one", "stream, one", "routed/plain, routed"})
+    @CsvSource({"blocking, one", "nested, one", "uni, one", "stage, one", "stream, one", "routed/plain, routed"})
     void anEndpointHoldsItsSlotUntilItAnswersOrFails(String path, String policy) throws IOException {
         for (Runnable end : List.<Runnable>of(
                 () -> gate.complete("done"), () -> gate.completeExceptionally(new BadRequestException()))) {

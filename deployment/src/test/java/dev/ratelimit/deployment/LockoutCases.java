@@ -13,7 +13,9 @@ import io.quarkus.security.UnauthorizedException;
 import io.quarkus.test.QuarkusUnitTest;
 import io.restassured.specification.RequestSpecification;
 import io.smallrye.mutiny.Uni;
+import io.vertx.ext.web.Router;
 import jakarta.annotation.security.RolesAllowed;
+import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.ObservesAsync;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -80,6 +82,13 @@ public abstract class LockoutCases {
         @Path("all/own-check")
         public void ownCheck() {
             throw new UnauthorizedException();
+        }
+    }
+
+    @Singleton
+    public static class Routes {
+        void add(@Observes Router router) {
+            router.get("/all/moved").handler(routing -> routing.reroute("/all/by-role"));
         }
     }
 
@@ -166,6 +175,11 @@ public abstract class LockoutCases {
             get(path).then().statusCode(401);
             as("ann", "right").get(path).then().statusCode(204);
         }
+    }
+
+    @Test
+    void aRequestThatIsReroutedIsJudgedByItsAnswer() {
+        assertThat(statuses(8, i -> as("ann", "right"), "/all/moved")).containsOnly(204);
     }
 
     @Test

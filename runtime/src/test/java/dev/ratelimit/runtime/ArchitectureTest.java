@@ -39,7 +39,8 @@ class ArchitectureTest {
                 "store.shared   | .bucket .time .store .store.fallback",
                 "store.shares   | .bucket .time .store .store.codec org.jboss.logging",
                 "policy         | .bucket .time .store .caller.address",
-                "limiter        | .bucket .time .store .policy .caller dev.ratelimit",
+                "limiter        | .bucket .time .store .policy .caller .limiter.fair dev.ratelimit",
+                "limiter.fair   | .bucket .time .store",
                 "config         | .bucket .store .store.codec .policy .caller.address io.netty.util io.smallrye.. io.quarkus.runtime.. org.eclipse.microprofile.config.."
             })
     void theCoreDependsOnlyDownwards(String name, String allowed) {

@@ -18,6 +18,8 @@ public final class Demo {
             new SharedQueue(),
             new QueueEach(),
             new Reserved(),
+            new AgedAccounts(),
+            new WithFairUse(),
             new WithLocalShares(),
             new BlockedFlooder());
     private static final Duration SCENE_LENGTH = Duration.ofSeconds(6);

@@ -38,7 +38,7 @@ record Result(List<Row> callers, Row total) {
                 .map(actor -> new Row(
                         actor.name(),
                         calls.of(actor.name()),
-                        actor.rotatesAccounts() ? Optional.empty() : example.perKey(scene)))
+                        actor.accounts() > 1 ? Optional.empty() : example.perKey(scene)))
                 .toList();
         return new Result(callers, new Row("total", calls, example.global(scene)));
     }

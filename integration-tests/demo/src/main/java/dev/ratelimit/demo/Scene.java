@@ -2,6 +2,7 @@ package dev.ratelimit.demo;
 
 import java.io.IOException;
 import java.io.PrintStream;
+import java.time.Duration;
 import java.util.List;
 
 /** Some actors against one of the example's policies. */
@@ -17,6 +18,11 @@ interface Scene {
     /** The actors who have been calling for a while when the scene begins. */
     default List<Actor> regulars() {
         return List.of();
+    }
+
+    /** For how long the regulars have been calling. */
+    default Duration before() {
+        return Duration.ofSeconds(3);
     }
 
     /** What to look for in the figures. */

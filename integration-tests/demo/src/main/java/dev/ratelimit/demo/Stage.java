@@ -65,7 +65,7 @@ final class Stage implements AutoCloseable {
     /** A cold JVM answers too slowly to keep a pace. Rehearses a scene, whose global bucket then needs time to refill. */
     void warmUp(Scene scene) throws InterruptedException {
         out.println("Warming up");
-        List<Sender> senders = senders(scene);
+        List<Sender> senders = senders(scene, scene.actors(), ++runs);
         load.inTurn(10 * NODES, senders.get(0).request());
         load.paced(WARM_UP, senders);
     }
@@ -73,14 +73,11 @@ final class Stage implements AutoCloseable {
     Result play(Scene scene, Duration length) throws IOException, InterruptedException {
         out.printf("%n== %s: GET /%s for %d s%n", scene.title(), scene.policy(), length.toSeconds());
         example.limits(scene).forEach(limit -> out.println("   " + limit));
-        List<Sender> senders = senders(scene);
+        List<Sender> senders = senders(scene, scene.actors(), ++runs);
         if (!scene.regulars().isEmpty()) {
-            out.println("   ... the users are there first");
-            load.paced(
-                    WARM_UP,
-                    scene.regulars().stream()
-                            .map(actor -> senders.get(scene.actors().indexOf(actor)))
-                            .toList());
+            out.printf(
+                    "   ... %d s of calm traffic come first%n", scene.before().toSeconds());
+            load.paced(scene.before(), senders(scene, scene.regulars(), runs));
         }
         Calls calls = load.paced(
                 length,
@@ -107,9 +104,9 @@ final class Stage implements AutoCloseable {
     }
 
     /** Accounts are new in every run, so that each starts with a full bucket. */
-    private List<Sender> senders(Scene scene) {
-        String run = "run" + ++runs + "-";
-        return scene.actors().stream()
+    private List<Sender> senders(Scene scene, List<Actor> actors, int number) {
+        String run = "run" + number + "-";
+        return actors.stream()
                 .map(actor -> new Sender(
                         actor.perSecond(),
                         n -> new Request(

@@ -75,6 +75,23 @@ class ScenesIT {
     }
 
     @Test
+    void agedAccountsGetPastAReserve() throws Exception {
+        Calls calls = play(new AgedAccounts());
+
+        assertThat(calls.of("A").refused() + calls.of("B").refused()).isPositive();
+    }
+
+    @Test
+    void fairUseKeepsTheUsersOutOfAFloodOfAgedAccounts() throws Exception {
+        Result result = stage.play(new WithFairUse(), Duration.ofSeconds(6));
+        Calls calls = result.total().calls();
+
+        assertThat(result.withinBounds()).as("within the bounds").isTrue();
+        assertThat(calls.of("A").refused() + calls.of("B").refused()).isLessThan(3);
+        assertThat(calls.admitted()).isGreaterThan(600);
+    }
+
+    @Test
     void localSharesRefuseOnlyTheAttacker() throws Exception {
         Result result = stage.play(new WithLocalShares(), Duration.ofSeconds(3));
         Calls calls = result.total().calls();

@@ -137,11 +137,15 @@ class PagesTest {
         browser.click("[name=kind] [value=burst]");
         browser.click("[name=buckets] [value=both]");
         browser.sees("#figures", "User A refused 0% 0%", "Attacker refused 77% 77%");
-        browser.click("[name=rotating]");
+        browser.click("[name=accounts] [value=ROTATING]");
         browser.sees("#figures", "User A refused 50%");
         browser.type("[name=reservePercent]", "20");
         browser.sees("#figures", "First refusal 4.0 s 4.0 s", "User A refused 0% 0%", "Attacker refused 67% 67%");
         browser.photograph("reserve");
+        browser.click("[name=accounts] [value=AGED]");
+        browser.sees("#figures", "User A refused 50%");
+        browser.click("[name=fair]");
+        browser.sees("#figures", "User A refused 0% 0%", "Attacker refused 67% 67%");
 
         browser.type("[name=global]", "<b>5/month");
         browser.sees("[role=alert]", "The shared limit: '<b>5/month' is not a limit");

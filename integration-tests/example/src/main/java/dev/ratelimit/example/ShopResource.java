@@ -61,6 +61,13 @@ public class ShopResource {
     }
 
     @GET
+    @Path("prices")
+    @RateLimited("prices")
+    public String prices() {
+        return "A bucket costs 3\n";
+    }
+
+    @GET
     @Path("reviews")
     @RateLimited("reviews")
     public String reviews() {

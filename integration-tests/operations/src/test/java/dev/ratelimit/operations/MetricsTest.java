@@ -51,6 +51,16 @@ class MetricsTest extends Shop {
     }
 
     @Test
+    void fairUseCountsRefusalsByTier() {
+        Runnable calls = () -> IntStream.range(0, 9).forEach(i -> given().get("/fair"));
+
+        assertThat(growth(calls, "ratelimit_fair_refusals_total", "policy=fair", "tier=heavy"))
+                .isOne();
+        assertThat(metric("ratelimit_fair_refusals_total", "policy=fair", "tier=above-usual"))
+                .isZero();
+    }
+
+    @Test
     void aLockoutIsCountedOnce() {
         Runnable calls = () -> IntStream.range(0, 4).forEach(i -> given().get("/locking"));
 

@@ -28,10 +28,18 @@ import org.junit.jupiter.api.TestInstance;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class AdminContract {
     static final Map<String, String> SETTINGS = Map.of(
-            "admin.role", "ops",
-            "policies.fifty.key", "user",
-            "policies.shared.per-key", "1000/m",
-            "policies.shared.local-shares", "true");
+            "admin.role",
+            "ops",
+            "policies.fifty.key",
+            "user",
+            "policies.fair.global",
+            "1000/s",
+            "policies.fair.fair",
+            "true",
+            "policies.shared.per-key",
+            "1000/m",
+            "policies.shared.local-shares",
+            "true");
 
     final Nodes nodes = new Nodes();
     String caller;
@@ -52,6 +60,27 @@ abstract class AdminContract {
     @AfterAll
     void stop() {
         nodes.close();
+    }
+
+    /** Not administration, but it needs the same joining node.  */
+    @Test
+    void aStartingNodeKnowsTheRegularsOfFairUse() throws IOException {
+        Engine teacher = nodes.all().get(0);
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            nodes.at(0).policy("fair").key("regular").acquireAndAwait();
+            nodes.advance(Duration.ofSeconds(3));
+            return teacher.limiter().fair().tell().length > 40;
+        });
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> nodes.all().stream()
+                        .allMatch(node -> node.limiter().fair().tell().length > 40));
+
+        Engine newcomer = addNode(SETTINGS);
+
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> newcomer.limiter().fair().tell().length
+                        == teacher.limiter().fair().tell().length);
+        nodes.stop(newcomer);
     }
 
     void awaitWhole() {

@@ -1,7 +1,6 @@
 package dev.ratelimit.runtime.bucket;
 
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,7 @@ public final class Bucket {
     private History history;
     private QuotaCounts quotas = QuotaCounts.NONE;
     private OpenCalls calls = OpenCalls.NONE;
-    private OpenCalls.@Nullable Ceiling ceiling;
+    private OpenCalls.@Nullable Undecided undecided;
 
     /** That of the node whose calls are being decided. */
     private OpenCalls.@Nullable Report own;
@@ -40,13 +39,17 @@ public final class Bucket {
             history = stored.history();
             quotas = stored.quotas().withoutPast(atNanos);
             calls = stored.calls().withoutLapsed(atNanos);
-            ceiling = calls.ceiling();
+
             if (stored.refilledAtNanos() < nowNanos) {
                 empty();
             } else {
                 for (int i = 0; i < levels.length; i++) {
                     levels[i] = stored.levelFor(limits, i).minus(limits.rate(i).leakedIn(atNanos - stored.atNanos()));
                 }
+            }
+            undecided = calls.undecided();
+            if (undecided != null && levels.length > 0) {
+                undecided = undecided.at(calls.total().undecided(), highestLevel());
             }
         }
     }
@@ -71,7 +74,7 @@ public final class Bucket {
     }
 
     OpenCalls calls() {
-        return calls.with(ceiling);
+        return calls.with(undecided);
     }
 
     long atNanos() {
@@ -96,7 +99,17 @@ public final class Bucket {
     }
 
     boolean fitsOnceCallsEnd(Op.Take take) {
-        return nanosUntilTokens(take, calls.total().undecided()) == 0;
+        return nanosUntilTokens(
+                        take, Math.max(0, calls.total().undecided() - (undecided == null ? 0 : undecided.leaked())))
+                == 0;
+    }
+
+    private long highestLevel() {
+        long highest = 0;
+        for (Level level : levels) {
+            highest = Math.max(highest, level.roundedUp());
+        }
+        return highest;
     }
 
     private boolean lacksSlot(Op.Take take) {
@@ -144,9 +157,8 @@ public final class Bucket {
             return new Decision.Refused(limits, state(), retryAfter);
         }
         long wait = queueWaitNanos(take.cost());
-        if (ceiling == null && take.holds().undecided() > 0) {
-            ceiling = new OpenCalls.Ceiling(
-                    atNanos, Stream.of(levels).mapToLong(Level::roundedUp).max().orElse(0));
+        if (undecided == null && take.holds().undecided() > 0) {
+            undecided = new OpenCalls.Undecided(atNanos, highestLevel(), 0);
         }
         debit(take.cost());
         InProgress held = wait == 0 ? take.holds() : take.holds().withoutSlots();
@@ -158,7 +170,7 @@ public final class Bucket {
 
     /** Takes tokens whether or not they are there, which may leave debt. */
     public void debit(long tokens) {
-        ceiling = ceiling == null ? null : ceiling.plus(tokens);
+        undecided = undecided == null ? null : undecided.plus(tokens);
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].plus(tokens);
         }
@@ -180,8 +192,8 @@ public final class Bucket {
         if (then.history().era() != history.era() || givenSince < 0) {
             return;
         }
-        if (ceiling != null && then.atNanos() >= ceiling.sinceNanos()) {
-            ceiling = ceiling.plus(-tokens);
+        if (undecided != null && then.atNanos() >= undecided.sinceNanos()) {
+            undecided = undecided.plus(-tokens);
         }
         for (int i = 0; i < levels.length; i++) {
             RateLimit limit = limits.rate(i);
@@ -192,8 +204,8 @@ public final class Bucket {
             Level leaked = limit.leakedIn(Math.max(0, atNanos - then.atNanos()));
             Level notLeaked = Level.of(receipt.cost(), limit.periodNanos()).minus(leaked.minus(ahead));
             levels[i] = levels[i].minus(notLeaked.min(Level.of(tokens, limit.periodNanos())));
-            if (ceiling != null) {
-                levels[i] = levels[i].min(Level.of(ceiling.tokens(), limit.periodNanos()));
+            if (undecided != null) {
+                levels[i] = levels[i].min(Level.of(undecided.ceiling(), limit.periodNanos()));
             }
         }
         for (CalendarQuota quota : limits.quotas()) {
@@ -245,7 +257,7 @@ public final class Bucket {
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].max(limits.rate(i).leakedIn(nanos)).plus(granted);
         }
-        ceiling = null;
+        undecided = null;
         history = history.nextEra(atNanos);
         return granted;
     }
@@ -253,7 +265,7 @@ public final class Bucket {
     /** Lifts each level to at least that of {@code other}, as it stands now. */
     public void raiseTo(BucketState other) {
         Bucket floor = new Bucket(other, limits, atNanos);
-        ceiling = null;
+        undecided = null;
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].max(floor.levels[i]);
         }
@@ -263,7 +275,7 @@ public final class Bucket {
     /** Adds the levels of {@code other}, as they stand now. */
     void add(BucketState other) {
         Bucket more = new Bucket(other, limits, atNanos);
-        ceiling = null;
+        undecided = null;
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].plus(more.levels[i]);
         }
@@ -320,7 +332,7 @@ public final class Bucket {
 
     /** Fills the bucket and ends any pause. Calls in progress keep their slots. */
     public void reset() {
-        ceiling = null;
+        undecided = null;
         quotas = QuotaCounts.NONE;
         empty();
         history = history.nextEra(atNanos).pausedUntil(0);

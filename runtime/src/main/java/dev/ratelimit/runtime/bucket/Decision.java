@@ -32,6 +32,15 @@ public sealed interface Decision {
             return state.atNanos() + waitNanos;
         }
 
+        /** How much of the bucket's first rate was in use when the call came, from 0 to 1. It is 0 if there is no rate. */
+        public double partInUseBefore() {
+            if (limits.rateCount() == 0) {
+                return 0;
+            }
+            RateLimit rate = limits.rate(0);
+            return (double) Math.max(0, state.levels().get(0).whole() - cost) / (double) (rate.burst() + rate.queue());
+        }
+
         public Granted issuedBy(Issuer other) {
             return new Granted(limits, state, cost, waitNanos, other, held);
         }

@@ -161,6 +161,11 @@ public final class Limits {
         return concurrency;
     }
 
+    /** The tokens a second of the rate with the shortest period; 0 if there is no rate. */
+    public double firstRate() {
+        return rates.length == 0 ? 0 : (double) rates[0].count() * 1e9 / (double) rates[0].periodNanos();
+    }
+
     public boolean hasQuota() {
         return !quotas.isEmpty();
     }

@@ -10,18 +10,25 @@ import org.jspecify.annotations.Nullable;
  * What each node's calls in progress hold of a bucket. Every write of a node states the node's whole count, instead of
  * a change to it. So a write that is repeated counts once, and the next write puts right one that was lost.
  *
- * @param ceiling kept only while tokens are undecided
+ * @param undecided kept only while tokens are undecided
  */
-public record OpenCalls(List<Report> reports, @Nullable Ceiling ceiling) {
+public record OpenCalls(List<Report> reports, @Nullable Undecided undecided) {
     public static final OpenCalls NONE = new OpenCalls(List.of(), null);
 
     /**
-     * No level is truly higher than this: the highest at {@code sinceNanos}, plus the tokens taken since and not given back. A give-back
-     * has to assume that its token has begun to leak, so calls that overlap would each leave a little behind. This removes it.
+     * What is known of the undecided tokens since the first of them was taken.
+     *
+     * @param ceiling no level is truly higher than this: the highest at {@code sinceNanos}, plus the tokens taken since and not given back. A give-back has to assume
+     *     that its token has begun to leak, so calls that overlap would each leave a little behind. This removes it
+     * @param leaked those that are known to have leaked, and so cannot come back
      */
-    public record Ceiling(long sinceNanos, long tokens) {
-        Ceiling plus(long more) {
-            return new Ceiling(sinceNanos, Math.max(0, Math.min(Limit.FOREVER, tokens + more)));
+    public record Undecided(long sinceNanos, long ceiling, long leaked) {
+        Undecided plus(long tokens) {
+            return new Undecided(sinceNanos, Math.max(0, Math.min(Limit.FOREVER, ceiling + tokens)), leaked);
+        }
+
+        Undecided at(long total, long level) {
+            return new Undecided(sinceNanos, ceiling, Math.min(total, Math.max(leaked, total - level)));
         }
     }
 
@@ -60,12 +67,12 @@ public record OpenCalls(List<Report> reports, @Nullable Ceiling ceiling) {
         if (!report.held.isNone()) {
             all.add(report);
         }
-        return all.isEmpty() ? NONE : new OpenCalls(List.copyOf(all), ceiling);
+        return all.isEmpty() ? NONE : new OpenCalls(List.copyOf(all), undecided);
     }
 
-    OpenCalls with(@Nullable Ceiling latest) {
-        Ceiling kept = latest == null || total().undecided() == 0 ? null : latest;
-        return Objects.equals(kept, ceiling) ? this : new OpenCalls(reports, kept);
+    OpenCalls with(@Nullable Undecided latest) {
+        Undecided kept = latest == null || total().undecided() == 0 ? null : latest;
+        return Objects.equals(kept, undecided) ? this : new OpenCalls(reports, kept);
     }
 
     OpenCalls withAll(OpenCalls other) {
@@ -83,7 +90,7 @@ public record OpenCalls(List<Report> reports, @Nullable Ceiling ceiling) {
                         reports.stream()
                                 .filter(report -> nowNanos - report.atNanos <= LIFETIME_NANOS)
                                 .toList(),
-                        ceiling);
+                        undecided);
     }
 
     /** When the last report lapses; {@code nanos} if that is later. */

@@ -84,7 +84,7 @@ public final class CallerResolver {
 
     private static boolean needsKey(Policy policy) {
         return policy.limitsCallers()
-                || policy.reservePercent() > 0
+                || policy.ranksCallers()
                 || policy.liveCallers().needKeys();
     }
 

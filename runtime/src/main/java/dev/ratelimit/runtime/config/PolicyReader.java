@@ -98,6 +98,7 @@ final class PolicyReader {
                 policy.property("time-zone").value(PolicyReader::timeZone),
                 reservePercent(global),
                 policy.property("known-after").value(Durations::parse),
+                fair(global),
                 policy.property("mode").value(text -> Values.choice(Mode.class, text)),
                 policy.property("status").value(text -> Values.integer(text, 400, 599)),
                 headers(),
@@ -219,6 +220,21 @@ final class PolicyReader {
                     "A reserve is a share of the global burst. Set " + global.name() + " to a rate, or remove this.");
         }
         return percent;
+    }
+
+    private boolean fair(Property global) {
+        Property fair = policy.property("fair");
+        Property reserve = policy.property("reserve");
+        boolean on = fair.value(Values::bool);
+        if (on
+                && !(global.isWritten()
+                        && global.limit().map(limits -> limits.firstRate() > 0).orElse(true))) {
+            fair.reject("Fair use decides who gets the last of the global bucket. Set " + global.name()
+                    + " to a rate, or remove this.");
+        } else if (on && reserve.isSet() && !reserve.value(text -> text.matches("0+\\h?%?"))) {
+            fair.reject("Fair use takes the place of a reserve. Remove " + reserve.name() + ", or this.");
+        }
+        return on;
     }
 
     private Set<QuotaStyle> headers() {

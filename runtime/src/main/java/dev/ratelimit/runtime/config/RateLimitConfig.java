@@ -137,6 +137,10 @@ public interface RateLimitConfig {
         @WithDefault("1m")
         Optional<String> knownAfter();
 
+        /** When the global bucket runs low, refuse new and unusually heavy callers first. Not together with {@code reserve}. */
+        @WithDefault("false")
+        Optional<String> fair();
+
         /**
          * One of {@code enforce}, {@code shadow} and {@code disabled}. A shadow policy counts and reports, but never
          * refuses, delays or adds headers.

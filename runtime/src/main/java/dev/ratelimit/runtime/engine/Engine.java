@@ -10,8 +10,11 @@ import dev.ratelimit.runtime.entry.LimitedMethods;
 import dev.ratelimit.runtime.entry.MethodSpec;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.Limiter;
+import dev.ratelimit.runtime.limiter.fair.FairPolicies;
 import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
+import dev.ratelimit.runtime.store.Exchange;
 import dev.ratelimit.runtime.time.ClockTimer;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.time.Duration;
@@ -70,6 +73,9 @@ public record Engine(
         List<DecisionListener> listeners = new ArrayList<>(application.listeners());
         listeners.add(administration.listener());
         Limiter limiter = new Limiter(storage.buckets(), clock, timer, callers, listeners, settings.maxKeys());
+        if (settings.policies().values().stream().anyMatch(Policy::fair)) {
+            storage.exchange(new Exchange.Party(limiter.fair()::tell, limiter.fair()::hear), FairPolicies.TELL_EVERY);
+        }
         return new Engine(
                 settings,
                 policies,

@@ -44,7 +44,9 @@ final class SharePolicies {
         if (!clustered) {
             return "uses no local shares: the nodes form no embedded cluster";
         }
-        String global = policy.sharesGlobal() ? describe(policy.globalLimits()) : "no, the policy has a reserve";
+        String global = policy.sharesGlobal()
+                ? describe(policy.globalLimits())
+                : "no, the policy has " + (policy.fair() ? "fair use" : "a reserve");
         return "%s local shares. For per-key: %s. For global: %s"
                 .formatted(mayApply(policy) ? "uses" : "uses no", describe(policy.perKeyLimits()), global);
     }

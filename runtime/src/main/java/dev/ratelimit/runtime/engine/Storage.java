@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ratelimit.runtime.config.KeyRoom;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Exchange;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
@@ -123,6 +124,11 @@ public final class Storage implements AutoCloseable {
         storage.tasks.every(SharedStoreClient.TICK, client::tick);
         storage.tasks.every(SWEEP_EVERY, client::sweep);
         return storage;
+    }
+
+    /** Keeps the party in touch with the other nodes', until this closes. */
+    void exchange(Exchange.Party party, Duration every) {
+        tasks.every(every, buckets.openExchange(party)::tell);
     }
 
     public BucketStore buckets() {

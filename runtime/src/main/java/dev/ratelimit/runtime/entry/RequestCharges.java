@@ -33,6 +33,7 @@ public final class RequestCharges {
 
     private @Nullable List<String> settledPolicies;
     private int runningMethods;
+    private boolean started;
     private boolean over;
 
     /** An endpoint's requests, less what has been paid already. */
@@ -107,6 +108,9 @@ public final class RequestCharges {
      * meanwhile, which is what those checks are there to count.
      */
     public synchronized void abandon(boolean loginFailed) {
+        if (started) { // The refused call is one that the running endpoint has made to another.
+            return;
+        }
         if (!loginFailed) {
             new LimitResult.Admitted(paid).release();
         }
@@ -133,6 +137,7 @@ public final class RequestCharges {
             }
         }
         settledPolicies = endpoint.settledPolicies();
+        started = true;
         runningMethods++;
     }
 

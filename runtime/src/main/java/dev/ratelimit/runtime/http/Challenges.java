@@ -37,18 +37,20 @@ public class Challenges {
         }
     }
 
-    /** A mechanism may treat a wrong key as no key. If it does not say where it looks, only Quarkus's own are trusted not to. */
+    /** A mechanism may treat a wrong key as no key. If it names no header or cookie, only Quarkus's own are trusted not to. */
     private static boolean mayHaveReadCredentials(HttpAuthenticationMechanism mechanism, RoutingContext routing) {
         CompletableFuture<HttpCredentialTransport> asked =
                 mechanism.getCredentialTransport(routing).subscribeAsCompletionStage();
         HttpCredentialTransport transport = asked.exceptionally(failure -> null).getNow(null);
+        boolean ofApplication = !mechanism.getClass().getName().startsWith("io.quarkus.");
         if (transport == null) {
-            return !mechanism.getClass().getName().startsWith("io.quarkus.");
+            return ofApplication;
         }
         return switch (transport.getTransportType()) {
             case OTHER_HEADER -> routing.request().headers().contains(transport.getTypeTarget());
             case COOKIE -> routing.request().getCookie(transport.getTypeTarget()) != null;
-            default -> false;
+            case AUTHORIZATION -> false;
+            default -> ofApplication;
         };
     }
 }

@@ -80,7 +80,14 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
             watchesEnd = true;
             // A response that the client abandons never reaches its end, and so stays charged.
             routing.addBodyEndHandler(ignored -> ended());
-            RequestEnd.watch(routing, this::over);
+            // A reroute drops the handler above.
+            RequestEnd.watch(routing, () -> {
+                if (routing.response().ended()) {
+                    ended();
+                } else {
+                    over();
+                }
+            });
         }
     }
 
@@ -134,6 +141,7 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
         }
     }
 
+    /** It may run twice, which changes nothing. */
     private void ended() {
         if (loginFailed()) {
             charges.markFailed();

@@ -62,6 +62,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             PolicyPermit permit = permits.get(i);
             if (permit.policy().mode() == mode && !hasValue(permit.futureCaller())) {
                 permit.futureCaller().thenRun(this::start).exceptionally(failure -> {
+                    release();
                     completeExceptionally(failure);
                     return null;
                 });
@@ -117,14 +118,10 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             Policy policy = permit.policy();
             ResolvedCaller caller = permit.caller();
             if (caller.limits().hasBucket()) {
-                permit.perKey = insert(new Charge(limiter, permit, caller.bucket(), caller.limits(), 0));
+                permit.perKey = insert(new Charge(limiter, permit, caller.bucket(), caller.limits(), 0, null));
             }
             if (policy.globalLimits().hasBucket()) {
-                boolean mayUseReserve = policy.reservePercent() == 0
-                        || limiter.knownCallers(policy).isKnown(caller.bucket(), policy.knownAfter(), sinceNanos);
-                int reserved = mayUseReserve ? 0 : policy.reservePercent();
-                permit.global =
-                        insert(new Charge(limiter, permit, policy.globalKey(), policy.globalLimits(), reserved));
+                permit.global = insert(limiter.globalCharge(permit, sinceNanos));
             }
         }
         return null;
@@ -181,7 +178,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     /** Acts on a bucket's decision, and says whether the caller is to go on to the next bucket. */
     private boolean goesOn(Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
         if (decision instanceof Decision.Granted granted) {
-            charge.hold(granted.held());
+            charge.note(granted);
             if (granted.waitNanos() > 0 && (position + 1 < count || charge.needsSlot() || mode != Mode.SHADOW)) {
                 joinQueue(charge, granted, nowNanos);
                 return false;
@@ -260,7 +257,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     private void leaveQueue() {
         WaitQueues.Turn current = turn;
-        if (current != null && limiter.queues.leave(current) != null) {
+        if (current != null && limiter.queues.giveUp(current)) {
             release();
         }
     }
@@ -292,6 +289,9 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     private void report(LimitResult.Refused refusal) {
         if (!isDone()) {
+            for (int i = 0; i < count; i++) {
+                charges[i].note(refusal);
+            }
             listener.refused(refusal);
             complete(refusal);
         }

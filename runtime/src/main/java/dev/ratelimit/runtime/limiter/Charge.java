@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.limiter.fair.FairUse;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import java.util.concurrent.CompletableFuture;
@@ -22,13 +23,21 @@ final class Charge {
     final BucketRef bucket;
     private final Limiter limiter;
     private final int reservedPercent;
+    private final FairUse.@Nullable Call fair;
 
     /** Set when the call has its tokens and, in a queue, its turn has come. */
     Decision.@Nullable Granted granted;
 
     private InProgress held = InProgress.NONE;
 
-    Charge(Limiter limiter, PolicyPermit permit, BucketKey key, Limits limits, int reservedPercent) {
+    Charge(
+            Limiter limiter,
+            PolicyPermit permit,
+            BucketKey key,
+            Limits limits,
+            int reservedPercent,
+            FairUse.@Nullable Call fair) {
+        this.fair = fair;
         this.limiter = limiter;
         this.permit = permit;
         this.bucket = permit.policy().bucket(key, limits, limiter.clock);
@@ -57,11 +66,24 @@ final class Charge {
         return permit.refusal(bucket.key().isGlobal(), reason, decision);
     }
 
-    void hold(InProgress more) {
-        if (!more.isNone()) {
+    void note(Decision.Granted grant) {
+        if (!grant.held().isNone()) {
             synchronized (this) {
-                held = held.plus(more);
+                held = held.plus(grant.held());
             }
+        }
+        if (fair != null && grant.cost() > 0) {
+            fair.admitted(grant);
+        }
+    }
+
+    /** The call's refusal, which may be another bucket's. */
+    void note(LimitResult.Refused refusal) {
+        if (fair != null
+                && refusal.isGlobal()
+                && refusal.reason() == Refusal.Reason.EXHAUSTED
+                && permit.isFor(refusal.policy())) {
+            fair.refused();
         }
     }
 

@@ -9,8 +9,11 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.limiter.fair.FairPolicies;
+import dev.ratelimit.runtime.limiter.fair.FairUse;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.Timer;
@@ -32,6 +35,7 @@ public final class Limiter {
 
     final Retries retries;
     final DecisionListener listener;
+    private final FairPolicies fair;
     private final Timer timer;
     private final CallerResolver callers;
     private final long maxKeys;
@@ -47,8 +51,9 @@ public final class Limiter {
             long maxKeys) {
         this.store = store;
         this.clock = clock;
-        this.queues = new WaitQueues(timer);
+        this.queues = new WaitQueues(clock, timer);
         this.retries = new Retries(timer);
+        this.fair = new FairPolicies(clock, timer, () -> store.status().nodes(), maxKeys);
         this.timer = timer;
         this.callers = callers;
         this.listener = new Listeners(listeners);
@@ -75,12 +80,15 @@ public final class Limiter {
                     return completedFuture(refused);
                 }
             }
-            PolicyPermit permit = new PolicyPermit(clock, request, caller);
-            if (policy.isShadow()) {
+            permits.add(new PolicyPermit(clock, request, caller));
+        }
+        // Nothing is taken before here, since asking who the caller is may throw.
+        for (int i = 0; i < permits.size(); i++) {
+            PolicyPermit permit = permits.get(i);
+            if (permit.policy().isShadow()) {
                 // It decides by itself and in its own time, so that it cannot touch the call.
                 permit.shadowAcquisition = new Acquisition(this, ofThisCall, List.of(permit), Mode.SHADOW).start();
             }
-            permits.add(permit);
         }
         return new Acquisition(this, ofThisCall, permits, Mode.ENFORCE).start();
     }
@@ -127,9 +135,14 @@ public final class Limiter {
         return queues.waiting(policy);
     }
 
+    public FairPolicies fair() {
+        return fair;
+    }
+
     /** Fills every bucket, and forgets which callers are known. */
     public CompletableFuture<Void> reset() {
         knownCallers.clear();
+        fair.clear();
         return store.clear();
     }
 
@@ -137,6 +150,21 @@ public final class Limiter {
     public void shutDown() {
         queues.close();
         retries.close();
+    }
+
+    /** The call's part in the global bucket, some of which a reserve or fair use may keep from it. */
+    Charge globalCharge(PolicyPermit permit, long nowNanos) {
+        Policy policy = permit.policy();
+        BucketKey caller = permit.caller().bucket();
+        Limits limits = policy.globalLimits();
+        if (policy.fair() && limits.firstRate() > 0) {
+            FairUse.Call call =
+                    fair.of(policy.globalKey()).sort(caller, permit.request().cost(), limits.firstRate(), nowNanos);
+            return new Charge(this, permit, policy.globalKey(), limits, call.reservedPercent(), call);
+        }
+        boolean mayUseReserve =
+                policy.reservePercent() == 0 || knownCallers(policy).isKnown(caller, policy.knownAfter(), nowNanos);
+        return new Charge(this, permit, policy.globalKey(), limits, mayUseReserve ? 0 : policy.reservePercent(), null);
     }
 
     KnownCallers knownCallers(Policy policy) {

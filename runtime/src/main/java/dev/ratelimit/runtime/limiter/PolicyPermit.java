@@ -145,7 +145,9 @@ public final class PolicyPermit {
         }
         for (Charge charge : charges()) {
             InProgress ended = charge.letGo(true, false);
-            if (policy().hasLockout() && !charge.bucket.key().isGlobal()) {
+            if (policy().hasLockout()
+                    && charge.granted != null
+                    && !charge.bucket.key().isGlobal()) {
                 charge.lock(true, ended);
             } else {
                 charge.end(ended);

@@ -2,23 +2,27 @@ package dev.ratelimit.runtime.limiter;
 
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.Timer;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that wait for their turn on this node, by bucket. None holds a thread.
  *
- * <p>A turn is a start time that a bucket has granted. When its waiter has left, the turn goes to the longest waiter for
- * the same bucket whose cost it covers, and that one's own turn falls vacant in the same way. So start times keep their
- * spacing and none is wasted while somebody waits. The timer holds only the turn, so nothing of a call that has left is
- * kept.
+ * <p>A turn is a start time that a bucket has granted. When its waiter has left, the turn goes to another waiter for the same bucket whose cost it
+ * covers, and that one's own turn falls vacant in the same way. So start times keep their spacing and none is wasted while somebody waits. The timer holds
+ * only the turn, so nothing of a call that has left is kept.
  *
- * <p>One lock guards it all, and waiters are woken outside it. When leaving races with the turn, whichever removes the
- * waiter first wins.
+ * <p>A vacant turn usually goes to the longest waiter. But while waiters are giving up, that one is about to give up too, so it goes to the newest. This
+ * lasts, after each who gives up, for as long as that one had waited.
+ *
+ * <p>One lock guards it all, and waiters are woken outside it. When leaving races with the turn, whichever removes the waiter first wins.
  */
 final class WaitQueues {
     /** Equal only to itself. */
@@ -26,6 +30,8 @@ final class WaitQueues {
         private final BucketKey bucket;
         private final String policy;
         private final Decision.Granted grant;
+        private long number;
+        private long joinedNanos;
 
         Turn(BucketKey bucket, String policy, Decision.Granted grant) {
             this.bucket = bucket;
@@ -39,12 +45,20 @@ final class WaitQueues {
         void wake(Decision.@Nullable Granted grant);
     }
 
-    private final Map<BucketKey, Map<Turn, Waiter>> byBucket = new HashMap<>();
+    private static final class Waiters {
+        final NavigableMap<Turn, Waiter> oldestFirst = new TreeMap<>(Comparator.comparingLong(turn -> turn.number));
+        long newestFirstUntilNanos;
+    }
+
+    private final Map<BucketKey, Waiters> byBucket = new HashMap<>();
     private final Map<String, Integer> countByPolicy = new HashMap<>();
+    private final Clock clock;
     private final Timer timer;
+    private long joined;
     private boolean closed;
 
-    WaitQueues(Timer timer) {
+    WaitQueues(Clock clock, Timer timer) {
+        this.clock = clock;
         this.timer = timer;
     }
 
@@ -53,7 +67,10 @@ final class WaitQueues {
         synchronized (this) {
             open = !closed;
             if (open) {
-                byBucket.computeIfAbsent(turn.bucket, key -> new LinkedHashMap<>())
+                turn.number = ++joined;
+                turn.joinedNanos = clock.nanos();
+                byBucket.computeIfAbsent(turn.bucket, key -> new Waiters())
+                        .oldestFirst
                         .put(turn, waiter);
                 countByPolicy.merge(turn.policy, 1, Integer::sum);
             }
@@ -65,15 +82,15 @@ final class WaitQueues {
         }
     }
 
-    /** Returns the turn's waiter, or null if it is no longer here. */
-    synchronized @Nullable Waiter leave(Turn turn) {
-        Map<Turn, Waiter> queue = byBucket.get(turn.bucket);
-        Waiter waiter = queue == null ? null : queue.remove(turn);
-        if (waiter != null) {
-            byBucket.remove(turn.bucket, Map.of());
-            countByPolicy.merge(turn.policy, -1, Integer::sum);
+    /** False if the turn's waiter is no longer here. */
+    synchronized boolean giveUp(Turn turn) {
+        Waiters waiters = byBucket.get(turn.bucket);
+        if (waiters == null || remove(turn) == null) {
+            return false;
         }
-        return waiter;
+        long now = clock.nanos();
+        waiters.newestFirstUntilNanos = Math.max(waiters.newestFirstUntilNanos, now + (now - turn.joinedNanos));
+        return true;
     }
 
     synchronized int waiting(String policy) {
@@ -85,7 +102,7 @@ final class WaitQueues {
         synchronized (this) {
             closed = true;
             all = byBucket.values().stream()
-                    .flatMap(queue -> queue.values().stream())
+                    .flatMap(waiters -> waiters.oldestFirst.values().stream())
                     .toList();
             byBucket.clear();
             countByPolicy.clear();
@@ -94,17 +111,34 @@ final class WaitQueues {
     }
 
     private void begin(Turn turn) {
-        Waiter own = leave(turn);
+        Waiter own = remove(turn);
         Waiter next = own != null ? own : removeNextFor(turn);
         if (next != null) {
             next.wake(turn.grant);
         }
     }
 
+    private synchronized @Nullable Waiter remove(Turn turn) {
+        Waiters waiters = byBucket.get(turn.bucket);
+        Waiter waiter = waiters == null ? null : waiters.oldestFirst.remove(turn);
+        if (waiters != null && waiter != null) {
+            if (waiters.oldestFirst.isEmpty()) {
+                byBucket.remove(turn.bucket);
+            }
+            countByPolicy.merge(turn.policy, -1, Integer::sum);
+        }
+        return waiter;
+    }
+
     private synchronized @Nullable Waiter removeNextFor(Turn vacant) {
-        for (Turn turn : byBucket.getOrDefault(vacant.bucket, Map.of()).keySet()) {
+        Waiters waiters = byBucket.get(vacant.bucket);
+        if (waiters == null) {
+            return null;
+        }
+        boolean newestFirst = clock.nanos() < waiters.newestFirstUntilNanos;
+        for (Turn turn : newestFirst ? waiters.oldestFirst.descendingKeySet() : waiters.oldestFirst.navigableKeySet()) {
             if (turn.grant.cost() <= vacant.grant.cost()) {
-                return leave(turn);
+                return remove(turn);
             }
         }
         return null;

@@ -5,6 +5,7 @@ import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
 import dev.ratelimit.runtime.limiter.StartedLockout;
+import dev.ratelimit.runtime.limiter.fair.Tier;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.store.shares.LocalShares;
@@ -18,6 +19,7 @@ import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -81,6 +83,19 @@ public class Meters implements DecisionListener {
                 .description("Calls that wait in a queue on this node")
                 .tags(tags)
                 .register(registry);
+        if (policy.fair()) {
+            for (Tier tier : Tier.values()) {
+                FunctionCounter.builder("ratelimit.fair.refusals", engine, each -> (double)
+                                each.limiter().fair().of(policy.globalKey()).refused(tier))
+                        .description("Calls that the global bucket refused on this node, by their tier of fair use")
+                        .tags(
+                                "policy",
+                                name,
+                                "tier",
+                                tier.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                        .register(registry);
+            }
+        }
         if (policy.hasLockout()) {
             lockouts.put(
                     tags,

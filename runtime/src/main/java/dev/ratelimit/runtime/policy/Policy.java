@@ -41,6 +41,7 @@ public record Policy(
         ZoneId timeZone,
         int reservePercent,
         Duration knownAfter,
+        boolean fair,
         Mode mode,
         int status,
         Set<QuotaStyle> headers,
@@ -86,6 +87,7 @@ public record Policy(
                 timeZone,
                 reservePercent,
                 knownAfter,
+                fair,
                 newMode,
                 status,
                 headers,
@@ -116,9 +118,14 @@ public record Policy(
         return !lockout.isZero();
     }
 
-    /** Whether nodes may hold local shares of the global bucket. A share knows nothing of a reserve. */
+    /** Whether nodes may hold local shares of the global bucket. A share cannot tell callers apart. */
     public boolean sharesGlobal() {
-        return localShares && reservePercent == 0;
+        return localShares && !ranksCallers();
+    }
+
+    /** Whether the global bucket refuses some callers before others. */
+    public boolean ranksCallers() {
+        return fair || reservePercent > 0;
     }
 
     /** The sources of the key, whose default depends on whether the annotation has a {@code keyFrom}. */

@@ -69,6 +69,11 @@ public interface BucketStore extends AutoCloseable {
         return AdminChannel.alone(replica);
     }
 
+    /** To be called once. It blocks until the party has heard what the other nodes know, or for about a second. */
+    default Exchange openExchange(Exchange.Party party) {
+        return Exchange.NONE;
+    }
+
     /** Fills every bucket. */
     CompletableFuture<Void> clear();
 

@@ -91,6 +91,11 @@ public abstract class ForwardingStore implements SharedStore {
     }
 
     @Override
+    public Exchange openExchange(Exchange.Party party) {
+        return store.openExchange(party);
+    }
+
+    @Override
     public AdminChannel openAdminChannel(AdminChannel.Replica replica) {
         return store.openAdminChannel(replica);
     }

@@ -91,6 +91,11 @@ public interface SharedStore extends AutoCloseable {
         return AdminChannel.alone(replica);
     }
 
+    /** As {@link BucketStore#openExchange}. */
+    default Exchange openExchange(Exchange.Party party) {
+        return Exchange.NONE;
+    }
+
     /** Removes every bucket, for all nodes. */
     CompletionStage<Void> clear();
 

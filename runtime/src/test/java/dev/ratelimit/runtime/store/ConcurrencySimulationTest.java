@@ -4,10 +4,14 @@ import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.User;
 import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -198,6 +202,31 @@ class ConcurrencySimulationTest {
 
         assertThat(all).hasSize(5);
         assertThat(reported).hasSize(3);
+        assertThat(together(TWO, 5)).hasSize(2);
+    }
+
+    @Test
+    void aShadowSlotComesBackWhenAnotherPolicyCannotFindItsCaller() {
+        LimitRequest shadow =
+                Rules.of("test", "2 concurrent", "unlimited", "mode=shadow").request(0, 1);
+        Policy byUser = Rules.of("other", "1/s", "unlimited").policy();
+        CallContext failing = new CallContext() {
+            @Override
+            public CompletableFuture<User> user() {
+                return CompletableFuture.failedFuture(new IllegalStateException());
+            }
+        };
+
+        assertThat(cluster.nodes
+                        .get(0)
+                        .acquire(
+                                List.of(
+                                        shadow,
+                                        LimitRequest.of(byUser, CallerHints.of(byUser.keySources(false), null))),
+                                failing))
+                .isCompletedExceptionally();
+        cluster.time.advance(SECOND);
+
         assertThat(together(TWO, 5)).hasSize(2);
     }
 

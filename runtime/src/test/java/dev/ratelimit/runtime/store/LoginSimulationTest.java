@@ -169,6 +169,26 @@ class LoginSimulationTest {
     }
 
     @Test
+    void aLongCallWhoseTokenHasLeakedPreventsNoLockout() {
+        cluster.call(0, LOCKING.call(0));
+        cluster.time.advance(60 * SECOND);
+
+        assertThat(checkedTogether(LOCKING, 9, i -> false)).isEqualTo(3);
+        assertThat(secondsRefused(1, LOCKING)).isEqualTo(900);
+    }
+
+    @Test
+    void inShadowModeAFailureThatWouldHaveBeenRefusedStartsNoLockout() {
+        Rules rules = Rules.of("test", "3/h", "unlimited", "count=failures", "lockout=1m", "mode=shadow");
+        checkedTogether(rules, 3, i -> false);
+        cluster.time.advance(90 * SECOND);
+
+        assertThat(checkedTogether(rules, 3, i -> false)).isEqualTo(3);
+        cluster.time.advance(SECOND);
+        assertThat(lockouts).singleElement().matches(Lockout::isShadow);
+    }
+
+    @Test
     void withoutCountingFailuresTheFirstRefusalLocksOutAndAResetEndsIt() {
         assertThat(checkedTogether(ON_REFUSAL, 3, i -> true)).isEqualTo(3);
         assertThat(lockouts).isEmpty();

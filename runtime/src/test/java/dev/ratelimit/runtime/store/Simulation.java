@@ -75,6 +75,10 @@ public final class Simulation implements SharedStore {
         tick();
     }
 
+    public SharedStoreClient client(int node) {
+        return clients.get(node);
+    }
+
     /** The node sends nothing more by itself. */
     void kill(int node) {
         dead.add(clients.get(node));

@@ -30,6 +30,7 @@ public record PolicyView(
         String global,
         List<String> key,
         Map<String, String> plans,
+        boolean fair,
         int reservePercent,
         double knownAfterSeconds,
         Traffic traffic,
@@ -68,6 +69,7 @@ public record PolicyView(
                         .map(KeySource::written)
                         .toList(),
                 plans,
+                policy.fair(),
                 policy.reservePercent(),
                 (double) policy.knownAfter().toMillis() / 1e3,
                 Traffic.against(policy.perKeyLimits(), policy.globalLimits()),

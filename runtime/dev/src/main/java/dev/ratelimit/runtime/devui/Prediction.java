@@ -3,6 +3,8 @@ package dev.ratelimit.runtime.devui;
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.limiter.fair.FairUse;
+import dev.ratelimit.runtime.limiter.fair.Tier;
 import java.util.Map;
 import java.util.function.DoublePredicate;
 import java.util.function.ToDoubleFunction;
@@ -68,20 +70,38 @@ final class Prediction {
     }
 
     private double ceiling(double seconds) {
-        return global.capacity() * (reserveHolds(seconds) ? 1 - scenario.reservePercent() / 100.0 : 1);
+        return global.capacity() * (1 - keptFromAttacker(seconds) / 100.0);
     }
 
-    /** The users are known from the start. An attacker who keeps its account becomes known too. */
-    private boolean reserveHolds(double seconds) {
-        return scenario.reservePercent() > 0
-                && scenario.attackRate() > 0
-                && scenario.knownAfterSeconds() > 0
-                && (scenario.rotating() || seconds < scenario.knownAfterSeconds());
+    /** In percent. The users are known from the start. A reserve comes to know an attacker too, unless its accounts are always new. */
+    private int keptFromAttacker(double seconds) {
+        if (scenario.attackRate() == 0) {
+            return 0;
+        }
+        if (scenario.fair()) {
+            boolean light = scenario.attackRate() / accounts() <= FairUse.LIGHT_PART * global.rate();
+            return (light ? Tier.LIGHT : Tier.HEAVY).reservedPercent();
+        }
+        double knownAfter =
+                switch (scenario.accounts()) {
+                    case ONE -> scenario.knownAfterSeconds();
+                    case ROTATING -> scenario.knownAfterSeconds() > 0 ? Flow.NEVER : 0;
+                    case AGED -> 0;
+                };
+        return seconds < knownAfter ? scenario.reservePercent() : 0;
     }
 
-    /** The shared bucket gives every call the same chance, except that the reserve serves known callers first. */
+    private double accounts() {
+        return switch (scenario.accounts()) {
+            case ONE -> 1;
+            case ROTATING -> Flow.NEVER;
+            case AGED -> Scenario.AGED_ACCOUNTS;
+        };
+    }
+
+    /** The shared bucket gives every call the same chance, except that a reserve or fair use serves the users first. */
     private Map<Actor, Double> settled() {
-        if (!reserveHolds(scenario.seconds())) {
+        if (keptFromAttacker(scenario.seconds()) == 0) {
             double chance = largest(each -> sum(actor -> admitted(actor, each)) <= global.rate());
             return Figures.byActor(actor -> admitted(actor, chance));
         }
@@ -98,10 +118,12 @@ final class Prediction {
     }
 
     private Flow own(Actor actor) {
-        boolean alwaysNew = actor == Actor.ATTACKER
-                && scenario.rotating()
-                && !scenario.perKey().isBlocked();
-        return Flow.binding(alwaysNew ? Limits.UNLIMITED : scenario.perKey(), scenario.rate(actor));
+        double accounts = actor == Actor.ATTACKER && !scenario.perKey().isBlocked() ? accounts() : 1;
+        if (accounts == Flow.NEVER) {
+            return Flow.binding(Limits.UNLIMITED, scenario.rate(actor));
+        }
+        Flow each = Flow.binding(scenario.perKey(), scenario.rate(actor) / accounts);
+        return new Flow(each.rate() * accounts, each.burst() * accounts, each.queue() * accounts);
     }
 
     private static double sum(ToDoubleFunction<Actor> value) {

@@ -78,7 +78,7 @@ public final class Simulator {
         this.scenario = scenario;
         this.prediction = new Prediction(scenario);
         this.scores = new Scoreboard(scenario.seconds());
-        this.startNanos = nanos(scenario.knownAfterSeconds());
+        this.startNanos = nanos(scenario.fair() ? scenario.calmSeconds() : scenario.knownAfterSeconds());
         this.policy = policy(scenario);
     }
 
@@ -86,6 +86,7 @@ public final class Simulator {
     private static Policy policy(Scenario scenario) {
         SmallRyeConfig config = new SmallRyeConfigBuilder()
                 .withDefaultValue(PolicyNames.property(NAME, "global"), "1/s")
+                .withDefaultValue(PolicyNames.property(NAME, "fair"), String.valueOf(scenario.fair()))
                 .withDefaultValue(PolicyNames.property(NAME, "reserve"), scenario.reservePercent() + "%")
                 .withDefaultValue(
                         PolicyNames.property(NAME, "known-after"),
@@ -100,10 +101,17 @@ public final class Simulator {
     }
 
     private Run play() {
-        // The users have been here before, so that a reserve knows them.
-        Stream.of(Actor.A, Actor.B)
-                .forEach(user -> limiter.acquire(List.of(request(user.name())), CallContext.NONE)
-                        .cancel(false));
+        // The users and any aged accounts have been here before, so that a reserve knows them.
+        Stream.concat(
+                        Stream.of(Actor.A.name(), Actor.B.name()),
+                        Stream.generate(() -> account(Actor.ATTACKER))
+                                .limit(scenario.accounts() == Scenario.Accounts.AGED ? Scenario.AGED_ACCOUNTS : 0))
+                .forEach(this::callUncounted);
+        store.clear();
+        for (long n = 0; (double) n < scenario.calmLoad() * scenario.calmSeconds(); n++) {
+            time.runUntil(nanos((double) n / scenario.calmLoad()));
+            callUncounted(account(draw(scenario.calmLoad())));
+        }
         time.runUntil(startNanos);
         store.clear();
 
@@ -133,10 +141,35 @@ public final class Simulator {
         double seconds = ((double) number + 0.5) / scenario.load();
         if (seconds < scenario.seconds()) {
             time.at(startNanos + nanos(seconds), () -> {
-                double draw = random.nextDouble(scenario.load());
-                call(draw < scenario.userRate() ? Actor.A : draw < 2 * scenario.userRate() ? Actor.B : Actor.ATTACKER);
+                call(draw(scenario.load()));
                 planCall(number + 1);
             });
+        }
+    }
+
+    /** The users have their rates, and the attacker the rest of the load. */
+    private Actor draw(double load) {
+        double draw = random.nextDouble(load);
+        return draw < scenario.userRate() ? Actor.A : draw < 2 * scenario.userRate() ? Actor.B : Actor.ATTACKER;
+    }
+
+    private String account(Actor actor) {
+        return switch (actor == Actor.ATTACKER ? scenario.accounts() : Scenario.Accounts.ONE) {
+            case ONE -> actor.name();
+            case ROTATING -> "account-" + accounts++;
+            case AGED -> "account-" + accounts++ % Scenario.AGED_ACCOUNTS;
+        };
+    }
+
+    private void callUncounted(String account) {
+        CompletableFuture<LimitResult> call = limiter.acquire(List.of(request(account)), CallContext.NONE);
+        call.thenAccept(Simulator::end);
+        call.cancel(false);
+    }
+
+    private static void end(LimitResult result) {
+        if (result instanceof LimitResult.Admitted admitted) {
+            admitted.end();
         }
     }
 
@@ -155,18 +188,17 @@ public final class Simulator {
 
     private CompletableFuture<LimitResult> call(Actor actor) {
         double arrived = now();
-        String key = actor == Actor.ATTACKER && scenario.rotating() ? "account-" + accounts++ : actor.name();
-        return limiter.acquire(List.of(request(key)), CallContext.NONE).whenComplete((outcome, never) -> {
-            scores.note(actor, arrived, now(), outcome instanceof LimitResult.Admitted);
-            if (outcome instanceof LimitResult.Admitted admitted) {
-                admitted.end();
-            }
-        });
+        return limiter.acquire(List.of(request(account(actor))), CallContext.NONE)
+                .whenComplete((outcome, never) -> {
+                    scores.note(actor, arrived, now(), outcome instanceof LimitResult.Admitted);
+                    end(outcome);
+                });
     }
 
     private Levels levels() {
         Double shared = level(policy.globalKey(), scenario.global());
-        Double attacker = scenario.rotating() ? null : level(keyOf(Actor.ATTACKER), scenario.perKey());
+        Double attacker =
+                scenario.accounts() != Scenario.Accounts.ONE ? null : level(keyOf(Actor.ATTACKER), scenario.perKey());
         Double predicted = null;
         if (shared != null) {
             predicted = prediction.globalLevel(now());

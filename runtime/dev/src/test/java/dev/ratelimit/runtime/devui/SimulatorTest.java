@@ -21,8 +21,30 @@ class SimulatorTest {
             boolean rotating,
             double reserve,
             Double... bursts) {
-        return Simulator.play(Scenario.of(
-                new Scenario.Form(perKey, global, user, attack, rotating, reserve, 60.0, 20.0, List.of(bursts))));
+        return Simulator.play(Scenario.of(new Scenario.Form(
+                perKey,
+                global,
+                user,
+                attack,
+                rotating ? Scenario.Accounts.ROTATING : Scenario.Accounts.ONE,
+                false,
+                reserve,
+                60.0,
+                20.0,
+                List.of(bursts))));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ONE, true, 0", "ROTATING, true, 0", "AGED, true, 0", "AGED, false, 0.5"})
+    void fairUseStopsAgedAccountsAndAReserveDoesNot(Scenario.Accounts accounts, boolean fair, double lost) {
+        Simulator.Run run = Simulator.play(Scenario.of(new Scenario.Form(
+                "", "1157/s burst 5788", 289.0, 1736.0, accounts, fair, 20.0, 60.0, 20.0, List.of())));
+
+        assertThat(List.of(run.predicted(), run.outcome()))
+                .allSatisfy(figures ->
+                        assertThat(figures.refusedShare().get(Actor.A)).isCloseTo(lost, within(0.03)));
+        assertThat(run.outcome().firstRefusalSeconds())
+                .isCloseTo(run.predicted().firstRefusalSeconds(), within(0.2));
     }
 
     @Test
@@ -104,6 +126,7 @@ class SimulatorTest {
                 global,
                 traffic.userRate(),
                 traffic.attackRate(),
+                Scenario.Accounts.ONE,
                 false,
                 0.0,
                 60.0,

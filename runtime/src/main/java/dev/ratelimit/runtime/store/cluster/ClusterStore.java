@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.Exchange;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
@@ -199,6 +200,11 @@ public final class ClusterStore implements SharedStore {
     @Override
     public long evictions() {
         return evictor.evicted();
+    }
+
+    @Override
+    public Exchange openExchange(Exchange.Party party) {
+        return PeerExchange.open(peers(), party);
     }
 
     @Override

@@ -46,11 +46,11 @@ final class StateCodec {
         out.put(state.refilledAtNanos() - state.atNanos())
                 .put(state.calls().reports().size());
         state.calls().reports().forEach(report -> put(out, report));
-        OpenCalls.Ceiling ceiling = state.calls().ceiling();
-        if (ceiling == null) {
+        OpenCalls.Undecided undecided = state.calls().undecided();
+        if (undecided == null) {
             out.put(0);
         } else {
-            out.put(1).put(ceiling.sinceNanos()).put(ceiling.tokens());
+            out.put(1).put(undecided.sinceNanos()).put(undecided.ceiling()).put(undecided.leaked());
         }
         out.put(state.quotas().counts().size());
         state.quotas()
@@ -64,7 +64,8 @@ final class StateCodec {
     static BucketState withRest(BucketState rates, Varints.In in) {
         long refilledAt = rates.atNanos() + in.next();
         OpenCalls calls = new OpenCalls(
-                in.list(() -> report(in)), in.next() == 0 ? null : new OpenCalls.Ceiling(in.next(), in.next()));
+                in.list(() -> report(in)),
+                in.next() == 0 ? null : new OpenCalls.Undecided(in.next(), in.next(), in.next()));
         QuotaCounts quotas = new QuotaCounts(in.list(() -> new QuotaCounts.Count(unit(in), in.next(), in.next())));
         return new BucketState(rates.atNanos(), refilledAt, rates.levels(), rates.history(), quotas, calls);
     }

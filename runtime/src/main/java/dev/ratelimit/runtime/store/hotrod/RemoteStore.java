@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Exchange;
 import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.codec.Codec;
@@ -165,6 +166,13 @@ public final class RemoteStore implements SharedStore {
     @Override
     public long evictions() {
         return 0;
+    }
+
+    @Override
+    public Exchange openExchange(Exchange.Party party) {
+        Exchange exchange = new ServerExchange(this, party);
+        exchange.tell();
+        return exchange;
     }
 
     @Override

@@ -65,7 +65,14 @@ final class OwedSettlements {
         count = 0;
     }
 
+    /** Of a bucket's lockouts only the latest is kept, or a flood in an outage would take all the room. */
     synchronized boolean add(PendingOp settlement) {
+        List<PendingOp> earlier = byBucket.get(settlement.bucket.key());
+        if (earlier != null
+                && settlement.op instanceof Op.Lock
+                && earlier.removeIf(owed -> owed.op instanceof Op.Lock)) {
+            count--;
+        }
         if (count == MAX) {
             overflow.warn(MAX + " settlements are waiting for the rate limit store. Further ones are dropped", null);
             return false;

@@ -41,7 +41,9 @@ record RememberedRefusal(BucketState state, long holdNanos, long trustedUntilNan
      */
     static RememberedRefusal of(
             BucketKey key, Write write, Op.Take refused, BucketState state, RandomGenerator random) {
-        long longest = key.isGlobal() ? Math.min(MAX_HOLD_NANOS, write.limits().nanosUntilOverflow(refused) / 2) : 0;
+        long longest = key.isGlobal() && !write.limits().hasConcurrency()
+                ? Math.min(MAX_HOLD_NANOS, write.limits().nanosUntilOverflow(refused) / 2)
+                : 0;
         long hold = longest == 0 ? 0 : random.nextLong(longest);
         Usual usual = new Usual(write.limits(), refused, state);
         long trusted = state.calls().reports().isEmpty() ? TRUSTED_NANOS : TRUSTED_WITH_OPEN_CALLS_NANOS;

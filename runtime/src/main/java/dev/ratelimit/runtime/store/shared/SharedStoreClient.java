@@ -12,6 +12,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Exchange;
 import dev.ratelimit.runtime.store.OwnCalls;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.StoreStatus;
@@ -290,6 +291,11 @@ public final class SharedStoreClient implements BucketStore {
     public void sweep() {
         fallback.sweep();
         store.sweep();
+    }
+
+    @Override
+    public Exchange openExchange(Exchange.Party party) {
+        return store.openExchange(party);
     }
 
     @Override

@@ -121,7 +121,7 @@ class CodecTest {
                 STATE.levels(),
                 STATE.history(),
                 QuotaCounts.NONE,
-                new OpenCalls(List.of(REPORT), new OpenCalls.Ceiling(200, 4)));
+                new OpenCalls(List.of(REPORT), new OpenCalls.Undecided(200, 4, 1)));
 
         assertThat(HEX.formatHex(Codec.encode(write)))
                 .isEqualTo("01" + "ac02" + "4d" + "01" + "01" + "0ae807320000" + "01" + "01020000" + "00" + "09ac020102"
@@ -129,7 +129,7 @@ class CodecTest {
         assertThat(Codec.decodeWrite(Codec.encode(write))).isEqualTo(write);
         assertThat(HEX.formatHex(Codec.encode(state)))
                 .startsWith("01ac02")
-                .endsWith("00" + "e807" + "01" + "09ac020102" + "01c80104" + "00");
+                .endsWith("00" + "e807" + "01" + "09ac020102" + "01c8010401" + "00");
         assertThat(Codec.decodeState(Codec.encode(state))).isEqualTo(state);
     }
 

@@ -1,0 +1,69 @@
+package dev.ratelimit.runtime.store.cluster;
+
+import dev.ratelimit.runtime.store.Exchange;
+import dev.ratelimit.runtime.store.Peers;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * An exchange in an embedded cluster, where each node sends to all others. A node that starts asks for their latest messages at once.
+ * Messages arrive on a network thread, so the answer is the one that was last sent, and not worked out anew.
+ */
+final class PeerExchange implements Exchange {
+    /** The kinds of message go on from the vote on the wall clock. */
+    private static final byte TELLS = 8;
+
+    private static final byte ASKS = 9;
+
+    private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
+    private final Peers peers;
+    private final Party party;
+    private volatile byte[] latest;
+
+    private PeerExchange(Peers peers, Party party) {
+        this.peers = peers;
+        this.party = party;
+        this.latest = knowledge();
+    }
+
+    static Exchange open(Peers peers, Party party) {
+        PeerExchange exchange = new PeerExchange(peers, party);
+        peers.listen(exchange::receive);
+        if (exchange.sendToOthers(new byte[] {ASKS})) {
+            exchange.heard.completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
+        }
+        return exchange;
+    }
+
+    @Override
+    public void tell() {
+        latest = knowledge();
+        sendToOthers(latest);
+    }
+
+    private byte[] knowledge() {
+        byte[] known = party.knowledge().get();
+        return ByteBuffer.allocate(1 + known.length).put(TELLS).put(known).array();
+    }
+
+    /** False if there is nobody who would read it. */
+    private boolean sendToOthers(byte[] message) {
+        List<?> others = peers.view().members().stream()
+                .filter(member -> !member.equals(peers.self()) && !peers.isOfEarlierRelease(member))
+                .toList();
+        others.forEach(member -> peers.send(member, message));
+        return !others.isEmpty();
+    }
+
+    private void receive(Object member, byte[] message) {
+        if (message[0] == ASKS) {
+            peers.send(member, latest);
+        } else if (message[0] == TELLS) {
+            party.receiver().accept(Arrays.copyOfRange(message, 1, message.length));
+            heard.complete(true);
+        }
+    }
+}

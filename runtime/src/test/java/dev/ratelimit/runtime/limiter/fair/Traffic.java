@@ -1,0 +1,143 @@
+package dev.ratelimit.runtime.limiter.fair;
+
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
+
+import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.limiter.Admissions;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.Limiter;
+import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Simulation;
+import dev.ratelimit.runtime.store.local.LocalStore;
+import dev.ratelimit.runtime.time.FakeTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Seeded random traffic against the production limiter, on one node or on three simulated ones, with a fake clock. */
+final class Traffic {
+    static final int RATE = 1157;
+    static final Rules FAIR = Rules.of("test", "unlimited", RATE + "/s burst 5s", "fair=true");
+    static final Rules PLAIN = Rules.of("unlimited", RATE + "/s burst 5s");
+
+    /** So many accounts that none is used twice. */
+    static final int ROTATING = Integer.MAX_VALUE;
+
+    enum Balancing {
+        ONE_NODE,
+        ROUND_ROBIN,
+        STICKY
+    }
+
+    /** Callers who share a rate. Only calls from {@link #measureFrom} on are counted. */
+    final class Group {
+        private final long firstAccount = ++groups << 32;
+        private final int accounts;
+        private long sent;
+        private long admitted;
+        private long refused;
+
+        private Group(int accounts) {
+            this.accounts = accounts;
+        }
+
+        /** Calls arrive at random, so they come in bunches. */
+        Group sends(double perSecond, double fromSeconds, double untilSeconds) {
+            double at = fromSeconds + random.nextExponential() / perSecond;
+            if (at < untilSeconds) {
+                time.at((long) (at * SECOND), () -> {
+                    call();
+                    sends(perSecond, at, untilSeconds);
+                });
+            }
+            return this;
+        }
+
+        double percentLost() {
+            return 100.0 * (double) refused / (double) (admitted + refused);
+        }
+
+        private void call() {
+            long account = firstAccount + (accounts == ROTATING ? sent : random.nextInt(accounts));
+            sent++;
+            boolean counted = time.nanos() >= measuredFromNanos;
+            int node = (int) ((balancing == Balancing.STICKY ? account + shift : turn++) % nodes.size());
+            nodes.get(node).acquire(rules.call(account), CallContext.NONE).thenAccept(result -> {
+                boolean passed = result instanceof LimitResult.Admitted;
+                admitted += counted && passed ? 1 : 0;
+                refused += counted && !passed ? 1 : 0;
+                if (counted && passed) {
+                    all.add(time.nanos(), 1);
+                }
+            });
+        }
+    }
+
+    final FakeTime time;
+    final List<Limiter> nodes;
+    final Admissions all = new Admissions();
+
+    /** Moves each sticky caller on by so many nodes. */
+    int shift;
+
+    private final Random random = new Random(1);
+    private final Rules rules;
+    private final Balancing balancing;
+    private final IntFunction<BucketStore> stores;
+    private long measuredFromNanos;
+    private long groups;
+    private long turn;
+
+    Traffic(Rules rules, Balancing balancing) {
+        this.rules = rules;
+        this.balancing = balancing;
+        if (balancing == Balancing.ONE_NODE) {
+            time = new FakeTime();
+            LocalStore store = new LocalStore(10, time);
+            stores = node -> store;
+        } else {
+            Simulation cluster = new Simulation(1, 3);
+            time = cluster.time;
+            stores = cluster::client;
+        }
+        nodes = new ArrayList<>(IntStream.range(0, balancing == Balancing.ONE_NODE ? 1 : 3)
+                .mapToObj(this::start)
+                .toList());
+        exchange();
+    }
+
+    Group group(int accounts) {
+        return new Group(accounts);
+    }
+
+    void measureFrom(double seconds) {
+        measuredFromNanos = (long) (seconds * SECOND);
+    }
+
+    void runUntil(double seconds) {
+        time.runUntil((long) (seconds * SECOND));
+    }
+
+    /** The node forgets everything, and asks the others as a starting node does. */
+    void restart(int node) {
+        nodes.set(node, start(node));
+        nodes.forEach(other -> nodes.get(node).fair().hear(other.fair().tell()));
+    }
+
+    private Limiter start(int node) {
+        return new Limiter(stores.apply(node), time, time, Rules.CALLERS, List.of(), FairUse.MAX_CALLERS);
+    }
+
+    private void exchange() {
+        for (Limiter teller : nodes.size() > 1 ? nodes : List.<Limiter>of()) {
+            byte[] message = teller.fair().tell();
+            nodes.stream()
+                    .filter(other -> !other.equals(teller))
+                    .forEach(other -> other.fair().hear(message));
+        }
+        time.at(time.nanos() + FairPolicies.TELL_EVERY.toNanos(), this::exchange);
+    }
+}
