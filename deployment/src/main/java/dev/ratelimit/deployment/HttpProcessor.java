@@ -1,7 +1,7 @@
 package dev.ratelimit.deployment;
 
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.entry.InvalidCostException;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.entry.rest.RestChecks;
 import dev.ratelimit.runtime.entry.rest.RestFailures;
 import dev.ratelimit.runtime.http.ProblemMappers;
@@ -32,7 +32,7 @@ class HttpProcessor {
     private static final String HTTP = "dev.ratelimit.runtime.http.";
     private static final String ENTRY = "dev.ratelimit.runtime.entry.";
     private static final String REFUSED_MAPPER = HTTP + "ProblemMappers$Refused";
-    private static final String INVALID_COST_MAPPER = HTTP + "ProblemMappers$InvalidCost";
+    private static final String INVALID_CALL_MAPPER = HTTP + "ProblemMappers$InvalidCall";
 
     @BuildStep
     AdditionalBeanBuildItem beans(Capabilities capabilities) {
@@ -66,7 +66,7 @@ class HttpProcessor {
             return;
         }
         mappers.produce(mapper(REFUSED_MAPPER, RateLimitExceededException.class));
-        mappers.produce(mapper(INVALID_COST_MAPPER, InvalidCostException.class));
+        mappers.produce(mapper(INVALID_CALL_MAPPER, InvalidCallException.class));
         beforeMappers.produce(new PreExceptionMapperHandlerBuildItem(new RestFailures()));
         boolean filtersSetUser = UserSettingFilters.existIn(index.getIndex());
         scanners.produce(new MethodScannerBuildItem(new MethodScanner() {
@@ -91,7 +91,7 @@ class HttpProcessor {
             CombinedIndexBuildItem index,
             BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
         if (capabilities.isPresent(Capability.RESTEASY)) {
-            Stream.of(REFUSED_MAPPER, INVALID_COST_MAPPER, ENTRY + "classic.ClassicChecks")
+            Stream.of(REFUSED_MAPPER, INVALID_CALL_MAPPER, ENTRY + "classic.ClassicChecks")
                     .map(ResteasyJaxrsProviderBuildItem::new)
                     .forEach(providers::produce);
         }

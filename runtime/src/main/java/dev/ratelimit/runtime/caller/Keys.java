@@ -6,7 +6,6 @@ import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
-import io.vertx.ext.web.RoutingContext;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
@@ -124,22 +123,27 @@ final class Keys {
 
     private static @Nullable String lookUp(
             KeySource source, CallerHints hints, Origin origin, User user, Map<String, String> fromBeans) {
-        RoutingContext request = origin.request();
+
         return switch (source.kind()) {
             case USER_OR_IP, USER -> user.name();
             case IP -> null;
-            case BASIC_USER -> request == null ? null : basicUser(request);
-            case HEADER -> request == null ? null : request.request().getHeader(source.name());
+            case BASIC_USER -> basicUser(origin);
+            case HEADER -> header(origin, source.name());
             case CLAIM -> user.claim(source.name());
             case ARGUMENT -> hints.argument();
             case BEAN -> fromBeans.get(source.name());
         };
     }
 
+    private static @Nullable String header(Origin origin, String name) {
+        List<String> values = origin.headers(name);
+        return values.isEmpty() ? null : values.get(0);
+    }
+
     /** The name that Basic authentication is about to check: that of the first such header. */
-    private static @Nullable String basicUser(RoutingContext request) {
+    private static @Nullable String basicUser(Origin origin) {
         String prefix = "basic ";
-        for (String header : request.request().headers().getAll("Authorization")) {
+        for (String header : origin.headers("Authorization")) {
             if (header.regionMatches(true, 0, prefix, 0, prefix.length())) {
                 try {
                     byte[] decoded = Base64.getDecoder().decode(header.substring(prefix.length()));

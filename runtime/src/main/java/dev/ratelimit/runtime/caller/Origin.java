@@ -1,7 +1,9 @@
 package dev.ratelimit.runtime.caller;
 
 import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.KeySource;
 import io.vertx.ext.web.RoutingContext;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,17 @@ public interface Origin {
     }
 
     default @Nullable RoutingContext request() {
+        return null;
+    }
+
+    /** The values of a header, in order. */
+    default List<String> headers(String name) {
+        RoutingContext request = request();
+        return request == null ? List.of() : request.request().headers().getAll(name);
+    }
+
+    /** The query parameter, cookie or path parameter, as the application reads it; null if there is none. */
+    default @Nullable String parameter(KeySource source) {
         return null;
     }
 

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.entry;
 
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
 import dev.ratelimit.runtime.policy.Policy;
@@ -54,7 +55,7 @@ public final class LimitedMethod {
             if (cost != null) {
                 tokens = cost.read(arguments) instanceof Number number ? number.longValue() : tokens;
                 if (tokens < 1 && policy.isEnforced()) {
-                    throw new InvalidCostException(policy.name(), cost.written());
+                    throw InvalidCallException.ofCost(policy.name(), cost.written());
                 }
             }
             Object value = key == null ? null : key.read(arguments);
@@ -123,7 +124,7 @@ public final class LimitedMethod {
     /**
      * The requests of the annotations that pass the filter.
      *
-     * @throws InvalidCostException if the arguments hold no usable cost
+     * @throws InvalidCallException if the arguments hold no usable cost
      */
     public List<LimitRequest> requests(@Nullable Object[] arguments, Predicate<Annotation> filter) {
         List<LimitRequest> requests = new ArrayList<>(annotations.size());

@@ -10,7 +10,6 @@ import io.quarkus.vertx.http.runtime.security.HttpSecurityUtils;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.SocketAddress;
 import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +38,7 @@ abstract class HttpOrigin implements Origin {
     public @Nullable Address address() {
         if (address == null) {
             HttpServerRequest request = routing.request();
-            SocketAddress socket = request.connection().remoteAddress();
-            Address peer = socket == null || socket.hostAddress() == null ? null : Address.parse(socket.hostAddress());
-            address = peer == null ? null : contexts.proxies().caller(peer, request.headers()::getAll);
+            address = contexts.proxies().callerBehind(request.connection().remoteAddress(), this::headers);
         }
         return address;
     }

@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.Refusal;
-import dev.ratelimit.runtime.entry.InvalidCostException;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
@@ -30,7 +30,7 @@ public record Problem(int status, String detail, String policy, long retryAfterS
         return new Problem(refusal.status(), detail, refusal.policy(), retryAfter);
     }
 
-    public static Problem of(InvalidCostException invalid) {
+    public static Problem of(InvalidCallException invalid) {
         return new Problem(400, invalid.getMessage() + ".", invalid.policy(), 0);
     }
 

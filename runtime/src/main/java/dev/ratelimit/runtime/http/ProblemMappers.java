@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.entry.InvalidCostException;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import jakarta.annotation.Priority;
 import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.core.Response;
@@ -23,9 +23,9 @@ public final class ProblemMappers {
     }
 
     @Priority(PRIORITY)
-    public static class InvalidCost implements ExceptionMapper<InvalidCostException> {
+    public static class InvalidCall implements ExceptionMapper<InvalidCallException> {
         @Override
-        public Response toResponse(InvalidCostException invalid) {
+        public Response toResponse(InvalidCallException invalid) {
             return response(Problem.of(invalid));
         }
     }

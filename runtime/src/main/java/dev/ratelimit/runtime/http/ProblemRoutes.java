@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.entry.InvalidCostException;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -17,7 +17,7 @@ public class ProblemRoutes {
                 routing.next();
             } else if (failure instanceof RateLimitExceededException refused) {
                 Problem.of(refused.refusal()).send(routing);
-            } else if (failure instanceof InvalidCostException invalid) {
+            } else if (failure instanceof InvalidCallException invalid) {
                 Problem.of(invalid).send(routing);
             } else {
                 routing.next();

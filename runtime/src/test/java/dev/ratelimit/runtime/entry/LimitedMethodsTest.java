@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.OneNode;
@@ -60,7 +61,7 @@ class LimitedMethodsTest {
                 .map(KeySource::written)
                 .containsExactly("argument");
         assertThatThrownBy(() -> request(methods, "ann", 0))
-                .isInstanceOf(InvalidCostException.class)
+                .isInstanceOf(InvalidCallException.class)
                 .hasMessageContaining("'tokens'");
     }
 

@@ -1,9 +1,11 @@
 package dev.ratelimit.runtime.caller.address;
 
+import io.vertx.core.net.SocketAddress;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the caller behind trusted proxies.
@@ -61,6 +63,12 @@ public final class Proxies {
             proxy = hop;
         }
         return proxy;
+    }
+
+    /** As {@link #caller}, from the other end of a connection of any kind. Null if the caller has no address. */
+    public @Nullable Address callerBehind(@Nullable SocketAddress socket, Function<String, List<String>> headers) {
+        Address peer = socket == null || socket.hostAddress() == null ? null : Address.parse(socket.hostAddress());
+        return peer == null ? null : caller(peer, headers);
     }
 
     private boolean trusts(Address address) {

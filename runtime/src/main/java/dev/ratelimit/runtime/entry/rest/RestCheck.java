@@ -3,9 +3,9 @@ package dev.ratelimit.runtime.entry.rest;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
-import dev.ratelimit.runtime.entry.InvalidCostException;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.http.HttpCallContext;
 import dev.ratelimit.runtime.http.HttpCallContexts;
@@ -116,7 +116,7 @@ final class RestCheck implements ServerRestHandler {
             LimitedMethod method, ResteasyReactiveRequestContext request, HttpCallContext context) {
         try {
             return method.requests(early ? NO_ARGUMENTS : request.getParameters(), checkedHere);
-        } catch (InvalidCostException invalid) {
+        } catch (InvalidCallException invalid) {
             context.abandon();
             throw invalid;
         }
