@@ -214,7 +214,7 @@
             <configuration>
               <excludes>
                 <exclude>**/*$*</exclude>
-                <exclude>ClusterFaultsTest, DnsTest, LiveReloadTest, NginxTest, RealNodesTest, WhoMayJoinTest</exclude>
+                <exclude>ClusterFaultsTest, ClusterRestartTest, DnsTest, FolderReloadTest, LiveReloadTest, NginxTest, RealNodesTest, RestartTest, WhoMayJoinTest</exclude>
               </excludes>
             </configuration>
           </plugin>

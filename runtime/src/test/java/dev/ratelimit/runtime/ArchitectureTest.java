@@ -35,6 +35,7 @@ class ArchitectureTest {
                 "store          | .bucket .time",
                 "store.codec    | .bucket .store",
                 "store.local    | .bucket .time .store com.github.benmanes.caffeine..",
+                "store.file     | .bucket .time .store .store.codec org.jboss.logging io.netty.util.concurrent io.quarkus.runtime.configuration",
                 "store.fallback | .bucket .time .store org.jboss.logging com.github.benmanes.caffeine..",
                 "store.shared   | .bucket .time .store .store.fallback",
                 "store.shares   | .bucket .time .store .store.codec org.jboss.logging",

@@ -1,4 +1,6 @@
 package dev.ratelimit.bench;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.CallerHints;
@@ -18,6 +20,7 @@ import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -85,6 +88,26 @@ final class OurNodes implements Nodes {
         return nodes;
     }
 
+    /** A single node or a cluster. Each node's folder has its number as a name; with null, they have none. */
+    static OurNodes saving(int count, @Nullable Path folders) throws IOException {
+        OurNodes nodes = new OurNodes();
+        List<Integer> ports = Jvms.freePorts(count);
+        String members = ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
+        for (int node = 0; node < count; node++) {
+            Settings settings = settings(
+                    "reject",
+                    count == 1
+                            ? Map.of()
+                            : Map.of("bind-address", "127.0.0.1", "port", "" + ports.get(node), "members", members),
+                    folders == null ? "" : folders.resolve("" + node).toString());
+            nodes.engines.add(Engine.start(
+                    settings,
+                    Engine.Application.PLAIN,
+                    clock -> count == 1 ? Storage.local(settings, clock) : Storage.clustered(settings, null, clock)));
+        }
+        return nodes;
+    }
+
     /** One node on each client. */
     static OurNodes remote(List<RemoteCacheManager> clients) {
         OurNodes nodes = new OurNodes();
@@ -105,6 +128,11 @@ final class OurNodes implements Nodes {
     @Override
     public List<Decider> deciders(Work work) {
         return engines.stream().map(engine -> decider(engine, work.policy())).toList();
+    }
+
+    /** Copies included. */
+    long keys() {
+        return engines.stream().mapToLong(engine -> engine.storage().status().keys()).sum();
     }
 
     @Override
@@ -153,9 +181,14 @@ final class OurNodes implements Nodes {
         return Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
     }
 
-    /** On cores that the load saturates, a stall must show as latency, and not as calls decided without the store. */
     private static Settings settings(String onStoreFailure, Map<String, String> cluster) {
+        return settings(onStoreFailure, cluster, "");
+    }
+
+    /** On cores that the load saturates, a stall must show as latency, and not as calls decided without the store. */
+    private static Settings settings(String onStoreFailure, Map<String, String> cluster, String directory) {
         Map<String, String> properties = new HashMap<>();
+        properties.put("quarkus.rate-limit.store.directory", directory);
         properties.put("quarkus.rate-limit.store.timeout", "10s");
         properties.put("quarkus.rate-limit.store.max-keys", String.valueOf(Loopback.MAX_KEYS));
         cluster.forEach((name, value) -> properties.put("quarkus.rate-limit.cluster." + name, value));

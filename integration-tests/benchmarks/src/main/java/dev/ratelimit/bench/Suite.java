@@ -8,6 +8,7 @@ public enum Suite {
     SCALING,
     SHARES,
     FALLBACK,
+    FOLDER,
     REMOTE,
     LOCAL,
     HTTP,
@@ -33,6 +34,7 @@ public enum Suite {
             case SCALING -> ClusterRows.scale(options);
             case SHARES -> ShareRows.compare(options);
             case FALLBACK -> FallbackRows.compare(options);
+            case FOLDER -> FolderRows.run(options);
             case REMOTE -> RemoteRows.compare(options);
             case LOCAL -> LocalRows.run(options);
             case HTTP -> HttpRows.oneNode(options);

@@ -13,6 +13,8 @@ enum Work {
     AMPLE(Rate.AMPLE, null),
     /** So slow that no entry is dropped while the heap is measured. */
     SLOW(new Rate(2, 86_400), null),
+    /** Never reached, and so slow that every bucket is saved. */
+    YEARLY(new Rate(1000, 365 * 86_400), Rate.AMPLE),
     /** The slowest that has local shares, so that their records last while the heap is measured. */
     MINUTE(new Rate(60, 60), null);
 

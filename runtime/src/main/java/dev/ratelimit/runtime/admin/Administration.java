@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.SavableChanges;
 import dev.ratelimit.runtime.store.StoreUnavailableException;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.PeriodicTasks;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread polls. Changes that are made on this node take turns, so that each is later than the one before and the
  * maximum of callers' own limits holds. Changes on different nodes race, and the later one wins everywhere.
  */
-public final class Administration implements AutoCloseable {
+public final class Administration implements SavableChanges, AutoCloseable {
     static final int MAX_OWN_LIMITS = 1000;
 
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.admin");
@@ -92,6 +93,18 @@ public final class Administration implements AutoCloseable {
 
     public void undoAll(String by) {
         apply(undoing(changes.applied()), null, by);
+    }
+
+    @Override
+    public byte[] savedChanges() {
+        return changes.all().bytes();
+    }
+
+    @Override
+    public void restoreChanges(byte[] saved, long shiftNanos) {
+        changes.merge(AdminCodec.changes(saved).stream()
+                .map(change -> change.shiftedBy(shiftNanos))
+                .toList());
     }
 
     @Override

@@ -49,6 +49,11 @@ record StoredChange(
         return !value.isEmpty() && nowNanos < untilNanos;
     }
 
+    StoredChange shiftedBy(long nanos) {
+        long until = untilNanos == NO_END ? NO_END : untilNanos + nanos;
+        return new StoredChange(target, caller, value, before, configured, by, atNanos + nanos, until);
+    }
+
     /** What applies without this change. */
     String otherwise() {
         return target.isCaller() ? NO_VALUE : configured;

@@ -48,6 +48,25 @@ public record BucketState(
                 calls.withAll(other.calls));
     }
 
+    public BucketState withoutCalls() {
+        return calls.reports().isEmpty() ? this : with(OpenCalls.NONE);
+    }
+
+    /**
+     * This saved state in the time of a later run, where its own time may be negative. No call, receipt or stamp of the earlier
+     * run counts there.
+     */
+    public BucketState restored(long shiftNanos, long nowNanos) {
+        long pausedUntil = history.pausedUntilNanos() == 0 ? 0 : Math.max(0, history.pausedUntilNanos() + shiftNanos);
+        return new BucketState(
+                atNanos + shiftNanos,
+                refilledAtNanos + shiftNanos,
+                levels,
+                History.startingAt(nowNanos).pausedUntil(pausedUntil),
+                quotas.shiftedBy(shiftNanos),
+                OpenCalls.NONE);
+    }
+
     BucketState with(OpenCalls newCalls) {
         return new BucketState(atNanos, refilledAtNanos, levels, history, quotas, newCalls);
     }

@@ -19,6 +19,11 @@ public sealed interface Limit permits RateLimit, CalendarQuota, Concurrency {
         return 0;
     }
 
+    /** The period of a rate; 0 for other kinds. */
+    default long periodNanos() {
+        return 0;
+    }
+
     /** The time in which the whole burst returns; 0 if time does not bring it back. */
     long windowNanos(long nowNanos);
 

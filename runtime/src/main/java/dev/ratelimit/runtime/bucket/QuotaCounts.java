@@ -66,6 +66,14 @@ public record QuotaCounts(List<Count> counts) {
         return merged;
     }
 
+    QuotaCounts shiftedBy(long nanos) {
+        return counts.isEmpty()
+                ? this
+                : new QuotaCounts(counts.stream()
+                        .map(count -> new Count(count.unit, count.endsAtNanos + nanos, count.used))
+                        .toList());
+    }
+
     QuotaCounts withoutPast(long nowNanos) {
         return counts.isEmpty() || counts.stream().allMatch(count -> nowNanos <= keptUntil(count))
                 ? this

@@ -192,6 +192,12 @@ public interface RateLimitConfig {
         /** The per-key buckets that a node holds before it evicts some. */
         @ConfigDocDefault("what fits in a quarter of the heap, at most 1000000")
         Optional<String> maxKeys();
+
+        /**
+         * A folder, one for each node, in which buckets and live changes survive a restart of every node. It is created if it
+         * is missing. Not together with {@code remote.client}.
+         */
+        Optional<String> directory();
     }
 
     interface Remote {

@@ -6,6 +6,8 @@ import dev.ratelimit.runtime.policy.Policy;
 import io.smallrye.config.SmallRyeConfig;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param policies by name, sorted
  * @param storeTimeout the longest wait for a server, or for a bean that names the caller
+ * @param directory null unless buckets are saved
  * @param cluster null unless the nodes form one
  * @param remote null unless the buckets are on a server
  * @param adminRole null unless the routes of administration exist
@@ -32,6 +35,7 @@ public record Settings(
         int ipv6Prefix,
         Duration storeTimeout,
         long maxKeys,
+        @Nullable Path directory,
         @Nullable Cluster cluster,
         @Nullable Remote remote,
         @Nullable String adminRole) {
@@ -102,6 +106,8 @@ public record Settings(
                 store.property("max-keys")
                         .optional(text -> Values.whole(text, 1, Integer.MAX_VALUE))
                         .orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
+                readDirectory(
+                        store.property("directory"), root.section("remote").property("client")),
                 ClusterReader.read(root.section("cluster"), application, timeout.orElse(USUAL_CLUSTER_WAIT)),
                 readRemote(root.section("remote"), root.section("cluster"), application),
                 root.section("admin").property("role").optional(Settings::role).orElse(null));
@@ -138,6 +144,29 @@ public record Settings(
                                         + " the buckets are on a server, and the nodes form no cluster. Remove one of the two, or set it empty."));
         String name = remote.property("name").optional(Function.identity()).orElse(application);
         return client.optional(named -> new Remote(named, name, expectedNodes)).orElse(null);
+    }
+
+    private static @Nullable Path readDirectory(Property directory, Property client) {
+        if (directory.isSet() && client.isSet()) {
+            directory.reject(
+                    "With " + client.name()
+                            + " the buckets are on a server, where they survive a restart of every node. Remove one of the two, or set it empty.");
+        }
+        return directory.optional(Settings::folder).orElse(null);
+    }
+
+    private static Path folder(String text) {
+        if (text.startsWith("~")) {
+            throw new IllegalArgumentException("Only a shell knows ~. Write ${user.home} instead.");
+        }
+        if (text.matches("[a-zA-Z]{2,}:/.*")) {
+            throw new IllegalArgumentException("Write a path such as /var/lib/rate-limit, not a URL.");
+        }
+        try {
+            return Path.of(text);
+        } catch (InvalidPathException e) {
+            throw new IllegalArgumentException(e.getReason() + ". Write a path such as /var/lib/rate-limit.", e);
+        }
     }
 
     private static String role(String text) {

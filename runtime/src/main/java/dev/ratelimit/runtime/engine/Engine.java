@@ -64,6 +64,7 @@ public record Engine(
                 storage.buckets(),
                 clock,
                 application.changeEvents()));
+        storage.restore(administration, clock);
         if (settings.adminRole() != null) {
             administration.countCalls();
         }

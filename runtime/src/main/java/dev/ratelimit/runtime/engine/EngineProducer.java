@@ -41,6 +41,7 @@ public class EngineProducer {
             @All List<DecisionListener> listeners,
             Event<RateLimitChange> changes) {
         Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
+        LongLimits.warn(settings);
         Engine.Application application = new Engine.Application(
                 methods.specs(),
                 ResolverBeans.find(settings, keyBeans, planBeans),

@@ -7,11 +7,16 @@ import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.RemoteStores;
+import dev.ratelimit.runtime.store.SavableBuckets;
+import dev.ratelimit.runtime.store.SavableChanges;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.StoreStatus;
+import dev.ratelimit.runtime.store.cluster.ClusterBuckets;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import dev.ratelimit.runtime.store.cluster.jgroups.MutualTls;
+import dev.ratelimit.runtime.store.file.BucketFolder;
+import dev.ratelimit.runtime.store.file.BucketSaver;
 import dev.ratelimit.runtime.store.local.LocalStore;
 import dev.ratelimit.runtime.store.shared.SharedStoreClient;
 import dev.ratelimit.runtime.store.shares.LocalShares;
@@ -37,6 +42,9 @@ public final class Storage implements AutoCloseable {
     private final BucketStore buckets;
     private final PeriodicTasks tasks = new PeriodicTasks(2, new DefaultThreadFactory("rate-limit-tasks", true));
     private @Nullable LocalShares localShares;
+    private @Nullable BucketFolder folder;
+    private @Nullable SavableBuckets savable;
+    private @Nullable BucketSaver saver;
     private int reportedNodes;
 
     private Storage(String kind, BucketStore buckets) {
@@ -52,7 +60,10 @@ public final class Storage implements AutoCloseable {
 
     public static Storage local(Settings settings, Clock clock) {
         warnIfTooManyKeys(settings);
-        Storage storage = new Storage("local", new LocalStore(settings.maxKeys(), clock));
+        LocalStore store = new LocalStore(settings.maxKeys(), clock);
+        Storage storage = new Storage("local", store);
+        storage.folder = openFolder(settings);
+        storage.savable = store;
         storage.tasks.every(SWEEP_EVERY, storage.buckets::sweep);
         LOG.info("Rate limits are local: 1 node, not clustered");
         if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
@@ -63,6 +74,20 @@ public final class Storage implements AutoCloseable {
     }
 
     public static Storage clustered(Settings settings, @Nullable MutualTls tls, SteadyClock clock) {
+        // A node that cannot have its folder must not disturb the cluster.
+        BucketFolder folder = openFolder(settings);
+        try {
+            return join(settings, tls, clock, folder);
+        } catch (RuntimeException e) {
+            if (folder != null) {
+                folder.close();
+            }
+            throw e;
+        }
+    }
+
+    private static Storage join(
+            Settings settings, @Nullable MutualTls tls, SteadyClock clock, @Nullable BucketFolder folder) {
         warnIfTooManyKeys(settings);
         Settings.Cluster cluster = requireNonNull(settings.cluster());
         ClusterStore store = ClusterStore.start(
@@ -79,7 +104,12 @@ public final class Storage implements AutoCloseable {
                         cluster.expectedNodes(),
                         settings.longestSilence()),
                 clock);
-        return clustered(store, store.peers(), settings, clock).announce("in " + cluster.name());
+        Storage storage = clustered(store, store.peers(), settings, clock);
+        if (folder != null) {
+            storage.folder = folder;
+            storage.savable = ClusterBuckets.of(store, cluster.owners(), storage.buckets);
+        }
+        return storage.announce("in " + cluster.name());
     }
 
     /** As {@link #shared}, with local shares if a policy uses them. */
@@ -125,6 +155,18 @@ public final class Storage implements AutoCloseable {
         return storage;
     }
 
+    /** Loads the folder, if there is one, and saves to it from now on. If that throws, this is closed. */
+    void restore(SavableChanges changes, SteadyClock clock) {
+        try {
+            if (folder != null) {
+                saver = BucketSaver.start(folder, requireNonNull(savable), changes, clock);
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
     public BucketStore buckets() {
         return buckets;
     }
@@ -144,9 +186,21 @@ public final class Storage implements AutoCloseable {
     }
 
     @Override
+    @SuppressWarnings("try")
     public void close() {
         tasks.close();
-        buckets.close();
+        if (saver != null) {
+            saver.stop();
+        }
+        // They close in reverse: the store, the last save, the folder's lock.
+        try (BucketFolder unusedLock = folder;
+                BucketSaver unusedSaver = saver) {
+            buckets.close();
+        }
+    }
+
+    private static @Nullable BucketFolder openFolder(Settings settings) {
+        return settings.directory() == null ? null : BucketFolder.open(settings.directory());
     }
 
     private Storage announce(String where) {

@@ -10,6 +10,7 @@ import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,9 @@ public interface BucketStore extends AutoCloseable {
     default AdminChannel openAdminChannel(AdminChannel.Replica replica) {
         return AdminChannel.alone(replica);
     }
+
+    /** Visits the buckets that this node has charged during an outage, as they will be once the store has been told. */
+    default void forEachUnsent(Consumer<SavedBucket> action) {}
 
     /** Fills every bucket. */
     CompletableFuture<Void> clear();

@@ -44,6 +44,11 @@ public final class SteadyClock implements Clock {
         return wallOffsetNanos;
     }
 
+    /** Grows by as much as {@link #catchUp} moves the time. Only differences have a meaning. */
+    public long caughtUpNanos() {
+        return offset.get() - advancedNanos.get();
+    }
+
     /** By this machine's wall clock alone. */
     public long ownWallOffsetNanos() {
         return Instant.EPOCH.until(Instant.now(), ChronoUnit.NANOS) + advancedNanos.get() - nanos();

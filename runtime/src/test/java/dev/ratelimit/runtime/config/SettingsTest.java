@@ -191,6 +191,7 @@ class SettingsTest {
                         KeyRoom.defaultFor(Runtime.getRuntime().maxMemory()),
                         null,
                         null,
+                        null,
                         null));
         assertThat(settings.proxies()).hasToString("X-Forwarded-For from []");
     }
@@ -232,8 +233,27 @@ class SettingsTest {
                 Duration.ofSeconds(2));
         assertThat(settings)
                 .isEqualTo(new Settings(
-                        false, Map.of(), settings.proxies(), 56, Duration.ofSeconds(2), 10_000, cluster, null, null));
+                        false,
+                        Map.of(),
+                        settings.proxies(),
+                        56,
+                        Duration.ofSeconds(2),
+                        10_000,
+                        null,
+                        cluster,
+                        null,
+                        null));
         assertThat(settings.proxies()).hasToString("Forwarded from [10.0.0.0/8, ::1/128]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "DIRECTORY=file:///data, REMOTE_CLIENT=, not a URL",
+        "DIRECTORY=data, REMOTE_CLIENT=default, the buckets are on a server"
+    })
+    void aMistakenFolderIsAnsweredWithItsCure(String folder, String client, String cure) {
+        assertThat(new Sources().env("~STORE_" + folder + "\n~" + client).failure())
+                .hasMessageContainingAll("STORE_" + folder, cure);
     }
 
     @ParameterizedTest

@@ -60,6 +60,7 @@ public final class ClusterStore implements SharedStore {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final long startedNanos;
     private volatile boolean wasCutOff;
+    private volatile Runnable beforeLeaving = () -> {};
 
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
         this.settings = settings;
@@ -227,16 +228,29 @@ public final class ClusterStore implements SharedStore {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            long deadline = System.nanoTime() + LONGEST_HANDOVER.toNanos();
-            while (nodes() > 1
-                    && !isSettled()
-                    && System.nanoTime() - deadline < 0
-                    && !Thread.currentThread().isInterrupted()) {
-                LockSupport.parkNanos(HANDOVER_POLL.toNanos());
+            try {
+                awaitSettled();
+                beforeLeaving.run();
+            } finally {
+                leave();
             }
-
-            leave();
         }
+    }
+
+    void beforeLeaving(Runnable action) {
+        beforeLeaving = action;
+    }
+
+    /** Says whether the caches have settled. A node that is alone does not wait. */
+    boolean awaitSettled() {
+        long deadline = System.nanoTime() + LONGEST_HANDOVER.toNanos();
+        while (nodes() > 1
+                && !isSettled()
+                && System.nanoTime() - deadline < 0
+                && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(HANDOVER_POLL.toNanos());
+        }
+        return isSettled();
     }
 
     public Peers peers() {

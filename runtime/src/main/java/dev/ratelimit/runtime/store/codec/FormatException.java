@@ -4,7 +4,7 @@ package dev.ratelimit.runtime.store.codec;
 public final class FormatException extends IllegalArgumentException {
     private static final long serialVersionUID = 1L;
 
-    FormatException(String message) {
+    public FormatException(String message) {
         super(message);
     }
 }

@@ -12,9 +12,11 @@ import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.store.OwnCalls;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
@@ -135,6 +137,14 @@ public final class Fallback {
     /** The buckets that have a share, and so need a write. */
     public Stream<BucketRef> spentFrom() {
         return Stream.concat(global.values().stream(), perKey.values().stream()).map(FallbackShare::bucket);
+    }
+
+    /** As {@link dev.ratelimit.runtime.store.BucketStore#forEachUnsent}. */
+    public void forEachUnsent(Consumer<SavedBucket> action) {
+        Stream.concat(global.values().stream(), perKey.values().stream()).forEach(share -> {
+            BucketRef bucket = share.bucket();
+            action.accept(new SavedBucket(bucket.key(), share.addedTo(lastSeen.apply(bucket)), false));
+        });
     }
 
     public void sweep() {

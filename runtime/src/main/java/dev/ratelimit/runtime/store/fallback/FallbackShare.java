@@ -7,8 +7,10 @@ import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.OpenCalls;
+import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.time.Clock;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +130,15 @@ final class FallbackShare implements Decision.Issuer {
         return tokens == 0
                 ? null
                 : new Op.Add(new Bucket(state, limits, clock.nanos()).newest(tokens, bucket.limits()));
+    }
+
+    /** The whole bucket with this share's lockout and with what has not been reported, which this does not report. */
+    synchronized BucketState addedTo(@Nullable BucketState whole) {
+        long now = clock.nanos();
+        List<Op> ops = List.of(
+                new Op.Add(new Bucket(state, limits, now).newest(unreported, bucket.limits())),
+                new Op.Pause(state.history().pausedUntilNanos()));
+        return new Write(bucket.limits(), now, now, false, ops).applyTo(whole).state();
     }
 
     synchronized boolean closeIfReported(long nowNanos) {

@@ -15,8 +15,11 @@ import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.OwnCalls;
+import dev.ratelimit.runtime.store.SavableBuckets;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.time.Clock;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * dropping it, and a thread that meets the mark starts over, so no charge is lost with it. A charge that races with an
  * eviction is lost with the evicted bucket.
  */
-public final class LocalStore implements BucketStore {
+public final class LocalStore implements BucketStore, SavableBuckets {
     private static final BucketState DROPPED = new BucketState(0, 0, List.of(), new History(0, 0, List.of(), 0));
 
     private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> perKey;
@@ -136,6 +140,27 @@ public final class LocalStore implements BucketStore {
                 perKey.remove(key, cell);
             }
         });
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public void forEach(Consumer<SavedBucket> action) {
+        for (var cells : List.of(global, perKey)) {
+            cells.forEach((key, cell) -> {
+                BucketState stored = cell.get();
+                if (stored != null && stored != DROPPED) {
+                    action.accept(new SavedBucket(key, stored, false));
+                }
+            });
+        }
+    }
+
+    @Override
+    public void restore(Iterator<SavedBucket> buckets) {
+        buckets.forEachRemaining(saved -> update(
+                saved.key(),
+                stored -> stored == null ? saved.state() : stored.mostUsed(saved.state()),
+                merged -> merged));
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.OwnCalls;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.store.StoreUnavailableException;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -284,6 +286,11 @@ public final class SharedStoreClient implements BucketStore {
         owed.clear();
         reports.clear();
         return store.clear().thenRun(known::clear).toCompletableFuture();
+    }
+
+    @Override
+    public void forEachUnsent(Consumer<SavedBucket> action) {
+        fallback.forEachUnsent(action);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.SavedBucket;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,6 +106,27 @@ public final class BucketCache {
                 pending.completeExceptionally(unreadable);
             }
         }
+    }
+
+    /** Merges saved buckets, which must be of one segment, into their owners' copies. It never throws. */
+    public CompletableFuture<?> restore(List<SavedBucket> buckets) {
+        RestoreBatch batch = RestoreBatch.of(buckets);
+        try {
+            var command = commands.buildReadWriteManyCommand(
+                    batch.states().keySet(),
+                    batch,
+                    NO_STATISTICS,
+                    cache.getKeyDataConversion(),
+                    cache.getValueDataConversion());
+            return invocations.invokeAsync(command, batch.states().size());
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** The keys of one segment always have the same owners. */
+    public int segmentOf(BucketKey key) {
+        return distribution.getCacheTopology().getSegment(key);
     }
 
     /** The primary owner comes first. */

@@ -25,6 +25,8 @@ final class Marshallers implements SerializationContextInitializer {
             message Met { optional bytes bytes = 1; }
             /** @TypeId(296105) */
             message NextInRing { optional bytes bytes = 1; }
+            /** @TypeId(296106) */
+            message Restore { optional bytes bytes = 1; }
             """;
 
     @Override
@@ -45,6 +47,7 @@ final class Marshallers implements SerializationContextInitializer {
                 new Bytes<>("Met", WriteBatch.Met.class, WriteBatch.Met::toBytes, WriteBatch.Met::of));
         context.registerMarshaller(
                 new Bytes<>("NextInRing", NextInRing.class, ring -> new byte[0], bytes -> new NextInRing()));
+        context.registerMarshaller(new Bytes<>("Restore", RestoreBatch.class, RestoreBatch::toBytes, RestoreBatch::of));
     }
 
     private record Bytes<T>(String message, Class<T> type, Function<T, byte[]> encode, Function<byte[], T> decode)

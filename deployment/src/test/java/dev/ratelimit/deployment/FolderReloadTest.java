@@ -1,0 +1,42 @@
+package dev.ratelimit.deployment;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
+import io.quarkus.test.QuarkusDevModeTest;
+import java.util.UUID;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.ratelimit.RateLimited;
+import jakarta.ws.rs.GET;
+
+import jakarta.ws.rs.Path;
+import java.util.logging.LogRecord;
+
+class FolderReloadTest {
+
+    @RegisterExtension
+    static final QuarkusDevModeTest APP = new QuarkusDevModeTest()
+            .setLogRecordPredicate(record -> record.getLoggerName().equals("dev.ratelimit"))
+            .withApplicationRoot(jar -> jar.addClass(Resource.class)
+                    .addAsResource(new StringAsset(Apps.expand(".default.per-key=3/d\n")), "application.properties"));
+
+    @Path("/")
+    public static class Resource {
+        @GET
+        @RateLimited
+        public void get() {}
+    }
+
+    @Test
+    void startUpAsksForAFolderWhoseBucketsThenSurviveAReload() {
+        assertThat(APP.getLogRecords())
+                .map(LogRecord::getMessage)
+                .anySatisfy(message -> assertThat(message).contains("'default' has a limit of a day or longer"));
+
+        String property = "quarkus.rate-limit.store.directory=target/buckets-" + UUID.randomUUID();
+        APP.modifyResourceFile("application.properties", text -> text + property);
+        assertThat(Apps.statuses(2, "/")).containsExactly(204, 204);
+
+        APP.modifyResourceFile("application.properties", text -> text.replace("=3/d", "=4/d"));
+        assertThat(Apps.statuses(3, "/")).containsExactly(204, 204, 429);
+    }
+}

@@ -1,0 +1,10 @@
+package dev.ratelimit.runtime.store;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+
+/**
+ * A bucket on its way to or from a file.
+ *
+ * @param drained whether a cluster guards it against eviction
+ */
+public record SavedBucket(BucketKey key, BucketState state, boolean drained) {}

@@ -1,0 +1,56 @@
+package dev.ratelimit.runtime.store.cluster.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.SavedBucket;
+import dev.ratelimit.runtime.store.codec.Codec;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.infinispan.functional.EntryView.ReadWriteEntryView;
+
+/** Saved states that travel as one command. Each owner merges them into its own copies, and a repeat changes nothing. */
+record RestoreBatch(Map<BucketKey, StoredState> states)
+        implements Function<ReadWriteEntryView<BucketKey, StoredState>, Boolean> {
+
+    static RestoreBatch of(List<SavedBucket> buckets) {
+        Map<BucketKey, StoredState> states = new LinkedHashMap<>();
+        for (SavedBucket bucket : buckets) {
+            states.merge(
+                    bucket.key(),
+                    new StoredState(Codec.encode(bucket.state(), bucket.drained())),
+                    StoredState::mostUsed);
+        }
+        return new RestoreBatch(states);
+    }
+
+    static RestoreBatch of(byte[] bytes) {
+        Map<BucketKey, StoredState> states = new LinkedHashMap<>();
+        for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
+            BucketKey key = new BucketKey(in.getLong(), in.getLong());
+            byte[] state = new byte[in.getInt()];
+            in.get(state);
+            states.put(key, new StoredState(state));
+        }
+        return new RestoreBatch(states);
+    }
+
+    byte[] toBytes() {
+        ByteBuffer out = ByteBuffer.allocate(states.values().stream()
+                .mapToInt(state -> BucketKey.BYTES + Integer.BYTES + state.bytes().length)
+                .sum());
+        states.forEach((key, state) ->
+                out.put(key.toBytes()).putInt(state.bytes().length).put(state.bytes()));
+        return out.array();
+    }
+
+    @Override
+    public Boolean apply(ReadWriteEntryView<BucketKey, StoredState> entry) {
+        StoredState saved = requireNonNull(states.get(entry.key()));
+        entry.set(entry.find().map(held -> held.mostUsed(saved)).orElse(saved));
+        return true;
+    }
+}
