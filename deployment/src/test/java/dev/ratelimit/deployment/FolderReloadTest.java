@@ -1,15 +1,16 @@
 package dev.ratelimit.deployment;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.jboss.shrinkwrap.api.asset.StringAsset;
-import io.quarkus.test.QuarkusDevModeTest;
-import java.util.UUID;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.ratelimit.RateLimited;
-import jakarta.ws.rs.GET;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.RateLimited;
+import io.quarkus.test.QuarkusDevModeTest;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import java.util.UUID;
 import java.util.logging.LogRecord;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class FolderReloadTest {
 

@@ -1,14 +1,14 @@
 package dev.ratelimit.bench;
-import java.util.ArrayList;
-import java.nio.file.Files;
+
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-
-import java.nio.file.Path;
-import java.time.Duration;
 
 /** What {@code store.directory} costs while calls run, and at the start. */
 public final class FolderRows {
@@ -70,7 +70,9 @@ public final class FolderRows {
             while (samples.size() < (count == 1 ? options.rounds() : 1)) {
                 Path folders = newFolders(options);
                 for (int node = 0; node < count; node++) {
-                    Files.copy(file, Files.createDirectory(folders.resolve("" + node)).resolve("buckets"));
+                    Files.copy(
+                            file,
+                            Files.createDirectory(folders.resolve("" + node)).resolve("buckets"));
                 }
                 samples.add(startInNewJvm(count, keys, folders, options));
                 delete(folders);
@@ -82,7 +84,8 @@ public final class FolderRows {
     }
 
     private static Sample startInNewJvm(int count, int keys, Path folders, Options options) throws Exception {
-        Process jvm = Jvms.java(options.jvmFlags(), FolderRows.class, List.of("" + count, "" + keys, folders.toString()))
+        Process jvm = Jvms.java(
+                        options.jvmFlags(), FolderRows.class, List.of("" + count, "" + keys, folders.toString()))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         String output = new String(jvm.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

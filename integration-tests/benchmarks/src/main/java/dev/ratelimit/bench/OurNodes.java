@@ -1,6 +1,4 @@
 package dev.ratelimit.bench;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.CallerHints;
@@ -27,7 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import org.infinispan.client.hotrod.RemoteCacheManager;
+import org.jspecify.annotations.Nullable;
 
 /** This limiter, asked as an endpoint asks it, so that each key is digested. */
 final class OurNodes implements Nodes {
@@ -132,7 +132,9 @@ final class OurNodes implements Nodes {
 
     /** Copies included. */
     long keys() {
-        return engines.stream().mapToLong(engine -> engine.storage().status().keys()).sum();
+        return engines.stream()
+                .mapToLong(engine -> engine.storage().status().keys())
+                .sum();
     }
 
     @Override

@@ -144,7 +144,7 @@ public final class BucketSaver implements AutoCloseable {
         caughtUpNanos = caughtUp;
     }
 
-    /** Deletes first, so that the disk needs room for only two files. */
+    /** Deletes first, so that a kept file cannot take the room that would let it go. */
     private void saveRound() throws IOException {
         deleteKeptBefore(settledSaves);
         boolean settled = buckets.isSettled();
