@@ -67,6 +67,7 @@ public record Engine(
                 storage.buckets(),
                 clock,
                 application.changeEvents()));
+        storage.restore(administration, clock);
         if (settings.adminRole() != null) {
             administration.countCalls();
         }
