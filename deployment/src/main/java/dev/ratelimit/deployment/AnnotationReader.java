@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -72,6 +73,10 @@ final class AnnotationReader {
                     attribute(annotation, "costFrom", pathError, written -> paths.cost(written, member))));
         }
         return uses;
+    }
+
+    Map<String, MethodSpec.Path> converted(Hierarchy.Member member) {
+        return paths.converted(member);
     }
 
     static List<String> policies(AnnotationTarget source) {

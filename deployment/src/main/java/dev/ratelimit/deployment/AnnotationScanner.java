@@ -130,8 +130,12 @@ final class AnnotationScanner {
                 .map(parameter -> parameter.name().toString())
                 .toList();
         String id = MethodSpec.id(type.name().toString(), method.name(), parameters);
-        MethodSpec spec =
-                new MethodSpec(id, endpoint, source instanceof ClassInfo && !endpoint, reader.read(source, member));
+        MethodSpec spec = new MethodSpec(
+                id,
+                endpoint,
+                source instanceof ClassInfo && !endpoint,
+                reader.read(source, member),
+                endpoint ? reader.converted(member) : Map.of());
         methods.add(new FoundMethod(type, member, source, spec));
     }
 

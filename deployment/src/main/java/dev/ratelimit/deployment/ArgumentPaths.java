@@ -4,16 +4,21 @@ import dev.ratelimit.runtime.entry.MethodSpec;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
+import org.jboss.jandex.DotName;
 import org.jboss.jandex.FieldInfo;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
+import org.jboss.jandex.MethodParameterInfo;
 import org.jboss.jandex.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +27,21 @@ final class ArgumentPaths {
 
     private static final Set<String> WHOLE_NUMBERS = Set.of(
             "byte", "short", "int", "long", "java.lang.Byte", "java.lang.Short", "java.lang.Integer", "java.lang.Long");
+
+    /** The kind of key source that reads what each annotation binds. */
+    private static final Map<String, String> BINDINGS = Map.of(
+            "jakarta.ws.rs.QueryParam",
+            "query",
+            "jakarta.ws.rs.CookieParam",
+            "cookie",
+            "jakarta.ws.rs.PathParam",
+            "path",
+            "org.jboss.resteasy.reactive.RestQuery",
+            "query",
+            "org.jboss.resteasy.reactive.RestCookie",
+            "cookie",
+            "org.jboss.resteasy.reactive.RestPath",
+            "path");
 
     private record Resolved(MethodSpec.Path path, Type type) {}
 
@@ -50,6 +70,40 @@ final class ArgumentPaths {
                     "costFrom=\"" + written + "\" is a " + resolved.type() + ". It must be an int or a long");
         }
         return resolved.path();
+    }
+
+    /** As {@link MethodSpec#converted}. Quarkus REST binds a parameter without an annotation to the path, if that has its name. */
+    Map<String, MethodSpec.Path> converted(Hierarchy.Member member) {
+        Map<String, MethodSpec.Path> found = new HashMap<>();
+        for (MethodInfo declaration : member.declarations()) {
+            for (MethodParameterInfo parameter : declaration.parameters()) {
+                Type type = unwrap(parameter.type());
+                if (type.kind() == Type.Kind.PARAMETERIZED_TYPE
+                        || type.name().equals(DotName.STRING_NAME)
+                        || !readsAsText(type)) {
+                    continue;
+                }
+                MethodSpec.Path path =
+                        new MethodSpec.Path(String.valueOf(parameter.name()), parameter.position(), List.of());
+                List<AnnotationInstance> bindings = parameter.declaredAnnotations().stream()
+                        .filter(annotation -> annotation
+                                .name()
+                                .toString()
+                                .matches("jakarta\\.ws\\.rs\\..*Param|org\\.jboss\\.resteasy\\.reactive\\.Rest.*"))
+                        .toList();
+                if (bindings.isEmpty()) {
+                    found.putIfAbsent("path:" + parameter.name(), path);
+                }
+                for (AnnotationInstance binding : bindings) {
+                    String name = binding.value() == null
+                                    || binding.value().asString().isEmpty()
+                            ? parameter.name()
+                            : binding.value().asString();
+                    found.put(BINDINGS.getOrDefault(binding.name().toString(), "other") + ":" + name, path);
+                }
+            }
+        }
+        return found;
     }
 
     private Resolved resolve(String attribute, String written, Hierarchy.Member member) {

@@ -54,7 +54,7 @@ final class Bucket4jNodes implements Nodes {
     public List<Decider> deciders(Work work) {
         return members.stream()
                 .map(member -> switch (work) {
-                    case KEYS, YEARLY -> both(member, work);
+                    case FAIR, KEYS, YEARLY -> both(member, work);
                     case HOT -> only(global(member, work));
                     case FLOOD ->
                         only(member.perKey

@@ -49,6 +49,15 @@ final class HttpRows {
         }
     }
 
+    static void fairUse(Options options) throws Exception {
+        try (SingleNode node = SingleNode.start(options, "fair")) {
+            List<Contender> sides = List.of(
+                    new Contender(Role.OURS, "With fair use", load(node.wrk(), "/fair", CALLERS, 1)),
+                    new Contender(Role.BASELINE, "Without", load(node.wrk(), "/limited", CALLERS, 1)));
+            Result.save(Row.HTTP_FAIR, Contender.alternate("", warm(sides, options.warmUp()), options), options);
+        }
+    }
+
     /** Measures all of the suite's rows, since the first ones warm the nodes for the others. */
     static void threeNodes(Options options) throws Exception {
         Path directory = options.out().resolve("http-cluster");

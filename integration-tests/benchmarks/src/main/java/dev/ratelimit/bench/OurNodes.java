@@ -197,6 +197,7 @@ final class OurNodes implements Nodes {
         for (Work work : Work.values()) {
             String policy = "quarkus.rate-limit.policies." + work.policy();
             properties.put(policy + ".on-store-failure", onStoreFailure);
+            properties.put(policy + ".fair", String.valueOf(work == Work.FAIR));
             if (work.perKey != null) {
                 properties.put(policy + ".key", "header:X-API-Key");
                 properties.put(policy + ".per-key", work.perKey.toString());

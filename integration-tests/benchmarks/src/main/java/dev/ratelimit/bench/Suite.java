@@ -8,11 +8,13 @@ public enum Suite {
     SCALING,
     SHARES,
     FALLBACK,
+    FAIR,
     FOLDER,
     REMOTE,
     LOCAL,
     HTTP,
     HTTP_ADMIN,
+    HTTP_FAIR,
     HTTP_CLUSTER,
     HEAP;
 
@@ -34,6 +36,8 @@ public enum Suite {
             case SCALING -> ClusterRows.scale(options);
             case SHARES -> ShareRows.compare(options);
             case FALLBACK -> FallbackRows.compare(options);
+            case FAIR -> FairRows.compare(options);
+            case HTTP_FAIR -> HttpRows.fairUse(options);
             case FOLDER -> FolderRows.run(options);
             case REMOTE -> RemoteRows.compare(options);
             case LOCAL -> LocalRows.run(options);

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** A policy that both sides are given. */
 enum Work {
     KEYS(new Rate(100, 1), Rate.AMPLE),
+    /** As {@link #KEYS}, with fair use. */
+    FAIR(new Rate(100, 1), Rate.AMPLE),
     HOT(null, Rate.AMPLE),
     FLOOD(new Rate(100, 1), null),
     /** Never reached, even by a single key on one node. */

@@ -61,6 +61,17 @@ class MetricsTest extends Shop {
     }
 
     @Test
+    void callsWithoutTheirKeyAreCounted() {
+        Runnable calls = () -> {
+            order("ann");
+            IntStream.range(0, 4).forEach(i -> given().get("/orders"));
+        };
+
+        assertThat(growth(calls, "ratelimit_missing_keys_total", "policy=orders"))
+                .isEqualTo(4);
+    }
+
+    @Test
     void aLockoutIsCountedOnce() {
         Runnable calls = () -> IntStream.range(0, 4).forEach(i -> given().get("/locking"));
 

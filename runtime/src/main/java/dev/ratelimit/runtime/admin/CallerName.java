@@ -52,7 +52,7 @@ record CallerName(
                 switch (source.kind()) {
                     case USER_OR_IP -> fromCode ? masked("key", text) : text;
                     case USER, IP, CLAIM -> text;
-                    case BASIC_USER, HEADER, ARGUMENT, BEAN -> masked(source.written(), text);
+                    case BASIC_USER, HEADER, QUERY, COOKIE, PATH, ARGUMENT, BEAN -> masked(source.written(), text);
                 };
         return address == null ? shown : shown + " at " + address;
     }

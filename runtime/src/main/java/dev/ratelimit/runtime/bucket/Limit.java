@@ -27,6 +27,14 @@ public sealed interface Limit permits RateLimit, CalendarQuota, Concurrency {
     /** The time in which the whole burst returns; 0 if time does not bring it back. */
     long windowNanos(long nowNanos);
 
+    /** So many tokens in so many whole seconds. */
+    record Window(long tokens, long seconds) {}
+
+    /** What a client may plan with. Unless rounding to seconds would understate the rate, it is the burst and the time in which that returns. */
+    default Window window(long nowNanos) {
+        return new Window(burst(), Math.floorDiv(windowNanos(nowNanos) + 999_999_999, 1_000_000_000));
+    }
+
     /** The part of this limit that belongs to {@code some} of {@code all} nodes. It never rounds to zero. */
     Limit part(int some, int all);
 

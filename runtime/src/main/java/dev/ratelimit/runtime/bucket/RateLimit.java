@@ -1,6 +1,8 @@
 package dev.ratelimit.runtime.bucket;
 
+import java.math.BigInteger;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A steady rate with its burst and its queue.
@@ -49,6 +51,27 @@ public record RateLimit(long count, long periodNanos, long burst, long queue, lo
     @Override
     public long windowNanos(long nowNanos) {
         return refillNanos();
+    }
+
+    @Override
+    public Window window(long nowNanos) {
+        long second = TimeUnit.SECONDS.toNanos(1);
+        Window ofBurst = Limit.super.window(nowNanos);
+        Level returning = leakedIn(Math.min(FOREVER / second, ofBurst.seconds()) * second);
+        double exact = (double) returning.whole() + (double) returning.part() / (double) periodNanos;
+        if ((double) burst >= 0.99 * exact) {
+            return ofBurst;
+        }
+        if ((double) returning.whole() >= 0.99 * exact) {
+            return new Window(returning.whole(), ofBurst.seconds());
+        }
+        // The next number of seconds in which a whole number of tokens returns.
+        long step = periodNanos
+                / Wide.product(count, second)
+                        .gcd(BigInteger.valueOf(periodNanos))
+                        .longValue();
+        long seconds = Math.min(FOREVER / second, (ofBurst.seconds() + step - 1) / step * step);
+        return new Window(leakedIn(seconds * second).whole(), seconds);
     }
 
     @Override

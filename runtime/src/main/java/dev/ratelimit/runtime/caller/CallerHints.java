@@ -4,6 +4,7 @@ import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.KeySource;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sources the sources of the key for this call
  * @param argument the value of {@code keyFrom}
+ * @param converted the method's arguments for parameters that are no text, so that {@code 007} and {@code 7} are one caller
  * @param values one for each source, given from code instead of being looked up
  * @param address given from code instead of the request's
  * @param plan given from code instead of being picked
@@ -18,9 +20,18 @@ import org.jspecify.annotations.Nullable;
 public record CallerHints(
         List<KeySource> sources,
         @Nullable String argument,
+        Map<KeySource, String> converted,
         @Nullable List<String> values,
         @Nullable Address address,
         @Nullable String plan) {
+    public CallerHints(
+            List<KeySource> sources,
+            @Nullable String argument,
+            @Nullable List<String> values,
+            @Nullable Address address,
+            @Nullable String plan) {
+        this(sources, argument, Map.of(), values, address, plan);
+    }
 
     public static CallerHints of(List<KeySource> sources, @Nullable String argument) {
         return new CallerHints(sources, argument, null, null, null);
@@ -47,6 +58,10 @@ public record CallerHints(
     /** @throws IllegalArgumentException if it is no address */
     public CallerHints withAddress(String text) {
         return new CallerHints(sources, null, values, parseAddress(text), plan);
+    }
+
+    public CallerHints withConverted(Map<KeySource, String> arguments) {
+        return new CallerHints(sources, argument, arguments, values, address, plan);
     }
 
     public CallerHints withPlan(String name) {

@@ -91,7 +91,9 @@ public final class CallerResolver {
     private static boolean isExempt(Exempt exempt, CallerHints hints, Origin origin, User user) {
         if (!exempt.ranges().isEmpty()) {
             Address address = hints.address() != null ? hints.address() : origin.address();
-            if (address != null && exempt.ranges().stream().anyMatch(range -> range.contains(address))) {
+            if (address != null
+                    && exempt.ranges().stream()
+                            .anyMatch(range -> range.contains(address) || range.contains(address.untranslated()))) {
                 return true;
             }
         }

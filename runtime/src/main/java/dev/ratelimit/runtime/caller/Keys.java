@@ -6,8 +6,6 @@ import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -46,22 +44,28 @@ final class Keys {
         @Nullable String[] values = new String[sources.size()];
         Address address = hints.address();
         boolean needsAddress = false;
+        KeySource missing = null;
         for (int i = 0; i < values.length; i++) {
             KeySource source = sources.get(i);
             if (hints.values() != null && source.kind() == KeySource.Kind.IP) {
                 address = Address.parse(hints.values().get(i));
             } else if (hints.values() != null) {
-                values[i] = KeyText.clean(hints.values().get(i), policy.normalizeKey());
+                values[i] = clean(hints.values().get(i), source, policy);
             } else if (hints.address() == null) {
-                values[i] = KeyText.clean(lookUp(source, hints, origin, user, fromBeans), policy.normalizeKey());
+                values[i] = clean(lookUp(source, hints, origin, user, fromBeans), source, policy);
             }
             needsAddress |= values[i] == null;
+            boolean mayBeAddress = source.kind() == KeySource.Kind.IP
+                    || source.kind() == KeySource.Kind.USER_OR_IP
+                    || hints.address() != null;
+            missing = missing == null && values[i] == null && !mayBeAddress ? source : missing;
         }
         if (needsAddress && address == null) {
             address = origin.address();
         }
         BucketKey bucket = bucket(policy.name(), sources, values, address);
-        return new ResolvedCaller(bucket, values[0], address, policy.perKeyLimits(), ResolvedCaller.Status.LIMITED);
+        return new ResolvedCaller(
+                bucket, values[0], address, missing, policy.perKeyLimits(), null, ResolvedCaller.Status.LIMITED);
     }
 
     private BucketKey bucket(
@@ -111,6 +115,9 @@ final class Keys {
                     case USER_OR_IP, USER, IP -> 'u';
                     case BASIC_USER -> 'b';
                     case HEADER -> 'h';
+                    case QUERY -> 'q';
+                    case COOKIE -> 'o';
+                    case PATH -> 't';
                     case CLAIM -> 'c';
                     case ARGUMENT -> 'k';
                     case BEAN -> 'r';
@@ -127,33 +134,29 @@ final class Keys {
         return switch (source.kind()) {
             case USER_OR_IP, USER -> user.name();
             case IP -> null;
-            case BASIC_USER -> basicUser(origin);
-            case HEADER -> header(origin, source.name());
+            case BASIC_USER -> Credentials.basicUser(origin.headers("Authorization"));
+            case HEADER -> header(origin, source);
+            case QUERY, COOKIE, PATH -> parameter(source, hints, origin);
             case CLAIM -> user.claim(source.name());
             case ARGUMENT -> hints.argument();
             case BEAN -> fromBeans.get(source.name());
         };
     }
 
-    private static @Nullable String header(Origin origin, String name) {
-        List<String> values = origin.headers(name);
-        return values.isEmpty() ? null : values.get(0);
+    /** Of several credentials, the limiter cannot tell which one authentication will take. */
+    private static @Nullable String header(Origin origin, KeySource source) {
+        List<String> values = origin.headers(source.name());
+        return values.isEmpty() || (values.size() > 1 && Credentials.areIn(source)) ? null : values.get(0);
     }
 
-    /** The name that Basic authentication is about to check: that of the first such header. */
-    private static @Nullable String basicUser(Origin origin) {
-        String prefix = "basic ";
-        for (String header : origin.headers("Authorization")) {
-            if (header.regionMatches(true, 0, prefix, 0, prefix.length())) {
-                try {
-                    byte[] decoded = Base64.getDecoder().decode(header.substring(prefix.length()));
-                    String credentials = new String(decoded, StandardCharsets.UTF_8);
-                    return credentials.substring(0, Math.max(0, credentials.indexOf(':')));
-                } catch (IllegalArgumentException notBase64) {
-                    return null;
-                }
-            }
-        }
-        return null;
+    private static @Nullable String parameter(KeySource source, CallerHints hints, Origin origin) {
+        String sent = origin.parameter(source);
+        return sent == null || sent.isBlank() ? null : hints.converted().getOrDefault(source, sent);
+    }
+
+    private static @Nullable String clean(@Nullable String value, KeySource source, Policy policy) {
+        return KeyText.clean(
+                value != null && Credentials.areIn(source) ? Credentials.usualSpelling(value) : value,
+                policy.normalizeKey());
     }
 }

@@ -11,6 +11,7 @@ import dev.ratelimit.runtime.policy.Overrides;
 import dev.ratelimit.runtime.policy.PlanSource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,9 @@ final class PlanPicker {
                 BucketKey.perKey(caller.bucket().high(), ~caller.bucket().low()),
                 caller.first(),
                 caller.address(),
+                caller.missing(),
                 caller.limits(),
+                null,
                 caller.limits().equals(Limits.UNLIMITED)
                         ? ResolvedCaller.Status.PLAN_UNKNOWN
                         : ResolvedCaller.Status.LIMITED);
@@ -93,9 +96,17 @@ final class PlanPicker {
                             picked -> picked != null ? completedFuture(picked) : askSources(policy, index + 1, caller));
         }
         String plan = source.kind() == PlanSource.Kind.CLAIM
-                ? caller.who().claim(source.name())
+                ? planAmong(policy, caller.who().claimValues(source.name()))
                 : caller.hasRole(source.name()) ? source.name() : null;
         return plan != null ? completedFuture(named(policy, plan)) : askSources(policy, index + 1, caller);
+    }
+
+    /** The first that is one of the policy's plans, or else the first. */
+    private static @Nullable String planAmong(Policy policy, List<String> names) {
+        return names.stream()
+                .filter(name -> named(policy, name).plan() != null)
+                .findFirst()
+                .orElse(names.isEmpty() ? null : names.get(0));
     }
 
     private Picked limitsOf(Policy policy, Plan plan) {

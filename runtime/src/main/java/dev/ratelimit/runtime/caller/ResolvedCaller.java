@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.caller;
 
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.store.BucketKey;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bucket the name of its own bucket
  * @param first the value of the key's first source; null if it is missing or an address
+ * @param missing the first source of the key that has no value, and for which the address stands in
  * @param limits those of its own bucket, after plans and overrides
  * @param plan the name of the plan that gave those limits, if one did
  */
@@ -17,6 +19,7 @@ public record ResolvedCaller(
         BucketKey bucket,
         @Nullable String first,
         @Nullable Address address,
+        @Nullable KeySource missing,
         Limits limits,
         @Nullable String plan,
         Status status) {
@@ -32,7 +35,7 @@ public record ResolvedCaller(
 
     public ResolvedCaller(
             BucketKey bucket, @Nullable String first, @Nullable Address address, Limits limits, Status status) {
-        this(bucket, first, address, limits, null, status);
+        this(bucket, first, address, null, limits, null, status);
     }
 
     /** The key, for people to read. */
@@ -42,10 +45,10 @@ public record ResolvedCaller(
     }
 
     ResolvedCaller with(Limits newLimits, @Nullable String newPlan) {
-        return new ResolvedCaller(bucket, first, address, newLimits, newPlan, status);
+        return new ResolvedCaller(bucket, first, address, missing, newLimits, newPlan, status);
     }
 
     ResolvedCaller exempt() {
-        return new ResolvedCaller(bucket, first, address, limits, plan, Status.EXEMPT);
+        return new ResolvedCaller(bucket, first, address, missing, limits, plan, Status.EXEMPT);
     }
 }

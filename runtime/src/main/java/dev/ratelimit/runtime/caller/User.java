@@ -2,10 +2,15 @@ package dev.ratelimit.runtime.caller;
 
 import io.quarkus.security.identity.SecurityIdentity;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.json.Json;
 import java.security.Principal;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.jwt.JsonWebToken;
 import org.jspecify.annotations.Nullable;
 
@@ -41,9 +46,37 @@ public record User(
         return principal == null ? null : principal.getName();
     }
 
+    /** An array of one value counts as that value. */
     @Nullable
     String claim(String name) {
-        Object value = principal instanceof JsonWebToken token ? token.getClaim(name) : attributes.apply(name);
-        return value == null ? null : value.toString();
+        Object value = rawClaim(name);
+        List<String> values = texts(value);
+        return value == null || values.isEmpty()
+                ? null
+                : values.size() == 1 ? values.get(0) : value instanceof Object[] ? values.toString() : value.toString();
+    }
+
+    /** The elements of a claim that is an array, or else its one value. */
+    List<String> claimValues(String name) {
+        return texts(rawClaim(name));
+    }
+
+    private @Nullable Object rawClaim(String name) {
+        return principal instanceof JsonWebToken token ? token.getClaim(name) : attributes.apply(name);
+    }
+
+    private static List<String> texts(@Nullable Object value) {
+        Stream<?> all = value instanceof Collection<?> many
+                ? many.stream()
+                : value instanceof Object[] array ? Stream.of(array) : Stream.ofNullable(value);
+        return all.filter(Objects::nonNull).map(User::text).toList();
+    }
+
+    /** A JSON library's string prints itself with quotes. */
+    private static String text(Object value) {
+        String text = value.toString();
+        return value instanceof String || !text.matches("(?s)\".*\"")
+                ? text
+                : Json.decodeValue(text).toString();
     }
 }

@@ -55,6 +55,11 @@ final class PolicyReader {
         FAILURES
     }
 
+    private enum OnMissingKey {
+        ADDRESS,
+        REJECT
+    }
+
     private final String name;
     private final Section policy;
 
@@ -88,6 +93,8 @@ final class PolicyReader {
                 global.limit().orElse(null),
                 key(paths),
                 normalizeKey,
+                policy.property("on-missing-key").value(text -> Values.choice(OnMissingKey.class, text))
+                        == OnMissingKey.REJECT,
                 PlansReader.read(policy, normalizeKey, ipv6Prefix),
                 exempt(),
                 paths.list(PolicyReader::path),
@@ -119,9 +126,13 @@ final class PolicyReader {
     private List<KeySource> key(Property paths) {
         Property key = policy.property("key").notEmpty("Write a source such as user-or-ip, or remove the property.");
         List<KeySource> sources = key.list(PolicyReader::keySource);
-        if (paths.isSet() && sources.stream().anyMatch(source -> source.kind() == KeySource.Kind.ARGUMENT)) {
-            key.reject("A policy with paths runs before there are arguments. Choose another key, or remove "
-                    + paths.name() + " and annotate the method.");
+        if (paths.isSet()
+                && sources.stream()
+                        .anyMatch(source ->
+                                source.kind() == KeySource.Kind.ARGUMENT || source.kind() == KeySource.Kind.PATH)) {
+            key.reject(
+                    "A policy with paths runs before there are arguments or path parameters. Choose another key, or remove "
+                            + paths.name() + " and annotate the method.");
         }
         return sources;
     }
@@ -242,26 +253,32 @@ final class PolicyReader {
         List<Set<QuotaStyle>> choices = headers.list(text -> text.equalsIgnoreCase("none")
                 ? Set.of()
                 : Set.of(Values.constant(QuotaStyle.class, text)
-                        .orElseThrow(
-                                () -> new IllegalArgumentException("Write draft-10, x-ratelimit, both, or none."))));
+                        .orElseThrow(() -> new IllegalArgumentException(
+                                "Write draft-10, x-ratelimit, x-ratelimit-epoch, or none."))));
         if (choices.size() > 1 && choices.contains(Set.<QuotaStyle>of())) {
             headers.reject("'none' cannot be combined with a style. Write it alone, or remove it.");
         }
-        return choices.stream().flatMap(Set::stream).collect(Collectors.toSet());
+        Set<QuotaStyle> styles = choices.stream().flatMap(Set::stream).collect(Collectors.toSet());
+        if (styles.containsAll(Set.of(QuotaStyle.X_RATELIMIT, QuotaStyle.X_RATELIMIT_EPOCH))) {
+            headers.reject("x-ratelimit and x-ratelimit-epoch use the same headers. Keep one.");
+        }
+        return styles;
     }
 
     private static KeySource keySource(String text) {
         Tagged tagged = Tagged.of(text);
         KeySource.Kind kind = Values.constant(KeySource.Kind.class, tagged.tag())
-                .orElseThrow(() -> new IllegalArgumentException(
-                        text.matches("[0-9].*/.*")
-                                ? "This is a limit, but the property says who the caller is. Did you mean per-key?"
-                                : "This is not a key source. Write user-or-ip, user, ip, basic-user, header:<name>,"
-                                        + " claim:<name>, argument or bean:<identifier>."));
+                .orElseThrow(
+                        () -> new IllegalArgumentException(
+                                text.matches("[0-9].*/.*")
+                                        ? "This is a limit, but the property says who the caller is. Did you mean per-key?"
+                                        : "This is not a key source. Write user-or-ip, user, ip, basic-user, header:<name>,"
+                                                + " query:<name>, cookie:<name>, path:<name>, claim:<name>, argument or bean:<identifier>."));
         return switch (kind) {
             case HEADER ->
                 new KeySource(kind, Values.headerName(tagged.requireName()).toLowerCase(Locale.ROOT));
-            case CLAIM, BEAN -> new KeySource(kind, tagged.requireName());
+            case PATH -> new KeySource(kind, tagged.requireName().replaceAll("^\\{|}$", ""));
+            case QUERY, COOKIE, CLAIM, BEAN -> new KeySource(kind, tagged.requireName());
             case USER_OR_IP, USER, IP, BASIC_USER, ARGUMENT -> {
                 if (!tagged.name().isEmpty()) {
                     throw new IllegalArgumentException("This source takes no name. Write just " + tagged.tag()

@@ -28,9 +28,15 @@ public interface RateLimitConfig {
 
     /**
      * The addresses and CIDR ranges of your proxies. The caller is the first address from the right of the forwarded
-     * header that is not one of them. An entry that is no address counts as the proxy that wrote it.
+     * header that is not one of them. An entry that is no address counts as the proxy that wrote it. {@code unix} stands for the peer of a Unix domain socket.
      */
     Optional<List<String>> trustedProxies();
+
+    /**
+     * How many proxies stand in front of the application, whatever their addresses. The caller is that entry from the right of the forwarded header, or
+     * with fewer entries the connection's peer. Not together with {@code trusted-proxies}.
+     */
+    Optional<String> trustedHops();
 
     /**
      * The header in which proxies report the caller: {@code X-Forwarded-For}, {@code Forwarded}, or a header that holds
@@ -75,10 +81,15 @@ public interface RateLimitConfig {
         /**
          * The sources that are joined into a caller's key: {@code user-or-ip}, {@code user}, {@code ip},
          * {@code basic-user}, {@code header:<name>}, {@code claim:<name>}, {@code argument} or
-         * {@code bean:<identifier>}. A missing key falls back to the address.
+         * {@code query:<name>}, {@code cookie:<name>}, {@code path:<name>},
+         * {@code bean:<identifier>}.
          */
         @ConfigDocDefault("user-or-ip; argument with keyFrom; ip with paths")
         Optional<List<String>> key();
+
+        /** For a call that lacks a value of the key: {@code address} uses the address in its place, and {@code reject} answers 400. */
+        @WithDefault("address")
+        Optional<String> onMissingKey();
 
         /** Whether to trim the key, normalize it (NFKC) and fold its case, for user names typed into a login. */
         @WithDefault("false")
@@ -152,7 +163,7 @@ public interface RateLimitConfig {
         @WithDefault("429")
         Optional<String> status();
 
-        /** The quota fields on responses: any of {@code draft-10} and {@code x-ratelimit}; or {@code none}. */
+        /** The quota fields on responses: {@code draft-10}, one of {@code x-ratelimit} and {@code x-ratelimit-epoch}, or both; or {@code none}. */
         @WithDefault("draft-10")
         Optional<List<String>> headers();
 

@@ -1,6 +1,5 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.caller.address.Proxies;
 import dev.ratelimit.runtime.policy.Policy;
 import io.smallrye.config.SmallRyeConfig;
@@ -98,9 +97,7 @@ public record Settings(
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
                 readPolicies(root.section(Schema.POLICIES), ipv6Prefix, localShares),
-                new Proxies(
-                        root.property("trusted-proxies").list(AddressRange::parse),
-                        root.property("forwarded-header").value(Values::headerName)),
+                ProxyReader.read(root),
                 ipv6Prefix,
                 timeout.orElse(USUAL_TIMEOUT),
                 store.property("max-keys")

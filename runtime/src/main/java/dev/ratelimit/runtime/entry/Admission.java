@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.entry;
 
 import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -62,6 +63,7 @@ public final class Admission {
         } catch (CancellationException clientLeft) {
             return clientLeft;
         } catch (CompletionException failed) {
+            abandonIfInvalid(failed.getCause(), context, endpoint);
             return failed.getCause();
         }
         context.note(result, endpoint);
@@ -120,7 +122,14 @@ public final class Admission {
             List<LimitRequest> asked = mayPark
                     ? requests
                     : requests.stream().map(request -> request.withMaxWait(0)).toList();
-            LimitResult result = get(start(asked, context, endpoint));
+            CompletableFuture<LimitResult> started = start(asked, context, endpoint);
+            LimitResult result;
+            try {
+                result = get(started);
+            } catch (InvalidCallException invalid) {
+                abandonIfInvalid(invalid, context, endpoint);
+                throw invalid;
+            }
             context.note(result, endpoint);
             if (result instanceof LimitResult.Refused refused) {
                 throw new RateLimitExceededException(refused);
@@ -152,6 +161,13 @@ public final class Admission {
         return false;
     }
 
+    /** What earlier checks of the request have paid goes back, as after a refusal. */
+    private static void abandonIfInvalid(@Nullable Throwable failure, CallContext context, boolean endpoint) {
+        if (endpoint && failure instanceof InvalidCallException) {
+            context.abandon();
+        }
+    }
+
     private static LimitResult get(CompletableFuture<LimitResult> result) {
         try {
             return result.get();
@@ -160,7 +176,9 @@ public final class Admission {
             Thread.currentThread().interrupt();
             return result.join();
         } catch (ExecutionException e) {
-            throw new CompletionException(e.getCause());
+            throw e.getCause() instanceof InvalidCallException invalid
+                    ? invalid
+                    : new CompletionException(e.getCause());
         }
     }
 }

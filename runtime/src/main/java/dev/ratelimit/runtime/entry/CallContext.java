@@ -21,6 +21,9 @@ public interface CallContext extends Origin {
     /** Notes a result for the response. An endpoint's permits are the request's own, and end with it. */
     default void note(LimitResult result, boolean endpoint) {}
 
+    /** The endpoint will not run. */
+    default void abandon() {}
+
     /** From now on, tells {@link #charges} how and when the request ends. */
     default void watchEnd() {}
 

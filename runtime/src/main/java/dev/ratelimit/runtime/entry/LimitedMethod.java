@@ -1,15 +1,21 @@
 package dev.ratelimit.runtime.entry;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An annotated method, which turns a call's arguments into requests to the current policies. */
@@ -20,14 +26,22 @@ public final class LimitedMethod {
         private final MethodSpec.Annotation spec;
         private final @Nullable ArgumentReader key;
         private final @Nullable ArgumentReader cost;
+        private final Map<KeySource, ArgumentReader> converted;
         private final CallerHints withoutArgument;
 
-        private Annotation(MethodSpec.Annotation spec, PolicyRegistry policies) {
+        private Annotation(
+                MethodSpec.Annotation spec, Map<String, MethodSpec.Path> parameters, PolicyRegistry policies) {
             this.policies = policies;
             this.spec = spec;
             this.key = spec.keyFrom() == null ? null : new ArgumentReader(spec.keyFrom());
             this.cost = spec.costFrom() == null ? null : new ArgumentReader(spec.costFrom());
             this.withoutArgument = CallerHints.of(policies.get(spec.policy()).keySources(key != null), null);
+            this.converted = withoutArgument.sources().stream()
+                    .distinct()
+                    .filter(source -> parameters.containsKey(source.written()))
+                    .collect(Collectors.toMap(
+                            source -> source,
+                            source -> new ArgumentReader(requireNonNull(parameters.get(source.written())))));
         }
 
         public Policy policy() {
@@ -35,7 +49,7 @@ public final class LimitedMethod {
         }
 
         public boolean needsArguments() {
-            return key != null || cost != null;
+            return key != null || cost != null || !converted.isEmpty();
         }
 
         public boolean needsUser() {
@@ -60,7 +74,22 @@ public final class LimitedMethod {
             }
             Object value = key == null ? null : key.read(arguments);
             CallerHints hints = CallerHints.of(withoutArgument.sources(), value == null ? null : value.toString());
-            return new LimitRequest(policy, hints, Math.max(1, tokens), spec.maxWaitNanos());
+            return new LimitRequest(
+                    policy,
+                    converted.isEmpty() ? hints : hints.withConverted(convertedIn(arguments)),
+                    Math.max(1, tokens),
+                    spec.maxWaitNanos());
+        }
+
+        private Map<KeySource, String> convertedIn(@Nullable Object[] arguments) {
+            Map<KeySource, String> values = new HashMap<>();
+            converted.forEach((source, reader) -> {
+                Object value = reader.read(arguments);
+                if (value != null) {
+                    values.put(source, value.toString());
+                }
+            });
+            return values;
         }
     }
 
@@ -73,7 +102,7 @@ public final class LimitedMethod {
     LimitedMethod(MethodSpec spec, PolicyRegistry policies) {
         this.spec = spec;
         this.annotations = spec.annotations().stream()
-                .map(each -> new Annotation(each, policies))
+                .map(each -> new Annotation(each, spec.converted(), policies))
                 .toList();
         this.policyNames =
                 spec.annotations().stream().map(MethodSpec.Annotation::policy).toList();

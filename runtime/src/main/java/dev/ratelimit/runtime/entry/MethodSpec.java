@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.entry;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param endpoint whether it is a REST endpoint, which is charged once per request
  * @param fromClass whether the annotations are on a class, not on the method
  * @param annotations none if the method has opted out
+ * @param converted an endpoint's parameters that are no text, by the source of a key that would name each, such as {@code path:id}
  */
-public record MethodSpec(String id, boolean endpoint, boolean fromClass, List<Annotation> annotations) {
+public record MethodSpec(
+        String id, boolean endpoint, boolean fromClass, List<Annotation> annotations, Map<String, Path> converted) {
 
     /** The extension in which the build leaves an OpenAPI operation's policies, until start-up describes them. */
     public static final String OPENAPI_POLICIES = "x-quarkus-rate-limit-policies";

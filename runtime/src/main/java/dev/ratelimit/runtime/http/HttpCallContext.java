@@ -91,7 +91,7 @@ public final class HttpCallContext extends HttpOrigin implements CallContext {
         }
     }
 
-    /** The endpoint will not run. */
+    @Override
     public void abandon() {
         charges.abandon(loginFailed());
     }

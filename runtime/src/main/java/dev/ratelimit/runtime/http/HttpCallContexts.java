@@ -55,6 +55,19 @@ public class HttpCallContexts implements CallContext.Provider {
         return HttpCallContext.of(routing, this);
     }
 
+    /** From now on, the request's parameters are read as the application's REST implementation reads them, if it has one. */
+    public void readAsRest(HttpCallContext context) {
+        if (restLayer != null) {
+            context.restParameters = restLayer.parameters(context.request(), requestScope.isActive());
+        }
+    }
+
+    RestLayer.@Nullable Parameters parametersIfServedByRest(RoutingContext routing) {
+        return restLayer != null && requestScope.isActive() && restLayer.isServing()
+                ? restLayer.parameters(routing, true)
+                : null;
+    }
+
     /** Null if the request scope knows no more than the HTTP layer. */
     @Nullable
     CompletableFuture<User> userSetByApplication() {

@@ -5,10 +5,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.User;
 import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.KeySource;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.quarkus.vertx.http.runtime.security.HttpSecurityUtils;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +24,9 @@ abstract class HttpOrigin implements Origin {
     private final CompletableFuture<Boolean> responded = new CompletableFuture<>();
     private @Nullable Address address;
     private volatile boolean wrongCredentials;
+
+    /** Set once it is known that a REST endpoint reads the request. */
+    volatile RestLayer.@Nullable Parameters restParameters;
 
     HttpOrigin(RoutingContext routing, HttpCallContexts contexts) {
         this.routing = routing;
@@ -41,6 +46,35 @@ abstract class HttpOrigin implements Origin {
             address = contexts.proxies().callerBehind(request.connection().remoteAddress(), this::headers);
         }
         return address;
+    }
+
+    @Override
+    public @Nullable String parameter(KeySource source) {
+        try {
+            return read(source);
+        } catch (RuntimeException undecodable) {
+            // The method cannot read it either.
+            return null;
+        }
+    }
+
+    private @Nullable String read(KeySource source) {
+        RestLayer.Parameters ofRest =
+                restParameters != null ? restParameters : contexts.parametersIfServedByRest(routing);
+        if (ofRest != null) {
+            return switch (source.kind()) {
+                case QUERY -> ofRest.query(source.name());
+                case COOKIE -> ofRest.cookie(source.name());
+                default -> ofRest.path(source.name());
+            };
+        }
+        Cookie cookie =
+                source.kind() == KeySource.Kind.COOKIE ? routing.request().getCookie(source.name()) : null;
+        return switch (source.kind()) {
+            case QUERY -> routing.queryParams().get(source.name());
+            case COOKIE -> cookie == null ? null : cookie.getValue();
+            default -> routing.pathParam(source.name());
+        };
     }
 
     @Override

@@ -108,10 +108,17 @@ public class OpenApiResponses implements OASFilter {
                     SchemaType.STRING,
                     "What is left (r), and the seconds until the next token returns or the quota starts again (t)");
         }
-        if (styles.contains(QuotaStyle.X_RATELIMIT)) {
+        boolean sinceEpoch = styles.contains(QuotaStyle.X_RATELIMIT_EPOCH);
+        if (sinceEpoch || styles.contains(QuotaStyle.X_RATELIMIT)) {
             addHeader(response, QuotaFields.X_LIMIT, SchemaType.INTEGER, "The caller's burst");
             addHeader(response, QuotaFields.X_REMAINING, SchemaType.INTEGER, "The tokens left");
-            addHeader(response, QuotaFields.X_RESET, SchemaType.INTEGER, "Seconds until the next token returns");
+            addHeader(
+                    response,
+                    QuotaFields.X_RESET,
+                    SchemaType.INTEGER,
+                    sinceEpoch
+                            ? "When the next token returns, in seconds since 1970"
+                            : "Seconds until the next token returns");
         }
     }
 

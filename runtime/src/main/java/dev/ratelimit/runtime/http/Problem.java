@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.http;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.InvalidCallException;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -9,7 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 
 /**
- * An RFC 9457 problem. Its text is ours, a policy's name or a Java name, none of which JSON needs to escape.
+ * An RFC 9457 problem. Only its detail may hold text that JSON needs to escape.
  *
  * @param retryAfterSeconds 0 if waiting will not help
  */
@@ -36,8 +37,9 @@ public record Problem(int status, String detail, String policy, long retryAfterS
 
     public byte[] json() {
         String title = HttpResponseStatus.valueOf(status).reasonPhrase();
-        return ("{\"type\":\"about:blank\",\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\"" + detail
-                        + "\",\"policy\":\"" + policy + "\"}")
+        return ("{\"type\":\"about:blank\",\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\""
+                        + String.valueOf(JsonStringEncoder.getInstance().quoteAsString(detail)) + "\",\"policy\":\""
+                        + policy + "\"}")
                 .getBytes(StandardCharsets.UTF_8);
     }
 

@@ -37,6 +37,10 @@ public final class QuotaFields {
     private final Clock clock;
     private final long nowNanos;
     private @Nullable BucketUsage tightest;
+    private boolean resetIsSinceEpoch;
+
+    /** A client that is told to retry must not read in the same response that nothing returns until later. */
+    private long longestWaitNanos = Long.MAX_VALUE;
 
     private QuotaFields(Clock clock) {
         this.clock = clock;
@@ -48,6 +52,7 @@ public final class QuotaFields {
         QuotaFields fields = null;
         if (refused != null) {
             fields = new QuotaFields(clock);
+            fields.longestWaitNanos = refused.retryAfterNanos() > 0 ? refused.retryAfterNanos() : Long.MAX_VALUE;
             fields.add(refused.request().policy(), refused.resolved(), refused.own());
         }
         for (PolicyPermit permit : permits) {
@@ -81,28 +86,34 @@ public final class QuotaFields {
                 addItems(policy, i, limit, usage);
             }
             if (usage != null
-                    && styles.contains(QuotaStyle.X_RATELIMIT)
+                    && (styles.contains(QuotaStyle.X_RATELIMIT) || styles.contains(QuotaStyle.X_RATELIMIT_EPOCH))
                     && (!limit.countsCalls() || limits.size() == 1)
                     && (tightest == null || usage.isTighterThan(tightest))) {
                 tightest = usage;
+                resetIsSinceEpoch = styles.contains(QuotaStyle.X_RATELIMIT_EPOCH);
             }
         }
     }
 
     /** Slots have a unit of their own, and no times. */
     private void addItems(Policy policy, int index, Limit limit, @Nullable BucketUsage usage) {
-        item(policies, policy, index).append(";q=").append(Math.min(MAX_INTEGER, limit.burst()));
+        Limit.Window window = limit.window(nowNanos);
+        item(policies, policy, index).append(";q=").append(Math.min(MAX_INTEGER, window.tokens()));
         if (limit.countsCalls()) {
             policies.append(";qu=\"concurrent-requests\"");
         } else {
-            policies.append(";w=").append(seconds(limit.windowNanos(nowNanos)));
+            policies.append(";w=").append(window.seconds());
         }
         if (usage != null) {
             item(quotas, policy, index).append(";r=").append(Math.min(MAX_INTEGER, usage.available()));
             if (!limit.countsCalls()) {
-                quotas.append(";t=").append(seconds(usage.untilNextNanos()));
+                quotas.append(";t=").append(seconds(untilNextNanos(usage)));
             }
         }
+    }
+
+    private long untilNextNanos(BucketUsage usage) {
+        return usage.available() == 0 ? Math.min(longestWaitNanos, usage.untilNextNanos()) : usage.untilNextNanos();
     }
 
     private static StringBuilder item(StringBuilder field, Policy policy, int index) {
@@ -120,7 +131,8 @@ public final class QuotaFields {
         if (tightest != null) {
             headers.set(X_LIMIT, Long.toString(tightest.burst()));
             headers.set(X_REMAINING, Long.toString(tightest.available()));
-            headers.set(X_RESET, Long.toString(seconds(tightest.untilNextNanos())));
+            long sinceNanos = resetIsSinceEpoch ? nowNanos + clock.wallOffsetNanos() : 0;
+            headers.set(X_RESET, Long.toString(seconds(sinceNanos + untilNextNanos(tightest))));
         }
     }
 

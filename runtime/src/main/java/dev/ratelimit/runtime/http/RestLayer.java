@@ -2,12 +2,31 @@ package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.User;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.SecurityContext;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What only the REST implementation knows, above all the user that an application's own filter has set. */
 public interface RestLayer {
+    /** Implementations differ in which of several values they take, and in how they decode it. A key must be the one that the method sees. */
+    interface Parameters {
+        @Nullable
+        String query(String name);
+
+        @Nullable
+        String cookie(String name);
+
+        @Nullable
+        String path(String name);
+    }
+
+    /** @param inScope whether the request scope is active. Without it, there are no path parameters */
+    Parameters parameters(RoutingContext routing, boolean inScope);
+
+    /** Whether the current request is for this implementation. The request scope is active. */
+    boolean isServing();
+
     /** Null if the request has none. The request scope is active. */
     @Nullable
     SecurityContext securityContext();

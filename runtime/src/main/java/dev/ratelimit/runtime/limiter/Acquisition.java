@@ -6,7 +6,9 @@ import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
@@ -69,6 +71,9 @@ final class Acquisition extends CompletableFuture<LimitResult> {
                 return this;
             }
         }
+        if (isRejectedForItsKey()) {
+            return this;
+        }
         sinceNanos = limiter.clock.nanos();
         LimitResult.Refused refusal = listCharges();
         // The first bucket is asked in any case. If another is known to refuse, the first must not even be created.
@@ -96,6 +101,23 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     private boolean decides(PolicyPermit permit) {
         return permit.policy().mode() == mode && permit.caller().status() != ResolvedCaller.Status.EXEMPT;
+    }
+
+    private boolean isRejectedForItsKey() {
+        for (int i = 0; i < permits.size(); i++) {
+            PolicyPermit permit = permits.get(i);
+            KeySource missing = decides(permit) ? permit.caller().missing() : null;
+            if (missing != null) {
+                listener.keyIsMissing(permit);
+                if (mode == Mode.ENFORCE && permit.policy().rejectsMissingKey()) {
+                    release();
+                    completeExceptionally(
+                            InvalidCallException.ofKey(permit.policy().name(), missing));
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Returns a refusal instead, if one needs no bucket. */

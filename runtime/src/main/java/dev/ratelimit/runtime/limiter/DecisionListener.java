@@ -14,4 +14,7 @@ public interface DecisionListener {
     default void refused(LimitResult.Refused refused) {}
 
     default void lockedOut(StartedLockout lockout) {}
+
+    /** For each policy whose key the call lacks a value of, before the decision. */
+    default void keyIsMissing(PolicyPermit permit) {}
 }

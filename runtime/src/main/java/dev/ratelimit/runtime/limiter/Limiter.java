@@ -102,6 +102,7 @@ public final class Limiter {
         if (!store.remembersRefusals()
                 || policy.reservePercent() > 0
                 || caller.status() != ResolvedCaller.Status.LIMITED
+                || caller.missing() != null
                 || !caller.limits().hasBucket()) {
             return null;
         }

@@ -46,6 +46,11 @@ final class Listeners implements DecisionListener {
         tell(DecisionListener::lockedOut, lockout);
     }
 
+    @Override
+    public void keyIsMissing(PolicyPermit permit) {
+        tell(DecisionListener::keyIsMissing, permit);
+    }
+
     private <T> void tell(BiConsumer<DecisionListener, T> method, T event) {
         for (DecisionListener listener : listeners) {
             try {

@@ -25,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The Micrometer meters. A policy's exist from the moment that it has their mode, and no tag comes from a call. */
 @Singleton
@@ -34,6 +35,7 @@ public class Meters implements DecisionListener {
 
     private final Map<Tags, Timer> waits = new ConcurrentHashMap<>();
     private final Map<Tags, Counter> lockouts = new ConcurrentHashMap<>();
+    private final Map<Tags, Counter> missingKeys = new ConcurrentHashMap<>();
 
     void register(@Observes StartupEvent started, MeterRegistry registry, Engine engine, DecisionCounts counts) {
         engine.policies().watch(policy -> {
@@ -55,7 +57,15 @@ public class Meters implements DecisionListener {
 
     @Override
     public void lockedOut(StartedLockout lockout) {
-        Counter counter = lockouts.get(tags(lockout.of()));
+        count(lockouts.get(tags(lockout.of())));
+    }
+
+    @Override
+    public void keyIsMissing(PolicyPermit permit) {
+        count(missingKeys.get(tags(permit.policy())));
+    }
+
+    private static void count(@Nullable Counter counter) {
         if (counter != null) {
             counter.increment();
         }
@@ -96,6 +106,12 @@ public class Meters implements DecisionListener {
                         .register(registry);
             }
         }
+        missingKeys.put(
+                tags,
+                Counter.builder("ratelimit.missing.keys")
+                        .description("Calls that lacked a value of the key")
+                        .tags(tags)
+                        .register(registry));
         if (policy.hasLockout()) {
             lockouts.put(
                     tags,

@@ -31,6 +31,7 @@ public record Policy(
         @Nullable Limits global,
         List<KeySource> key,
         boolean normalizeKey,
+        boolean rejectsMissingKey,
         Plans plans,
         Exempt exempt,
         List<String> paths,
@@ -77,6 +78,7 @@ public record Policy(
                 newGlobal,
                 key,
                 normalizeKey,
+                rejectsMissingKey,
                 plans,
                 exempt,
                 paths,
@@ -134,6 +136,15 @@ public record Policy(
             return key;
         }
         return !paths.isEmpty() ? BY_ADDRESS : hasKeyFrom ? BY_ARGUMENT : BY_USER;
+    }
+
+    public boolean readsParameters() {
+        for (int i = 0; i < key.size(); i++) {
+            if (key.get(i).isParameter()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether a caller can have limits of its own. */

@@ -68,6 +68,7 @@ class SettingsTest {
                     new KeySource(KeySource.Kind.HEADER, "x-tenant"),
                     new KeySource(KeySource.Kind.CLAIM, "urn:Org")),
             true,
+            false,
             Plans.of(
                     List.of(
                             new PlanSource(PlanSource.Kind.ROLE, "Pro-Plus"),
@@ -165,6 +166,7 @@ class SettingsTest {
                 null,
                 Limits.BLOCKED,
                 List.of(),
+                false,
                 false,
                 Plans.of(List.of(), Map.of(), Overrides.of(Map.of(), false, 64)),
                 new Exempt(List.of(), Set.of()),

@@ -14,6 +14,7 @@ import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +32,7 @@ class LimitedMethodsTest {
     private LimitedMethods methods(String policy, MethodSpec.Path keyFrom, MethodSpec.Path costFrom) {
         MethodSpec.Annotation annotation = new MethodSpec.Annotation(policy, 1, Limit.FOREVER, keyFrom, costFrom);
         String id = MethodSpec.id(CharSequence.class.getName(), "length", List.of());
-        return new LimitedMethods(List.of(new MethodSpec(id, false, false, List.of(annotation))), policies);
+        return new LimitedMethods(List.of(new MethodSpec(id, false, false, List.of(annotation), Map.of())), policies);
     }
 
     private static LimitRequest request(LimitedMethods methods, Object... arguments) {

@@ -28,6 +28,13 @@ public class Twins {
     }
 
     @GET
+    @Path("fair")
+    @RateLimited("fair")
+    public String fair() {
+        return BODY;
+    }
+
+    @GET
     @Path("quota")
     @RateLimited("quota")
     public String quota() {

@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.entry.ContextExecutor;
 import dev.ratelimit.runtime.entry.LimitedMethod;
+import dev.ratelimit.runtime.http.HttpCallContext;
 import dev.ratelimit.runtime.http.HttpCallContexts;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
@@ -55,8 +56,12 @@ public class ClassicChecks implements DynamicFeature {
             if (limited == null) {
                 return;
             }
-            CallContext context =
-                    Arc.container().instance(HttpCallContexts.class).get().current();
+            HttpCallContexts contexts =
+                    Arc.container().instance(HttpCallContexts.class).get();
+            CallContext context = contexts.current();
+            if (context instanceof HttpCallContext http) {
+                contexts.readAsRest(http);
+            }
             List<LimitRequest> requests = limited.requests(NO_ARGUMENTS, annotation -> !annotation.needsArguments());
             if (!Admission.mayWait(requests)) {
                 engine.admission().await(requests, context, true);

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.entry.paths;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.ContextExecutor;
@@ -9,6 +10,7 @@ import dev.ratelimit.runtime.http.HttpCallContext;
 import dev.ratelimit.runtime.http.HttpCallContexts;
 import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.http.PathScope;
+import dev.ratelimit.runtime.http.Problem;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import io.quarkus.vertx.http.runtime.filters.Filters;
@@ -70,6 +72,7 @@ public class PathFilters {
             return;
         }
         HttpCallContext context = contexts.of(routing);
+        contexts.readAsRest(context);
         CompletableFuture<LimitResult> result = engine.admission().start(requests, context, true);
         if (result.isDone()) {
             resume(routing, context, result);
@@ -108,6 +111,8 @@ public class PathFilters {
             routing.next();
         } else if (failure instanceof RateLimitExceededException refused) {
             contexts.refuse(context, refused);
+        } else if (failure instanceof InvalidCallException invalid) {
+            Problem.of(invalid).send(routing);
         } else if (failure instanceof CancellationException) {
             context.abandon();
         } else {

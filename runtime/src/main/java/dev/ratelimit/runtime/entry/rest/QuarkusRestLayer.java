@@ -5,9 +5,12 @@ import dev.ratelimit.runtime.http.HttpCallContext;
 import dev.ratelimit.runtime.http.QuotaFields;
 import dev.ratelimit.runtime.http.RestLayer;
 import io.quarkus.resteasy.reactive.server.runtime.ResteasyReactiveRecorder;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
 import java.util.function.BooleanSupplier;
+import org.jboss.resteasy.reactive.common.util.CookieParser;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
 import org.jboss.resteasy.reactive.server.core.Deployment;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
@@ -21,6 +24,39 @@ public class QuarkusRestLayer implements RestLayer {
     public @Nullable SecurityContext securityContext() {
         ResteasyReactiveRequestContext request = CurrentRequestManager.get();
         return request == null || !request.isSecurityContextSet() ? null : request.getSecurityContext();
+    }
+
+    private record Read(RoutingContext routing, @Nullable ResteasyReactiveRequestContext request)
+            implements Parameters {
+        @Override
+        public @Nullable String query(String name) {
+            return routing.queryParams().get(name);
+        }
+
+        @Override
+        public @Nullable String cookie(String name) {
+            return routing.request().headers().getAll("Cookie").stream()
+                    .flatMap(header -> CookieParser.parseCookies(header).stream())
+                    .filter(cookie -> name.equals(cookie.getName()))
+                    .reduce((earlier, later) -> later)
+                    .map(Cookie::getValue)
+                    .orElse(null);
+        }
+
+        @Override
+        public @Nullable String path(String name) {
+            return request == null ? null : request.getPathParameter(name, false);
+        }
+    }
+
+    @Override
+    public Parameters parameters(RoutingContext routing, boolean inScope) {
+        return new Read(routing, inScope ? CurrentRequestManager.get() : null);
+    }
+
+    @Override
+    public boolean isServing() {
+        return CurrentRequestManager.get() != null;
     }
 
     @Override

@@ -66,6 +66,7 @@ final class RestCheck implements ServerRestHandler {
         } else {
             if (with.needsScope()) {
                 request.requireCDIRequestScope();
+                with.contexts().readAsRest(context);
             }
             result = with.admission().start(requests(with.method(), request, context), context, true);
         }
@@ -80,6 +81,9 @@ final class RestCheck implements ServerRestHandler {
             result.thenAccept(done -> context.note(done, true));
             context.abandon();
             skipRestOfChain(request);
+        } else if (result.isCompletedExceptionally()
+                && Admission.finish(result, context, true) instanceof InvalidCallException invalid) {
+            throw invalid;
         } else {
             context.note(result.join(), true);
             if (result.join() instanceof LimitResult.Refused refused) {
@@ -131,8 +135,9 @@ final class RestCheck implements ServerRestHandler {
         if (known == null) {
             Engine engine = Arc.container().instance(Engine.class).get();
             LimitedMethod method = engine.methods().get(methodId);
-            boolean needsScope =
-                    !early || method.hasAnnotation(annotation -> CallerResolver.asksBeans(annotation.policy()));
+            boolean needsScope = !early
+                    || method.hasAnnotation(annotation -> CallerResolver.asksBeans(annotation.policy())
+                            || annotation.policy().readsParameters());
             known = new Started(
                     method,
                     needsScope,

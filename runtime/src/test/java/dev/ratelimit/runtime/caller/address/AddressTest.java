@@ -104,4 +104,32 @@ class AddressTest {
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining(cure);
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2001:db8:5::192.0.2.1, 2001:db8:5::1",
+        "2001:db8:5:0:0:0:192.0.2.1, 2001:db8:5::",
+        "[2001:db8:5::192.0.2.1]:443, 2001:db8:5::",
+        "64:ff9b::c633:6401, 198.51.100.1",
+        "64:ff9b::198.51.100.1, 198.51.100.1",
+        "64:ff9b:1::c633:6401, 198.51.100.1",
+        "::ffff:0:198.51.100.1, 198.51.100.1",
+        "::198.51.100.1, 198.51.100.1"
+    })
+    void spellingsAndTranslationsOfOneCallerAreOneCaller(String one, String other) {
+        assertThat(Address.parse(one).grouped(64))
+                .isEqualTo(Address.parse(other).grouped(64));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2001:db8:5::192.0.2.1, 2001:db8:6::192.0.2.1",
+        "64:ff9b::c633:6401, 64:ff9b::c633:6402",
+        "::1, 0.0.0.1",
+        "2001:db8::c633:6401, 198.51.100.1"
+    })
+    void otherCallersStayApart(String one, String other) {
+        assertThat(Address.parse(one).grouped(64))
+                .isNotEqualTo(Address.parse(other).grouped(64));
+    }
 }

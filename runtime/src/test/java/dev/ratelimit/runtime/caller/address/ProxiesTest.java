@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.caller.address;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.vertx.core.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -165,5 +166,54 @@ class ProxiesTest {
         } finally {
             logger.removeHandler(handler);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "192.0.2.9, 203.0.113.7, 198.51.100.1 | 203.0.113.7",
+                "junk, 203.0.113.7, unknown | 203.0.113.7",
+                "198.51.100.1 | 192.0.2.200",
+                "192.0.2.9, junk, 198.51.100.1 | 192.0.2.200"
+            })
+    void withTwoHopsTheCallerIsTheSecondEntryFromTheRightOrElseThePeer(String header, String caller) {
+        assertThat(new Proxies(List.of(), 2, false, XFF).caller(Address.parse("192.0.2.200"), name -> List.of(header)))
+                .hasToString(caller);
+    }
+
+    @Test
+    void aUnixSocketsPeerIsTrustedOnceAnyProxyIs() {
+        SocketAddress unix = SocketAddress.domainSocketAddress("/run/app.sock");
+        Function<String, List<String>> headers = name -> List.of("192.0.2.9, 203.0.113.7");
+
+        assertThat(List.of(
+                        new Proxies(TRUSTED, XFF),
+                        new Proxies(List.of(), 1, false, XFF),
+                        new Proxies(List.of(), 0, true, XFF)))
+                .allSatisfy(proxies ->
+                        assertThat(proxies.callerBehind(unix, headers)).hasToString("203.0.113.7"));
+        assertThat(new Proxies(List.of(), XFF).callerBehind(unix, headers)).isNull();
+        assertThat(new Proxies(TRUSTED, XFF).callerBehind(unix, name -> List.of()))
+                .isNull();
+    }
+
+    @Test
+    void aPeerOutsideTheListThatKeepsForwardingIsNamedOnce() {
+        List<String> warnings = new ArrayList<>();
+        java.util.logging.Logger log = java.util.logging.Logger.getLogger(Proxies.class.getName());
+        log.setFilter(record -> !warnings.add(record.getMessage()));
+        try {
+            Proxies proxies = new Proxies(TRUSTED, XFF);
+            proxies.caller(Address.parse("192.0.2.1"), name -> List.of("203.0.113.7"));
+            for (int i = 0; i < 50; i++) {
+                proxies.caller(Address.parse("192.0.2.2"), name -> List.of("203.0.113.7"));
+                proxies.caller(Address.parse("192.0.2.3"), name -> List.of());
+            }
+        } finally {
+            log.setFilter(null);
+        }
+
+        assertThat(warnings).singleElement().asString().contains("192.0.2.2", "trusted-proxies");
     }
 }
