@@ -21,6 +21,7 @@
     <module>server</module>
     <module>example</module>
     <module>cluster</module>
+    <module>entry-points</module>
     <module>faults</module>
     <module>remote</module>
     <module>operations</module>

@@ -13,6 +13,7 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.ApplicationIndexBuildItem;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
+import io.smallrye.config.Expressions;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.AnnotationTransformation;
 import org.jboss.jandex.DotName;
@@ -37,6 +39,10 @@ class AnnotationProcessor {
         LimitedMethodsBuildItem found = new AnnotationScanner(index.getIndex(), index.getComputingIndex())
                 .scan(application.getIndex().getKnownClasses());
         found.warnings.forEach(LOG::warn);
+        new BackgroundMethods(name -> Expressions.withoutExpansion(
+                        () -> ConfigProvider.getConfig().getConfigValue(name).getValue()))
+                .warnings(found.methods)
+                .forEach(LOG::warn);
         return found;
     }
 

@@ -165,6 +165,7 @@ final class AnnotationScanner {
 
     private static boolean isBusinessMethod(Hierarchy.Member member) {
         return !OBJECT_METHODS.contains(member.method().name())
+                && !FrameworkMethods.includes(member.method())
                 && Names.CONTAINER_CALLBACKS.stream().noneMatch(member.method()::hasAnnotation);
     }
 

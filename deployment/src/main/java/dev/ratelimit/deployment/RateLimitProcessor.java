@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.engine.EngineProducer;
 import dev.ratelimit.runtime.engine.EngineTestControl;
 import dev.ratelimit.runtime.engine.RateLimitRecorder;
 import dev.ratelimit.runtime.engine.RegistryTls;
+import dev.ratelimit.runtime.entry.RefusalLogs;
 import dev.ratelimit.runtime.entry.ScopedCallContexts;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
 import dev.ratelimit.runtime.entry.cdi.Interception;
@@ -49,6 +50,7 @@ class RateLimitProcessor {
                         RegistryTls.class,
                         DecisionEvents.class,
                         RateLimiterImpl.class,
+                        RefusalLogs.class,
                         ScopedCallContexts.class)
                 .setUnremovable()
                 .build();

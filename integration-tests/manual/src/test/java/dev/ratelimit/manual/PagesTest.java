@@ -23,7 +23,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds the manual's pages to the code. */
 class PagesTest {
-    private static final List<String> SOURCES = Block.files(Path.of("src"), ".java").stream()
+    private static final List<String> SOURCES = Stream.of("src", "../entry-points/src/main")
+            .flatMap(directory -> Block.files(Path.of(directory), ".java").stream())
             .map(Block::read)
             .map(PagesTest::bare)
             .toList();

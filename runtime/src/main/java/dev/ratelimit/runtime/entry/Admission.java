@@ -71,7 +71,7 @@ public final class Admission {
     }
 
     /**
-     * Asks on each subscription, and emits as a {@link ContextExecutor} made then would.
+     * Asks on each subscription, and emits on the {@link CallContext#executor} of that moment.
      *
      * @param beforeEmitting gets the admission even if a subscriber who cancels at that moment does not
      */
@@ -105,7 +105,7 @@ public final class Admission {
                         result.cancel(false);
                     }
                 });
-                result.whenCompleteAsync(emit, new ContextExecutor());
+                result.whenCompleteAsync(emit, context.executor());
             }
         });
     }

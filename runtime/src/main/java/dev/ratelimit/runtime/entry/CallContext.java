@@ -2,7 +2,9 @@ package dev.ratelimit.runtime.entry;
 
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitResult;
+import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,26 @@ public interface CallContext extends Origin {
 
     /** Cancels the future if the client goes away. */
     default void cancelOnDisconnect(CompletableFuture<?> waiting) {}
+
+    /** Whether the method is the one that serves this request, and so shares its {@link #charges}. */
+    default boolean isEndpoint(LimitedMethod limited, Method method) {
+        return limited.spec().endpoint();
+    }
+
+    /** How many of the client's calls the method answers at once. Each is charged. */
+    default int calls(Method method, @Nullable Object[] arguments) {
+        return 1;
+    }
+
+    /** Whether nobody waits for the endpoint's answer any more, so that it must not start. */
+    default boolean isAbandoned() {
+        return false;
+    }
+
+    /** Where a call that has to wait on this thread goes on. */
+    default Executor executor() {
+        return new ContextExecutor();
+    }
 
     /** Finds the context of the calling thread. */
     interface Provider {

@@ -152,6 +152,14 @@ public final class RequestCharges {
         endIfOver();
     }
 
+    /** For a call that has no HTTP status: it is over, and went well unless its method has failed. */
+    public synchronized void completed() {
+        if (!failed) {
+            new LimitResult.Admitted(paid).succeeded();
+        }
+        over();
+    }
+
     private void endIfOver() {
         if (over && runningMethods == 0) {
             open.forEach(LimitResult.Admitted::end);

@@ -7,6 +7,7 @@ import dev.ratelimit.runtime.caller.User;
 import dev.ratelimit.runtime.caller.address.Proxies;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.EntryCall;
 import dev.ratelimit.runtime.entry.ScopedCallContexts;
 import dev.ratelimit.runtime.time.Clock;
 import io.quarkus.arc.Arc;
@@ -20,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the context of the current HTTP request. */
+/** Finds the context of the current HTTP request, or of the {@link EntryCall} that this thread works for. */
 @Singleton
 public class HttpCallContexts implements CallContext.Provider {
 
@@ -47,6 +48,10 @@ public class HttpCallContexts implements CallContext.Provider {
 
     @Override
     public CallContext current() {
+        EntryCall call = EntryCall.current();
+        if (call != null) {
+            return call;
+        }
         RoutingContext routing = requestScope.isActive() ? currentRequest.getCurrent() : null;
         return routing == null ? elsewhere.current() : of(routing);
     }

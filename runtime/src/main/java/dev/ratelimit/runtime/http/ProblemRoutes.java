@@ -2,9 +2,11 @@ package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.InvalidCallException;
+import dev.ratelimit.runtime.entry.Causes;
 import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.concurrent.CancellationException;
 
 /** Answers refusals that reach the router, as from a reactive route, which would otherwise be logged as errors. */
 @Singleton
@@ -12,7 +14,12 @@ public class ProblemRoutes {
 
     void register(@Observes Router router) {
         router.route().last().failureHandler(routing -> {
-            Throwable failure = routing.failure();
+            Throwable failure = routing.failure() == null ? null : Causes.unwrap(routing.failure());
+            if (failure instanceof CancellationException
+                    && (routing.response().closed() || routing.response().ended())) {
+                // The call was given up, and there is nobody to tell.
+                return;
+            }
             if (routing.response().headWritten()) {
                 routing.next();
             } else if (failure instanceof RateLimitExceededException refused) {

@@ -6,18 +6,32 @@ import io.vertx.core.http.impl.HttpServerRequestInternal;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.CompletableFuture;
 
 /** Finds out when an HTTP request is over: its response has ended, its client has left, or the server has broken it off. */
-final class RequestEnd {
+public final class RequestEnd {
     private RequestEnd() {}
 
     /** Any thread may call it. The action may run more than once, and at once if the request is over already. */
-    static void watch(RoutingContext routing, Runnable action) {
+    public static void watch(RoutingContext routing, Runnable action) {
         contextOf(routing).execute(action, same -> {
             if (!addHandlers(routing, action)) {
                 action.run();
             }
         });
+    }
+
+    /** Cancels the future if the socket closes first. It leaves alone the response's handlers, of which there can be only one. */
+    public static void cancelOnClose(RoutingContext routing, CompletableFuture<?> waiting) {
+        ChannelFuture closed =
+                ((ConnectionBase) routing.request().connection()).channel().closeFuture();
+        ChannelFutureListener onClose = done -> waiting.cancel(false);
+        closed.addListener(onClose);
+        waiting.whenComplete((done, failure) -> closed.removeListener(onClose));
+    }
+
+    public static boolean isClosed(RoutingContext routing) {
+        return !((ConnectionBase) routing.request().connection()).channel().isActive();
     }
 
     static ContextInternal contextOf(RoutingContext routing) {

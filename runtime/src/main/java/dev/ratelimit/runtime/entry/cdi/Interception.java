@@ -22,6 +22,7 @@ public class Interception {
         this.contexts = contexts;
     }
 
+    @Nullable
     Object intercept(InvocationContext invocation) throws Exception {
         Object target = invocation.getTarget();
         Method method = invocation.getMethod();
@@ -30,7 +31,9 @@ public class Interception {
         if (limited == null || isCallToSelf(limited, target)) {
             return invocation.proceed();
         }
-        return new Invocation(invocation, limited, contexts.current(), engine.admission()).run();
+        CallContext context = contexts.current();
+        return new Invocation(invocation, limited, context, context.isEndpoint(limited, method), engine.admission())
+                .run();
     }
 
     /** An annotation on a class charges a call once, however many of the bean's own methods that call uses. */

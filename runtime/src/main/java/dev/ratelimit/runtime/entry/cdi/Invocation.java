@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.EntryCall;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.entry.RequestCharges;
 import dev.ratelimit.runtime.entry.RunningMethod;
@@ -16,15 +17,26 @@ import io.vertx.core.Context;
 import jakarta.interceptor.InvocationContext;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a limited method, with an adapter for each kind of return type. */
-record Invocation(InvocationContext invocation, LimitedMethod method, CallContext context, Admission admission) {
+/**
+ * One call of a limited method, with an adapter for each kind of return type.
+ *
+ * @param endpoint whether the method serves the context's request, and is not just called during it
+ */
+record Invocation(
+        InvocationContext invocation,
+        LimitedMethod method,
+        CallContext context,
+        boolean endpoint,
+        Admission admission) {
+    @Nullable
     Object run() throws Exception {
         RequestCharges charges = charges();
-        if (charges != null && charges.hasPaidFor(method)) {
+        if (charges != null && method.spec().endpoint() && charges.hasPaidFor(method)) {
             return invocation.proceed();
         }
         Class<?> type = invocation.getMethod().getReturnType();
@@ -74,11 +86,16 @@ record Invocation(InvocationContext invocation, LimitedMethod method, CallContex
     }
 
     private Uni<LimitResult.Admitted> admittedUntil(CompletableFuture<?> over) {
-        return admission.uni(
-                requests(), context, method.spec().endpoint(), admitted -> over.thenRun(() -> end(admitted)));
+        return admission.uni(requests(), context, endpoint, admitted -> over.thenRun(() -> end(admitted)));
     }
 
-    private Object plain() throws Exception {
+    private @Nullable Object plain() throws Exception {
+        if (endpoint && context instanceof EntryCall call && call.isDispatching()) {
+            List<LimitRequest> unpaid = call.charges().unpaid(requests());
+            if (Admission.wouldBlockEventLoop(unpaid) && !call.admit(admission, requests())) {
+                return call.suspend();
+            }
+        }
         LimitResult.Admitted admitted = await();
         try {
             Object result = proceed(admitted);
@@ -100,21 +117,29 @@ record Invocation(InvocationContext invocation, LimitedMethod method, CallContex
                     + " was called on an event loop, where it cannot wait for another node or a queue."
                     + " Return Uni, Multi or CompletionStage from it, or call it from a worker (@Blocking)");
         }
-        LimitResult.Admitted admitted =
-                admission.await(requests, context, method.spec().endpoint());
+        LimitResult.Admitted admitted = admission.await(requests, context, endpoint);
         return charges == null ? admitted : Objects.requireNonNullElse(charges.paid(), admitted);
     }
 
     /** Null unless this call is an endpoint serving a request. */
     private @Nullable RequestCharges charges() {
-        return method.spec().endpoint() ? context.charges() : null;
+        return endpoint ? context.charges() : null;
     }
 
     private List<LimitRequest> requests() {
-        return method.requests(invocation.getParameters(), annotation -> true);
+        List<LimitRequest> requests = method.requests(invocation.getParameters(), annotation -> true);
+        int calls = context.calls(invocation.getMethod(), invocation.getParameters());
+        if (calls > 1) {
+            requests.replaceAll(request -> request.withCost(Math.min(request.cost(), Long.MAX_VALUE / calls) * calls));
+        }
+        return requests;
     }
 
     private Object proceed(LimitResult.Admitted admitted) throws Exception {
+        if (endpoint && context.isAbandoned()) {
+            admitted.release();
+            throw new CancellationException();
+        }
         LimitResult.Admitted own = new LimitResult.Admitted(admitted.permits(), method.settledPolicies());
         RequestCharges charges = charges();
         if (charges != null) {

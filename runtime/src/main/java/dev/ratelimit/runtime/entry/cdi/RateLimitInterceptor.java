@@ -6,6 +6,7 @@ import jakarta.inject.Inject;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;
 import jakarta.interceptor.InvocationContext;
+import org.jspecify.annotations.Nullable;
 
 /** Limits annotated methods. It runs inside security (150) and outside transactions (200) and fault tolerance. */
 @RateLimited
@@ -21,6 +22,7 @@ public class RateLimitInterceptor {
     }
 
     @AroundInvoke
+    @Nullable
     Object intercept(InvocationContext context) throws Exception {
         return interception.intercept(context);
     }

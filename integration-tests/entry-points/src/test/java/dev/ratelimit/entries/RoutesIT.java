@@ -1,0 +1,104 @@
+package dev.ratelimit.entries;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(TwoNodes.class)
+class RoutesIT {
+    private static final String REFUSED = "429";
+
+    @ParameterizedTest
+    @CsvSource({
+        "void, event-loop",
+        "plain, event-loop",
+        "blocking, worker",
+        "uni, event-loop",
+        "stage, event-loop",
+        "multi, event-loop",
+        "inner, event-loop"
+    })
+    void eachCallerHasItsOwnBucket(String route, String thread) throws Exception {
+        assertThat(Checks.eachCallerGetsTwoCalls((node, who) -> call(node, who, route), thread, REFUSED))
+                .allSatisfy(refusal -> assertThat(refusal.retryAfterSeconds()).isBetween(1000L, 1800L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"void", "uni", "multi"})
+    void theRefusalAndTheQuotaFieldsAreThoseOfRest(String route) throws Exception {
+        Who who = Who.user();
+        HttpResponse<String> admitted = Http.get(0, who, "/routes/" + route);
+        Checks.unlessRefused(() -> call(0, who, route), REFUSED);
+        HttpResponse<String> ofRoute = Http.get(0, who, "/routes/" + route);
+        HttpResponse<String> ofRest = Http.get(0, who, "/control/rest");
+
+        assertThat(admitted.headers().firstValue("RateLimit").orElseThrow()).contains("two", "r=1");
+        assertThat(ofRoute.statusCode()).isEqualTo(429);
+        assertThat(ofRoute.body()).isEqualTo(ofRest.body());
+        assertThat(ofRoute.headers().firstValue("RateLimit").orElseThrow()).contains("r=0");
+        for (String header : List.of("Content-Type", "RateLimit-Policy")) {
+            assertThat(ofRoute.headers().allValues(header))
+                    .isNotEmpty()
+                    .isEqualTo(ofRest.headers().allValues(header));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hold", "hold-void"})
+    void aSlotIsHeldUntilTheClientLeaves(String route) throws Exception {
+        Checks.aSlotIsHeldUntilTheClientLeaves(
+                (node, who) -> {
+                    HttpResponse<InputStream> response = Http.CLIENT.send(
+                            Http.request(node, who, "/routes/" + route).build(),
+                            HttpResponse.BodyHandlers.ofInputStream());
+                    String first = new BufferedReader(new InputStreamReader(response.body(), StandardCharsets.UTF_8))
+                            .readLine();
+                    return new Checks.Held(Http.answer(response, first), response.body());
+                },
+                REFUSED);
+    }
+
+    @Test
+    void theKeyAndTheCostMayBeArguments() throws Exception {
+        String route = "metered?account=" + Who.name() + "&cost=";
+        assertThat(call(0, Who.user(), route + 6).text()).isEqualTo(Here.EVENT_LOOP);
+        assertThat(call(1, Who.user(), route + 5).text()).isEqualTo(REFUSED);
+        assertThat(call(1, Who.user(), route + 4).text()).isEqualTo(Here.EVENT_LOOP);
+        assertThat(call(0, Who.user(), route + 0).text()).isEqualTo("400");
+    }
+
+    @Test
+    void aFailureIsJudgedByTheStatus() throws Exception {
+        Who who = Who.anonymous();
+        Checks.onlyFailuresCount(password -> call(0, who, "guess?password=" + password), "", "401", REFUSED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"queued", "queued-uni"})
+    void aWaiterLeavesWithItsClient(String route) throws Exception {
+        Who who = Who.user();
+        assertThat(call(0, who, route).text()).isEqualTo(Here.EVENT_LOOP);
+        Checks.aWaiterLeavesWithItsClient(1, () -> Http.open(1, who, "GET /routes/" + route, ""));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "blocking", "uni"})
+    void aWrongPasswordIsAnsweredOnce(String route) throws Exception {
+        assertThat(call(0, Who.withPassword("wrong"), route).text()).isEqualTo("401");
+    }
+
+    private static Answer call(int node, Who who, String route) throws Exception {
+        HttpResponse<String> response = Http.get(node, who, "/routes/" + route);
+        return Http.answer(response, response.body());
+    }
+}
