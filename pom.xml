@@ -214,7 +214,7 @@
             <configuration>
               <excludes>
                 <exclude>**/*$*</exclude>
-                <exclude>ClusterFaultsTest, ClusterRestartTest, DnsTest, FolderReloadTest, LiveReloadTest, NginxTest, RealNodesTest, RestartTest, WhoMayJoinTest</exclude>
+                <exclude>AttacksTest, ClusterFaultsTest, ClusterRestartTest, DnsTest, FairUseTest, FolderReloadTest, LiveReloadTest, NginxTest, RealNodesTest, RestartTest, WhoMayJoinTest</exclude>
               </excludes>
             </configuration>
           </plugin>

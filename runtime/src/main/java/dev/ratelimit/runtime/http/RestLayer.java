@@ -3,8 +3,11 @@ package dev.ratelimit.runtime.http;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.User;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What only the REST implementation knows, above all the user that an application's own filter has set. */
@@ -19,6 +22,16 @@ public interface RestLayer {
 
         @Nullable
         String path(String name);
+
+        /** Both implementations take the last of a name, each with its own parser. */
+        static @Nullable String lastCookie(RoutingContext routing, String name, Function<String, List<Cookie>> parser) {
+            return routing.request().headers().getAll("Cookie").stream()
+                    .flatMap(header -> parser.apply(header).stream())
+                    .filter(cookie -> name.equals(cookie.getName()))
+                    .reduce((earlier, later) -> later)
+                    .map(Cookie::getValue)
+                    .orElse(null);
+        }
     }
 
     /** @param inScope whether the request scope is active. Without it, there are no path parameters */

@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.entry.classic;
 import dev.ratelimit.runtime.http.RestLayer;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.core.UriInfo;
 import java.util.List;
@@ -46,12 +45,7 @@ public class ClassicLayer implements RestLayer {
 
         @Override
         public @Nullable String cookie(String name) {
-            return routing.request().headers().getAll("Cookie").stream()
-                    .flatMap(header -> CookieParser.parseCookies(header).stream())
-                    .filter(cookie -> name.equals(cookie.getName()))
-                    .reduce((earlier, later) -> later)
-                    .map(Cookie::getValue)
-                    .orElse(null);
+            return Parameters.lastCookie(routing, name, CookieParser::parseCookies);
         }
 
         @Override

@@ -7,7 +7,6 @@ import dev.ratelimit.runtime.http.RestLayer;
 import io.quarkus.resteasy.reactive.server.runtime.ResteasyReactiveRecorder;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
-import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
 import java.util.function.BooleanSupplier;
 import org.jboss.resteasy.reactive.common.util.CookieParser;
@@ -35,12 +34,7 @@ public class QuarkusRestLayer implements RestLayer {
 
         @Override
         public @Nullable String cookie(String name) {
-            return routing.request().headers().getAll("Cookie").stream()
-                    .flatMap(header -> CookieParser.parseCookies(header).stream())
-                    .filter(cookie -> name.equals(cookie.getName()))
-                    .reduce((earlier, later) -> later)
-                    .map(Cookie::getValue)
-                    .orElse(null);
+            return Parameters.lastCookie(routing, name, CookieParser::parseCookies);
         }
 
         @Override
