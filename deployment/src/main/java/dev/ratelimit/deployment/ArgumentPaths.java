@@ -80,6 +80,7 @@ final class ArgumentPaths {
                 Type type = unwrap(parameter.type());
                 if (type.kind() == Type.Kind.PARAMETERIZED_TYPE
                         || type.name().equals(DotName.STRING_NAME)
+                        || type.name().toString().startsWith("jakarta.ws.rs.")
                         || !readsAsText(type)) {
                     continue;
                 }

@@ -4,6 +4,7 @@ import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
 import io.quarkus.test.QuarkusUnitTest;
 import io.restassured.response.Response;
@@ -33,6 +34,8 @@ class ParameterKeysTest {
             .by-cookie.key=cookie:k
             .by-path.per-key=1/h
             .by-path.key=path:k
+            .everywhere.paths=/keys/inner/*
+            .everywhere.per-key=99/h
             .strict.per-key=9/h
             .strict.key=query:a"b
             .strict.on-missing-key=reject
@@ -44,6 +47,23 @@ class ParameterKeysTest {
 
     @Path("/keys")
     public static class Resource {
+        @Inject
+        RateLimiter limiter;
+
+        @GET
+        @Path("inner/{k}")
+        public String inner(@PathParam("k") String key) {
+            limiter.policy("by-path").acquireAndAwait();
+            return key;
+        }
+
+        @GET
+        @Path("whole-cookie")
+        @RateLimited("by-cookie")
+        public String wholeCookie(@CookieParam("k") jakarta.ws.rs.core.Cookie cookie) {
+            return cookie.getValue();
+        }
+
         @GET
         @Path("query")
         @RateLimited("by-query")
@@ -113,7 +133,9 @@ class ParameterKeysTest {
                 "cookie | K=a; k=b | cookie",
                 "text/%61 | '' | text/%s",
                 "number/007 | '' | number/%s",
-                "number/+7 | '' | text/%s"
+                "number/+7 | '' | text/%s",
+                "inner/a | '' | text/%s",
+                "whole-cookie | k=a | cookie"
             })
     void theKeyIsTheValueThatTheMethodSees(String path, String cookies, String plain) {
         limits.resetAll();

@@ -52,7 +52,7 @@ class MetricsTest extends Shop {
 
     @Test
     void fairUseCountsRefusalsByTier() {
-        Runnable calls = () -> IntStream.range(0, 9).forEach(i -> given().get("/fair"));
+        Runnable calls = () -> IntStream.range(0, 10).forEach(i -> given().get("/fair"));
 
         assertThat(growth(calls, "ratelimit_fair_refusals_total", "policy=fair", "tier=heavy"))
                 .isOne();

@@ -65,23 +65,20 @@ abstract class AdminContract {
     /** Not administration, but it needs the same joining node.  */
     @Test
     void aStartingNodeKnowsTheRegularsOfFairUse() throws IOException {
-        Engine teacher = nodes.all().get(0);
-        await().atMost(Duration.ofMinutes(1)).until(() -> {
-            nodes.at(0).policy("fair").key("regular").acquireAndAwait();
-            nodes.advance(Duration.ofSeconds(3));
-            return teacher.limiter().fair().tell().length > 40;
-        });
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> nodes.all().stream()
-                        .allMatch(node -> node.limiter().fair().tell().length > 40));
+        await().atMost(Duration.ofMinutes(1)).until(() -> { nodes.advance(Duration.ofSeconds(3)); return knowsARegular(0, "regular"); });
+await().atMost(Duration.ofMinutes(1)).until(() -> knowsARegular(1, UUID.randomUUID().toString()));
 
-        Engine newcomer = addNode(SETTINGS);
+Engine newcomer = addNode(SETTINGS);
 
-        await().atMost(Duration.ofSeconds(30))
-                .until(() -> newcomer.limiter().fair().tell().length
-                        == teacher.limiter().fair().tell().length);
-        nodes.stop(newcomer);
-    }
+await().atMost(Duration.ofSeconds(30)).until(() -> knowsARegular(3, UUID.randomUUID().toString()));
+nodes.stop(newcomer);
+}
+
+/** Only a node that has calls tells what it knows. */
+private boolean knowsARegular(int node, String key) {
+nodes.at(node).policy("fair").key(key).acquireAndAwait();
+return nodes.all().get(node).limiter().fair().tell().length > 40;
+}
 
     void awaitWhole() {
         await().atMost(Duration.ofMinutes(1))

@@ -166,6 +166,15 @@ public final class Limits {
         return rates.length == 0 ? 0 : (double) rates[0].count() * 1e9 / (double) rates[0].periodNanos();
     }
 
+    /** How much of the smallest rate or quota this cost is, in percent and rounded up. A single token is rounded down. */
+    public int percentTakenBy(long cost) {
+        long smallest = Limit.FOREVER;
+        for (Limit limit : limits) {
+            smallest = limit.countsCalls() ? smallest : Math.min(smallest, limit.burst() + limit.queue());
+        }
+        return (int) Math.min(100, cost == 1 ? 100 / smallest : Wide.divideUp(cost, 100, 0, smallest));
+    }
+
     public boolean hasQuota() {
         return !quotas.isEmpty();
     }

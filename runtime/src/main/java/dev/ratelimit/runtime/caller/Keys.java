@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.caller;
 
 import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.Credentials;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.Policy;
@@ -50,9 +51,10 @@ final class Keys {
             if (hints.values() != null && source.kind() == KeySource.Kind.IP) {
                 address = Address.parse(hints.values().get(i));
             } else if (hints.values() != null) {
-                values[i] = clean(hints.values().get(i), source, policy);
+                values[i] = KeyText.clean(hints.values().get(i), source, policy.normalizeKey());
             } else if (hints.address() == null) {
-                values[i] = clean(lookUp(source, hints, origin, user, fromBeans), source, policy);
+                values[i] =
+                        KeyText.clean(lookUp(source, hints, origin, user, fromBeans), source, policy.normalizeKey());
             }
             needsAddress |= values[i] == null;
             boolean mayBeAddress = source.kind() == KeySource.Kind.IP
@@ -152,11 +154,5 @@ final class Keys {
     private static @Nullable String parameter(KeySource source, CallerHints hints, Origin origin) {
         String sent = origin.parameter(source);
         return sent == null || sent.isBlank() ? null : hints.converted().getOrDefault(source, sent);
-    }
-
-    private static @Nullable String clean(@Nullable String value, KeySource source, Policy policy) {
-        return KeyText.clean(
-                value != null && Credentials.areIn(source) ? Credentials.usualSpelling(value) : value,
-                policy.normalizeKey());
     }
 }

@@ -10,13 +10,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and checks a policy's plans and overrides. */
 final class PlansReader {
 
     private PlansReader() {}
 
-    static Plans read(Section policy, boolean normalizeKey, int ipv6Prefix) {
+    static Plans read(Section policy, Function<String, @Nullable String> clean, int ipv6Prefix) {
         Section plans = policy.section("plans");
         Property planFrom = policy.property("plan-from");
         Map<String, Limits> byName = new HashMap<>();
@@ -36,7 +37,7 @@ final class PlansReader {
                         + plan.name() + ", or remove the role.");
             }
         }
-        return Plans.of(from, byName, Overrides.of(overrides(policy), normalizeKey, ipv6Prefix));
+        return Plans.of(from, byName, Overrides.of(overrides(policy), clean, ipv6Prefix));
     }
 
     private static Map<String, Limits> overrides(Section policy) {

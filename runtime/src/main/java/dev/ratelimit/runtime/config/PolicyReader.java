@@ -4,6 +4,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
@@ -19,8 +20,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and checks one policy. */
 final class PolicyReader {
@@ -86,16 +89,19 @@ final class PolicyReader {
         boolean countFailures =
                 policy.property("count").value(text -> Values.choice(Count.class, text)) == Count.FAILURES;
         boolean normalizeKey = policy.property("normalize-key").value(Values::bool);
+        List<KeySource> key = key(paths);
+        Function<String, @Nullable String> clean = text ->
+                key.isEmpty() ? KeyText.clean(text, normalizeKey) : KeyText.clean(text, key.get(0), normalizeKey);
         return new Policy(
                 name,
                 KeyDigest.global(name),
                 perKey.limit().orElse(null),
                 global.limit().orElse(null),
-                key(paths),
+                key,
                 normalizeKey,
                 policy.property("on-missing-key").value(text -> Values.choice(OnMissingKey.class, text))
                         == OnMissingKey.REJECT,
-                PlansReader.read(policy, normalizeKey, ipv6Prefix),
+                PlansReader.read(policy, clean, ipv6Prefix),
                 exempt(),
                 paths.list(PolicyReader::path),
                 methods(paths),

@@ -48,7 +48,10 @@ final class SharePolicies {
                 ? describe(policy.globalLimits())
                 : "no, the policy has " + (policy.fair() ? "fair use" : "a reserve");
         return "%s local shares. For per-key: %s. For global: %s"
-                .formatted(mayApply(policy) ? "uses" : "uses no", describe(policy.perKeyLimits()), global);
+                .formatted(
+                        mayApply(policy) ? "uses" : "uses no",
+                        policy.sharesPerKey() ? describe(policy.perKeyLimits()) : "no, the policy has a lockout",
+                        global);
     }
 
     private static String describe(Limits limits) {
@@ -60,6 +63,9 @@ final class SharePolicies {
 
     /** A bean may answer with any limits. */
     private static boolean mayApply(Policy policy) {
+        if (!policy.sharesPerKey()) {
+            return policy.sharesGlobal() && ShareTerms.obstacle(policy.globalLimits()) == null;
+        }
         Plans plans = policy.plans();
         return plans.from().stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
                 || Stream.of(

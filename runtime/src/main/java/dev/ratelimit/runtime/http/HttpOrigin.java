@@ -13,6 +13,7 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -59,13 +60,14 @@ abstract class HttpOrigin implements Origin {
     }
 
     private @Nullable String read(KeySource source) {
-        RestLayer.Parameters ofRest =
-                restParameters != null ? restParameters : contexts.parametersIfServedByRest(routing);
+        RestLayer.Parameters served = contexts.parametersIfServedByRest(routing);
+        RestLayer.Parameters ofRest = served != null ? served : restParameters;
         if (ofRest != null) {
             return switch (source.kind()) {
                 case QUERY -> ofRest.query(source.name());
                 case COOKIE -> ofRest.cookie(source.name());
-                default -> ofRest.path(source.name());
+                default ->
+                    Optional.ofNullable(ofRest.path(source.name())).orElseGet(() -> routing.pathParam(source.name()));
             };
         }
         Cookie cookie =

@@ -161,7 +161,12 @@ public final class Limiter {
         if (policy.fair() && limits.firstRate() > 0) {
             FairUse.Call call =
                     fair.of(policy.globalKey()).sort(caller, permit.request().cost(), limits.firstRate(), nowNanos);
-            return new Charge(this, permit, policy.globalKey(), limits, call.reservedPercent(), call);
+            // A tier goes by the level that the call finds, so a large cost is not refused in a half-empty bucket.
+            int reserved = Math.max(
+                    0,
+                    call.reservedPercent()
+                            - limits.percentTakenBy(permit.request().cost()));
+            return new Charge(this, permit, policy.globalKey(), limits, reserved, call);
         }
         boolean mayUseReserve =
                 policy.reservePercent() == 0 || knownCallers(policy).isKnown(caller, policy.knownAfter(), nowNanos);

@@ -11,6 +11,11 @@ public final class KeyText {
 
     private KeyText() {}
 
+    /** As {@link #clean(String, boolean)}, for a value from that source. */
+    public static @Nullable String clean(@Nullable String value, KeySource source, boolean normalize) {
+        return clean(value != null && Credentials.areIn(source) ? Credentials.usualSpelling(value) : value, normalize);
+    }
+
     /** Null if there is nothing to the value. */
     public static @Nullable String clean(@Nullable String value, boolean normalize) {
         if (value != null && normalize) {

@@ -107,7 +107,7 @@ public record Policy(
     }
 
     public BucketRef bucket(BucketKey bucketKey, Limits limits, Clock clock) {
-        boolean shared = bucketKey.isGlobal() ? sharesGlobal() : localShares;
+        boolean shared = bucketKey.isGlobal() ? sharesGlobal() : sharesPerKey();
         return new BucketRef(bucketKey, onCalendar(shared ? limits.withShares() : limits, clock), onStoreFailure);
     }
 
@@ -118,6 +118,11 @@ public record Policy(
 
     public boolean hasLockout() {
         return !lockout.isZero();
+    }
+
+    /** Whether nodes may hold local shares of callers' buckets. A share would not know of a lockout that was loaded from a folder. */
+    public boolean sharesPerKey() {
+        return localShares && !hasLockout();
     }
 
     /** Whether nodes may hold local shares of the global bucket. A share cannot tell callers apart. */

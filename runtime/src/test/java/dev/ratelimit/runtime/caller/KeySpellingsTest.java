@@ -59,6 +59,25 @@ class KeySpellingsTest {
     }
 
     @Test
+    void anOverrideMatchesInAnySpelling() {
+        Rules rules = Rules.of(
+                "api",
+                "1/h",
+                "unlimited",
+                "key=header:Authorization",
+                "overrides.bad.keys=X-KEY abc",
+                "overrides.bad.limit=blocked");
+
+        assertThat(Rules.CALLERS
+                        .resolve(
+                                rules.policy(), rules.request(0, 1).hints().withKey("api", "x-key abc"), Origin.NOWHERE)
+                        .join()
+                        .limits()
+                        .isBlocked())
+                .isTrue();
+    }
+
+    @Test
     void severalCredentialsAreNoKey() {
         assertThat(sending("Bearer junk", "Basic YW5uOnB3ZA==").missing()).isNotNull();
     }

@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Overrides;
@@ -74,7 +75,10 @@ class SettingsTest {
                             new PlanSource(PlanSource.Kind.ROLE, "Pro-Plus"),
                             new PlanSource(PlanSource.Kind.BEAN, "billing")),
                     Map.of("pro-plus", LimitSyntax.parse("100/s, 1000/m")),
-                    Overrides.of(Map.of("Acme", Limits.UNLIMITED, "Globex", Limits.UNLIMITED), true, 64)),
+                    Overrides.of(
+                            Map.of("Acme", Limits.UNLIMITED, "Globex", Limits.UNLIMITED),
+                            key -> KeyText.clean(key, true),
+                            64)),
             new Exempt(List.of(AddressRange.parse("10.0.0.0/8")), Set.of("Admin")),
             List.of("/api/*", "/users/*/orders"),
             Set.of("GET", "POST"),
@@ -168,7 +172,7 @@ class SettingsTest {
                 List.of(),
                 false,
                 false,
-                Plans.of(List.of(), Map.of(), Overrides.of(Map.of(), false, 64)),
+                Plans.of(List.of(), Map.of(), Overrides.of(Map.of(), key -> key, 64)),
                 new Exempt(List.of(), Set.of()),
                 List.of(),
                 Set.of(),

@@ -129,10 +129,10 @@ public final class FairUse {
         return requireNonNull(refusedByTier.get(tier)).sum();
     }
 
-    /** The usual rates of the busiest regulars; null while this node does not know its regulars. */
+    /** The usual rates of the busiest regulars; null while this node does not know its regulars, or has no calls by which they would fade. */
     @Nullable
     Map<BucketKey, Double> usualRates(int most) {
-        return !knowsRegulars
+        return !knowsRegulars || !counting.get()
                 ? null
                 : callers.regulars().stream()
                         .map(caller -> Map.entry(caller.key, caller.usualRate()))

@@ -5,8 +5,10 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.OneNode;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.BucketKey;
 import java.util.HexFormat;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -129,6 +131,17 @@ class FairUseTest {
     }
 
     @Test
+    void aLargeCostIsNotRefusedWhileAFifthIsLeft() {
+        OneNode node = new OneNode();
+        Rules rules = Rules.of("test", "unlimited", "100000/m", "fair=true");
+
+        assertThat(Stream.of(55_000, 24_000, 20_000)
+                        .map(cost -> node.now(rules.request(cost, cost)) instanceof LimitResult.Admitted))
+                .containsExactly(true, true, true);
+        assertThat(node.now(rules.request(1, 500))).isInstanceOf(LimitResult.Refused.class);
+    }
+
+    @Test
     void newKeysPushNoRegularOutEvenInCalmTimes() {
         Traffic traffic = new Traffic(Traffic.FAIR, Traffic.Balancing.ONE_NODE);
         Traffic.Group occasional = traffic.group(500).sends(25, 0, 500);
@@ -171,6 +184,8 @@ class FairUseTest {
 
         policies.hear(HexFormat.of().parseHex("02ff"));
         policies.hear(HexFormat.of().parseHex(head + "41200000"));
+        assertThat(policies.tell()).as("with no calls").hasSize(1);
+        policies.of(new BucketKey(1, 3)).sort(new BucketKey(7, 8), 1, 100, 0);
 
         assertThat(HexFormat.of().formatHex(policies.tell()))
                 .as("10 a second, less 1.7%")

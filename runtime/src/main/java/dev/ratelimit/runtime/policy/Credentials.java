@@ -1,6 +1,5 @@
-package dev.ratelimit.runtime.caller;
+package dev.ratelimit.runtime.policy;
 
-import dev.ratelimit.runtime.policy.KeySource;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
@@ -10,22 +9,33 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code Authorization} headers, which a client can spell in many ways. */
-final class Credentials {
+public final class Credentials {
     /** The usual spellings that are not a capital and then small letters. Keys in these have always had their own buckets. */
-    private static final List<String> SPELLINGS = List.of("NTLM", "DPoP", "ApiKey", "OAuth", "AWS4-HMAC-SHA256");
+    private static final List<String> SPELLINGS = List.of(
+            "NTLM",
+            "DPoP",
+            "ApiKey",
+            "Api-Key",
+            "OAuth",
+            "JWT",
+            "SSWS",
+            "HOBA",
+            "SCRAM-SHA-1",
+            "SCRAM-SHA-256",
+            "AWS4-HMAC-SHA256");
 
     private static final Pattern SCHEME_AND_REST = Pattern.compile("([\\w-]+)[ \\t]+(.+)", Pattern.DOTALL);
     private static final String BASIC = "Basic ";
 
     private Credentials() {}
 
-    static boolean areIn(KeySource source) {
+    public static boolean areIn(KeySource source) {
         return source.kind() == KeySource.Kind.HEADER
                 && (source.name().equals("authorization") || source.name().equals("proxy-authorization"));
     }
 
     /** One spelling for all that mean the same: the scheme's letter case, the space after it, and for Basic the padding. */
-    static String usualSpelling(String header) {
+    public static String usualSpelling(String header) {
         Matcher parts = SCHEME_AND_REST.matcher(header.strip());
         if (!parts.matches()) {
             return header;
@@ -42,7 +52,7 @@ final class Credentials {
     }
 
     /** The name that Basic authentication is about to check: that of the first such header. */
-    static @Nullable String basicUser(List<String> headers) {
+    public static @Nullable String basicUser(List<String> headers) {
         for (String header : headers) {
             if (header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
                 byte[] decoded = decode(header.substring(BASIC.length()));
