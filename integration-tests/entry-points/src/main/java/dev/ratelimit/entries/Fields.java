@@ -30,33 +30,33 @@ public class Fields {
     @Query
     @RateLimited("two")
     public String blocking() {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Query
     @NonBlocking
     @RateLimited("two")
     public String plain() {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Query
     @RateLimited("two")
     public Uni<String> uni() {
-        return Here.uni();
+        return Uni.createFrom().item(Here.inRequestScope());
     }
 
     @Query
     @Blocking
     @RateLimited("two")
     public Uni<String> blockingUni() {
-        return Here.uni();
+        return Uni.createFrom().item(Here.inRequestScope());
     }
 
     @Query
     @RateLimited("two")
     public CompletionStage<String> stage() {
-        return CompletableFuture.completedFuture(Here.text());
+        return CompletableFuture.completedFuture(Here.inRequestScope());
     }
 
     @Query
@@ -85,14 +85,14 @@ public class Fields {
     @Query
     @RateLimited("three")
     public String onWorker() {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Query
     @NonBlocking
     @RateLimited("three")
     public String onEventLoop() {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Query
@@ -109,13 +109,13 @@ public class Fields {
         if (!password.equals(AnyUser.PASSWORD)) {
             throw new GraphQLException("Wrong");
         }
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Query
     @RateLimited("queue")
     public Uni<String> queued() {
-        return Here.uni();
+        return Uni.createFrom().item(Here.inRequestScope());
     }
 
     @Query
@@ -125,6 +125,6 @@ public class Fields {
 
     @RateLimited("three")
     public List<String> batchOnWorker(@Source List<Item> items) {
-        return Collections.nCopies(items.size(), Here.text());
+        return Collections.nCopies(items.size(), Here.inRequestScope());
     }
 }

@@ -13,9 +13,12 @@ final class Here {
 
     private Here() {}
 
-    /** It fails unless the method has its request scope and its permit. */
+    static String inRequestScope() {
+        return Arc.container().requestContext().isActive() ? text() : "without a request scope";
+    }
+
+    /** It fails unless the method has its permit. */
     static String text() {
-        Arc.container().requestContext().getState();
         Arc.container().instance(RateLimiter.class).get().currentPermit().waited();
         return Context.isOnEventLoopThread() ? EVENT_LOOP : WORKER;
     }

@@ -81,6 +81,12 @@ public class ReactiveService implements Reactive {
         return Uni.createFrom().item(here());
     }
 
+    @Override
+    @RateLimited("queue")
+    public Uni<Text> queued(Text request) {
+        return Uni.createFrom().item(here());
+    }
+
     private static Text text(String value) {
         return Text.newBuilder().setValue(value).build();
     }

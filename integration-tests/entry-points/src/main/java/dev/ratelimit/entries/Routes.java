@@ -25,32 +25,32 @@ public class Routes {
     @Route(path = "void")
     @RateLimited("two")
     void nothing(RoutingContext routing) {
-        routing.end(Here.text());
+        routing.end(Here.inRequestScope());
     }
 
     @Route
     @RateLimited("two")
     String plain() {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Route
     @Blocking
     @RateLimited("two")
     String blocking() {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Route
     @RateLimited("two")
     Uni<String> uni() {
-        return Here.uni();
+        return Uni.createFrom().item(Here.inRequestScope());
     }
 
     @Route
     @RateLimited("two")
     CompletionStage<String> stage() {
-        return CompletableFuture.completedFuture(Here.text());
+        return CompletableFuture.completedFuture(Here.inRequestScope());
     }
 
     @Route
@@ -73,13 +73,13 @@ public class Routes {
     @Route
     @RateLimited("slot")
     void holdVoid(RoutingContext routing) {
-        routing.response().setChunked(true).write(Here.text() + "\n");
+        routing.response().setChunked(true).write(Here.inRequestScope() + "\n");
     }
 
     @Route
     @RateLimited(value = "metered", keyFrom = "account", costFrom = "cost")
     String metered(@Param String account, @Param Integer cost) {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Route
@@ -93,12 +93,12 @@ public class Routes {
     @Route
     @RateLimited("queue")
     String queued() {
-        return Here.text();
+        return Here.inRequestScope();
     }
 
     @Route
     @RateLimited("queue")
     Uni<String> queuedUni() {
-        return Here.uni();
+        return Uni.createFrom().item(Here.inRequestScope());
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelimit.entries;
 
 import dev.ratelimit.RateLimited;
+import io.quarkus.security.identity.CurrentIdentityAssociation;
 import io.quarkus.websockets.next.OnBinaryMessage;
 import io.quarkus.websockets.next.OnClose;
 import io.quarkus.websockets.next.OnError;
@@ -30,11 +31,15 @@ public final class Sockets {
 
     @WebSocket(path = "/sockets/plain")
     public static class Plain {
+        /** Quarkus starts a request scope only for an endpoint that needs one, which the others do not. */
+        @Inject
+        CurrentIdentityAssociation identity;
+
         @NonBlocking
         @OnTextMessage
         @RateLimited("two")
         String message(String text) {
-            return Here.text();
+            return Here.inRequestScope();
         }
     }
 

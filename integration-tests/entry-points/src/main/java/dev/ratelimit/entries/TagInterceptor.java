@@ -24,7 +24,7 @@ public class TagInterceptor implements ServerInterceptor {
 
     static Text here() {
         return Text.newBuilder()
-                .setValue(TAG.get() == null ? "without gRPC's context" : Here.text())
+                .setValue(TAG.get() == null ? "without gRPC's context" : Here.inRequestScope())
                 .build();
     }
 }

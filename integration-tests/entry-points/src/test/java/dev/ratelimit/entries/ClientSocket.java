@@ -50,10 +50,16 @@ final class ClientSocket implements WebSocket.Listener, AutoCloseable {
     }
 
     /** Breaks the connection, with no close frame. */
+    void abort() {
+        socket.abort();
+    }
+
     @Override
     public void close() {
         if (socket != null) {
-            socket.abort();
+            socket.sendClose(WebSocket.NORMAL_CLOSURE, "")
+                    .exceptionally(closed -> socket)
+                    .join();
         }
     }
 

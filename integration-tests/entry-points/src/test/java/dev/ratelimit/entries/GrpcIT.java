@@ -130,12 +130,12 @@ class GrpcIT {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1})
-    void aWaiterLeavesWithItsClient(int node) throws Exception {
+    @CsvSource({"0, Observers/Queued", "1, Observers/Queued", "0, Reactive/Queued", "1, Reactive/Queued"})
+    void aWaiterLeavesWithItsClient(int node, String method) throws Exception {
         Who who = Who.user();
-        assertThat(call(node, who, "Observers/Queued", HELLO).text()).isEqualTo(Here.EVENT_LOOP);
+        assertThat(call(node, who, method, HELLO).text()).isEqualTo(Here.EVENT_LOOP);
         Checks.aWaiterLeavesWithItsClient(node, () -> {
-            GrpcClient.Sent sent = clients.get(node).send("Observers/Queued", GrpcClient.metadata(who), HELLO);
+            GrpcClient.Sent sent = clients.get(node).send(method, GrpcClient.metadata(who), HELLO);
             return () -> sent.call.cancel("Enough", null);
         });
     }

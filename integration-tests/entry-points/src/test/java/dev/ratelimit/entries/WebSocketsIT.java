@@ -76,7 +76,7 @@ class WebSocketsIT {
         Checks.aSlotIsHeldUntilTheClientLeaves(
                 (node, who) -> {
                     ClientSocket socket = ClientSocket.open(node, who, "/sockets/hold");
-                    return new Checks.Held(socket.send("start").next(), socket);
+                    return new Checks.Held(socket.send("start").next(), socket::abort);
                 },
                 TRY_AGAIN_LATER);
     }

@@ -16,7 +16,7 @@ public class ProblemRoutes {
         router.route().last().failureHandler(routing -> {
             Throwable failure = routing.failure() == null ? null : Causes.unwrap(routing.failure());
             if (failure instanceof CancellationException
-                    && (routing.response().closed() || routing.response().ended())) {
+                    && (RequestEnd.isClosed(routing) || routing.response().ended())) {
                 // The call was given up, and there is nobody to tell.
                 return;
             }

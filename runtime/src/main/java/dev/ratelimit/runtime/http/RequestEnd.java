@@ -30,8 +30,10 @@ public final class RequestEnd {
         waiting.whenComplete((done, failure) -> closed.removeListener(onClose));
     }
 
+    /** Whether the client has left. Vert.x marks the response only a moment after the socket has closed. */
     public static boolean isClosed(RoutingContext routing) {
-        return !((ConnectionBase) routing.request().connection()).channel().isActive();
+        return routing.response().closed()
+                || !((ConnectionBase) routing.request().connection()).channel().isActive();
     }
 
     static ContextInternal contextOf(RoutingContext routing) {

@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.entry.routes;
 import dev.ratelimit.runtime.entry.EntryCall;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.http.HttpCallContext;
+import dev.ratelimit.runtime.http.RequestEnd;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import io.quarkus.vertx.web.Route;
 import io.quarkus.vertx.web.RouteFilter;
@@ -34,7 +35,7 @@ final class RouteCall extends EntryCall {
     /** Asking for the user may have made lazy authentication answer the request. */
     @Override
     public boolean isAbandoned() {
-        return http.request().response().closed() || http.request().response().ended();
+        return RequestEnd.isClosed(http.request()) || http.request().response().ended();
     }
 
     @Override
