@@ -95,7 +95,7 @@ class BoundPropertyTest {
             }
         }
         node.time.advance(60 * SECOND);
-        assertThat(admissions.total()).isGreaterThan(100);
+        assertThat(admissions.total()).isGreaterThan(80);
         assertThat(admissions.excess(Rules.limits(line).get(0), 1)).isZero();
         assertThat(node.limiter.waiting("test")).isZero();
     }

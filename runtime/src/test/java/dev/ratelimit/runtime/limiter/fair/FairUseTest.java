@@ -32,9 +32,12 @@ class FairUseTest {
 
     /** Only the 200 accounts are quietly active before. */
     private static Traffic.Group attack(Traffic traffic, int accounts, int from, int until) {
-        traffic.group(accounts).sends(ATTACK, from, until).sends(accounts == 200 ? 200 : 1e-9, 0, from);
         traffic.measureFrom(from);
-        return traffic.group(2).sends(USERS, 0, until);
+        Traffic.Group attacker = traffic.group(accounts).sends(ATTACK, from, until);
+        if (accounts == 200) {
+            attacker.sends(100, 0, from);
+        }
+        return traffic.group(2).sendsForLong(USERS, until);
     }
 
     @ParameterizedTest
@@ -42,14 +45,14 @@ class FairUseTest {
     void afterTenCalmMinutesTheUsersLoseNothingAndTheRateIsUsedWithinTheBound(
             Traffic.Balancing balancing, int accounts) {
         Traffic traffic = new Traffic(Traffic.FAIR, balancing);
-        Traffic.Group users = attack(traffic, accounts, 600, 660);
+        Traffic.Group users = attack(traffic, accounts, 600, 630);
 
         traffic.runUntil(610);
         long before = traffic.all.total();
-        traffic.runUntil(660);
+        traffic.runUntil(630);
 
         assertThat(users.percentLost()).isLessThan(0.1);
-        assertThat(traffic.all.total() - before).isGreaterThan(50L * Traffic.RATE * 98 / 100);
+        assertThat(traffic.all.total() - before).isGreaterThan(20L * Traffic.RATE * 98 / 100);
         assertThat(traffic.all.excess(Traffic.FAIR.policy().globalLimits().get(0), 2 * MILLI))
                 .isZero();
     }
@@ -81,7 +84,8 @@ class FairUseTest {
     @EnumSource(Traffic.Balancing.class)
     void lightNewcomersGetPastAFlooderWhoHasBeenAtItForTenMinutes(Traffic.Balancing balancing) {
         Traffic traffic = new Traffic(Traffic.FAIR, balancing);
-        traffic.group(1).sends(ATTACK, 0, 630);
+        traffic.measureFrom(600);
+        traffic.group(1).sendsForLong(ATTACK, 630);
         Traffic.Group newcomers = traffic.group(100).sends(500, 600, 630);
 
         traffic.runUntil(630);

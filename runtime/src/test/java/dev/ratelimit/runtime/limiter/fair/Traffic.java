@@ -46,11 +46,21 @@ final class Traffic {
 
         /** Calls arrive at random, so they come in bunches. */
         Group sends(double perSecond, double fromSeconds, double untilSeconds) {
+            return sends(perSecond, fromSeconds, untilSeconds, 1);
+        }
+
+        /** From the start. To save time, ten calls go as one of ten tokens until half a minute before they are measured. */
+        Group sendsForLong(double perSecond, double untilSeconds) {
+            double singlyFrom = Math.max(0, (double) measuredFromNanos / SECOND - 30);
+            return sends(perSecond / 10, 0, singlyFrom, 10).sends(perSecond, singlyFrom, untilSeconds);
+        }
+
+        private Group sends(double perSecond, double fromSeconds, double untilSeconds, int cost) {
             double at = fromSeconds + random.nextExponential() / perSecond;
             if (at < untilSeconds) {
                 time.at((long) (at * SECOND), () -> {
-                    call();
-                    sends(perSecond, at, untilSeconds);
+                    call(cost);
+                    sends(perSecond, at, untilSeconds, cost);
                 });
             }
             return this;
@@ -60,19 +70,21 @@ final class Traffic {
             return 100.0 * (double) refused / (double) (admitted + refused);
         }
 
-        private void call() {
+        private void call(int cost) {
             long account = firstAccount + (accounts == ROTATING ? sent : random.nextInt(accounts));
             sent++;
             boolean counted = time.nanos() >= measuredFromNanos;
             int node = (int) ((balancing == Balancing.STICKY ? account + shift : turn++) % nodes.size());
-            nodes.get(node).acquire(rules.call(account), CallContext.NONE).thenAccept(result -> {
-                boolean passed = result instanceof LimitResult.Admitted;
-                admitted += counted && passed ? 1 : 0;
-                refused += counted && !passed ? 1 : 0;
-                if (counted && passed) {
-                    all.add(time.nanos(), 1);
-                }
-            });
+            nodes.get(node)
+                    .acquire(List.of(rules.request(account, cost)), CallContext.NONE)
+                    .thenAccept(result -> {
+                        boolean passed = result instanceof LimitResult.Admitted;
+                        admitted += counted && passed ? 1 : 0;
+                        refused += counted && !passed ? 1 : 0;
+                        if (counted && passed) {
+                            all.add(time.nanos(), 1);
+                        }
+                    });
         }
     }
 
