@@ -57,6 +57,16 @@ final class Checks {
         return refusals;
     }
 
+    /** For a method with the policy {@code two}. Asking for the user sends the 401, whatever the limit then says. */
+    static void aWrongPasswordIsAnsweredOnce(Client client, String refusal) throws Exception {
+        Who address = Who.anonymous();
+        assertThat(client.call(0, address.withPassword("wrong")).text()).isEqualTo("401");
+        soon().until(
+                        () -> client.call(0, address),
+                        answer -> answer.text().equals(refusal) && answer.retryAfterSeconds() > 1);
+        assertThat(client.call(0, address.withPassword("wrong")).text()).isEqualTo("401");
+    }
+
     /** For a method with the policy {@code slot}. */
     static void aSlotIsHeldUntilTheClientLeaves(Holder client, String refusal) throws Exception {
         Who who = Who.user();

@@ -114,18 +114,28 @@ class GraphQlIT {
                         JsonObject.of("query", "{queued}").encode()));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "blocking", "uni"})
+    void aWrongPasswordIsAnsweredOnce(String field) throws Exception {
+        Checks.aWrongPasswordIsAnsweredOnce((node, who) -> field(node, who, field), REFUSED);
+    }
+
     private static Answer field(int node, Who who, String field) throws Exception {
-        return answer(query(node, who, "{" + field + "}"));
+        HttpResponse<String> response = post(node, who, "{" + field + "}");
+        return response.statusCode() == 200 ? answer(new JsonObject(response.body())) : Http.answer(response, "");
     }
 
     private static JsonObject query(int node, Who who, String query) throws Exception {
+        return new JsonObject(post(node, who, query).body());
+    }
+
+    private static HttpResponse<String> post(int node, Who who, String query) throws Exception {
         HttpRequest request = Http.request(node, who, "/graphql")
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(
                         JsonObject.of("query", query).encode()))
                 .build();
-        return new JsonObject(
-                Http.CLIENT.send(request, HttpResponse.BodyHandlers.ofString()).body());
+        return Http.CLIENT.send(request, HttpResponse.BodyHandlers.ofString());
     }
 
     private static Checks.Held overWebSocket(int node, Who who, String operation) throws InterruptedException {

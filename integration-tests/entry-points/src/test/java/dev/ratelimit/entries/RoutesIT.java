@@ -94,7 +94,7 @@ class RoutesIT {
     @ParameterizedTest
     @ValueSource(strings = {"plain", "blocking", "uni"})
     void aWrongPasswordIsAnsweredOnce(String route) throws Exception {
-        assertThat(call(0, Who.withPassword("wrong"), route).text()).isEqualTo("401");
+        Checks.aWrongPasswordIsAnsweredOnce((node, who) -> call(node, who, route), REFUSED);
     }
 
     private static Answer call(int node, Who who, String route) throws Exception {

@@ -53,7 +53,13 @@ class WebSocketsIT {
 
     @Test
     void aWrongPasswordIsAnsweredOnce() throws Exception {
-        assertThat(greeting(0, Who.withPassword("wrong"), "open").text()).isEqualTo("401");
+        Checks.aWrongPasswordIsAnsweredOnce((node, who) -> greeting(node, who, "open"), "429");
+    }
+
+    @Test
+    void aWrongPasswordThatNothingCheckedAtTheUpgradeIsNoUser() throws Exception {
+        assertThat(message(0, Who.anonymous().withPassword("wrong"), "uni").text())
+                .isEqualTo(Here.EVENT_LOOP);
     }
 
     @Test

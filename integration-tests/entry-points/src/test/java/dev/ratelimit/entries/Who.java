@@ -2,6 +2,7 @@ package dev.ratelimit.entries;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -11,12 +12,15 @@ record Who(Map<String, String> headers) {
 
     /** All users have the same address. */
     static Who user() {
-        return withPassword(AnyUser.PASSWORD);
+        return new Who(Map.of()).withPassword(AnyUser.PASSWORD);
     }
 
-    static Who withPassword(String password) {
+    /** The same address, with the login of a new user. */
+    Who withPassword(String password) {
         byte[] login = (name() + ":" + password).getBytes(StandardCharsets.UTF_8);
-        return new Who(Map.of("Authorization", "Basic " + Base64.getEncoder().encodeToString(login)));
+        Map<String, String> more = new HashMap<>(headers);
+        more.put("Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
+        return new Who(more);
     }
 
     /** The nodes trust the tests as their proxy. */
