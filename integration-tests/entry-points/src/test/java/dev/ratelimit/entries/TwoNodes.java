@@ -49,7 +49,9 @@ final class TwoNodes implements BeforeAllCallback, AfterEachCallback {
             news.append(log.substring(LOG_READ.put(node, log.length())));
         }
         // Nodes that start together form two clusters, and Infinispan warns when it has merged them.
-        assertThat(news.toString().replaceAll(".*ISPN000517.*", "")).as("the nodes' logs").doesNotContain(" WARN ", " ERROR ", "\tat ");
+        assertThat(news.toString().replaceAll(".*ISPN000517.*", ""))
+                .as("the nodes' logs")
+                .doesNotContain(" WARN ", " ERROR ", "\tat ");
     }
 
     private static Cluster start() {
