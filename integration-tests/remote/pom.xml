@@ -82,6 +82,13 @@
         <extensions>true</extensions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for other nodes, so two JVMs share the classes. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- These tests mostly wait for outages to be noticed, so two JVMs share the classes. -->

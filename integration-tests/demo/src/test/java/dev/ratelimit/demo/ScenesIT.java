@@ -87,7 +87,10 @@ class ScenesIT {
         Calls calls = result.total().calls();
 
         assertThat(result.withinBounds()).as("within the bounds").isTrue();
-        assertThat(calls.of("A").refused() + calls.of("B").refused()).as("of 300; a plain bucket refuses a third").isLessThan(15); assertThat(calls.admitted()).isGreaterThan(600);
+        assertThat(calls.of("A").refused() + calls.of("B").refused())
+                .as("of 300; a plain bucket refuses a third")
+                .isLessThan(15);
+        assertThat(calls.admitted()).isGreaterThan(600);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.ratelimit.entries;
 
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimited;
 import io.quarkus.security.identity.CurrentIdentityAssociation;
 import io.quarkus.websockets.next.OnBinaryMessage;
@@ -203,6 +204,41 @@ public final class Sockets {
         @RateLimited(value = "alerts", keyFrom = "account")
         String open(@PathParam String account) {
             return Here.text();
+        }
+    }
+
+    @WebSocket(path = "/sockets/polite/{account}")
+    public static class Polite {
+        @OnOpen
+        @RateLimited(value = "once", keyFrom = "account")
+        String open(@PathParam String account) {
+            return "Welcome";
+        }
+
+        @OnError
+        String refused(RateLimitExceededException refused) {
+            return "Sorry";
+        }
+    }
+
+    @WebSocket(path = "/sockets/paced")
+    public static class Paced {
+        @OnTextMessage
+        @RateLimited("paced")
+        Uni<String> message(String text) {
+            return Uni.createFrom().item(text);
+        }
+    }
+
+    @WebSocket(path = "/sockets/slow-guess")
+    public static class SlowGuess {
+        @OnTextMessage
+        @RateLimited("guess")
+        Multi<String> guess(String text) {
+            return Multi.createFrom()
+                    .item("checking")
+                    .onCompletion()
+                    .switchTo(Multi.createFrom().nothing());
         }
     }
 }

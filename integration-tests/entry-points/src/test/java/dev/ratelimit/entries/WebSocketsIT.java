@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,6 +121,37 @@ class WebSocketsIT {
             assertThat(greeting(1, Who.anonymous(), endpoint + "/" + name).text())
                     .isEqualTo(refusal);
         }
+    }
+
+    @Test
+    void aRefusedOpenClosesEvenIfOnErrorAnswersIt() throws Exception {
+        String path = "polite/" + Who.name();
+        assertThat(greeting(0, Who.anonymous(), path).text()).isEqualTo("Welcome");
+
+        try (ClientSocket socket = ClientSocket.open(1, Who.anonymous(), "/sockets/" + path)) {
+            assertThat(answers(socket, 2)).containsExactly("Sorry", TRY_AGAIN_LATER);
+        }
+    }
+
+    @Test
+    void aClientThatOutrunsAQueueGetsEveryAnswerInOrder() throws Exception {
+        List<String> sent = IntStream.range(0, 300).mapToObj(String::valueOf).toList();
+
+        try (ClientSocket socket = ClientSocket.open(0, Who.user(), "/sockets/paced")) {
+            for (String text : sent) {
+                socket.send(text);
+            }
+            assertThat(answers(socket, sent.size())).isEqualTo(sent);
+        }
+    }
+
+    @Test
+    void aGuessWhoseClientLeavesStaysCharged() throws Exception {
+        Who who = Who.user();
+
+        assertThat(List.of(message(0, who, "slow-guess"), message(1, who, "slow-guess"), message(0, who, "slow-guess")))
+                .map(Answer::text)
+                .containsExactly("checking", "checking", TRY_AGAIN_LATER);
     }
 
     @Test

@@ -21,11 +21,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** What administration must do on every shared store. Each test starts with three nodes and no change in force. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class AdminContract {
     static final Map<String, String> SETTINGS = Map.of(
             "admin.role",
@@ -62,23 +66,27 @@ abstract class AdminContract {
         nodes.close();
     }
 
-    /** Not administration, but it needs the same joining node.  */
+    /** Not administration, but it needs the same joining node. It comes last, because it moves the nodes' time ahead of a server's. */
     @Test
+    @Order(Integer.MAX_VALUE)
     void aStartingNodeKnowsTheRegularsOfFairUse() throws IOException {
-        await().atMost(Duration.ofMinutes(1)).until(() -> { nodes.advance(Duration.ofSeconds(3)); return knowsARegular(0, "regular"); });
-await().atMost(Duration.ofMinutes(1)).until(() -> knowsARegular(1, UUID.randomUUID().toString()));
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            nodes.advance(Duration.ofSeconds(3));
+            return knowsARegular(0, "regular");
+        });
 
-Engine newcomer = addNode(SETTINGS);
+        Engine newcomer = addNode(SETTINGS);
 
-await().atMost(Duration.ofSeconds(30)).until(() -> knowsARegular(3, UUID.randomUUID().toString()));
-nodes.stop(newcomer);
-}
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> knowsARegular(3, UUID.randomUUID().toString()));
+        nodes.stop(newcomer);
+    }
 
-/** Only a node that has calls tells what it knows. */
-private boolean knowsARegular(int node, String key) {
-nodes.at(node).policy("fair").key(key).acquireAndAwait();
-return nodes.all().get(node).limiter().fair().tell().length > 40;
-}
+    /** Only a node that has calls tells what it knows. */
+    private boolean knowsARegular(int node, String key) {
+        nodes.at(node).policy("fair").key(key).acquireAndAwait();
+        return nodes.all().get(node).limiter().fair().tell().length > 40;
+    }
 
     void awaitWhole() {
         await().atMost(Duration.ofMinutes(1))

@@ -21,12 +21,14 @@ import java.util.logging.Logger;
 public class RefusalLogs {
     private static final Logger LOG = Logger.getLogger(RefusalLogs.class.getName());
 
+    private static final String GRAPHQL = "io.smallrye.graphql";
+
     /** The scheduler, messaging, the event bus, and GraphQL for a subscription. */
     private static final List<String> LOGGERS = List.of(
             "io.quarkus.scheduler.common.runtime.StatusEmitterInvoker",
             "io.smallrye.reactive.messaging.provider",
             "io.quarkus.vertx.core.runtime.VertxCoreRecorder",
-            "io.smallrye.graphql");
+            GRAPHQL);
 
     /** Messaging says with this that a channel has stopped, which is an error whatever its cause. */
     private static final String CHANNEL_STOPPED = "SRMSG00201";
@@ -38,7 +40,7 @@ public class RefusalLogs {
         for (String name : LOGGERS) {
             Logger logger = Logger.getLogger(name);
             Filter earlier = logger.getFilter();
-            logger.setFilter(entry -> keeps(entry) && (earlier == null || earlier.isLoggable(entry)));
+            logger.setFilter(entry -> keeps(name, entry) && (earlier == null || earlier.isLoggable(entry)));
             undo.add(() -> logger.setFilter(earlier));
         }
     }
@@ -49,9 +51,12 @@ public class RefusalLogs {
         undo.forEach(Runnable::run);
     }
 
-    private static boolean keeps(LogRecord entry) {
+    private static boolean keeps(String logger, LogRecord entry) {
         Throwable refusal = Causes.find(entry.getThrown(), RateLimitExceededException.class);
-        Throwable routine = refusal != null ? refusal : Causes.find(entry.getThrown(), InvalidCallException.class);
+        // Only in GraphQL is a bad cost or key the client's mistake. Elsewhere it is the application's.
+        Throwable routine = refusal != null || !GRAPHQL.equals(logger)
+                ? refusal
+                : Causes.find(entry.getThrown(), InvalidCallException.class);
         if (routine == null || String.valueOf(entry.getMessage()).startsWith(CHANNEL_STOPPED)) {
             return true;
         }

@@ -26,26 +26,32 @@ final class CallbackCall extends EntryCall {
 
     private final String annotation;
     private final WebSocketBase socket;
+    private final Backlog backlog;
 
     /** Set if this is the {@code @OnOpen} call, which shares the charges of that request. They end with the socket. */
     private final @Nullable HttpCallContext opens;
 
     private final AtomicBoolean paused = new AtomicBoolean();
     private volatile boolean awaitsSubscriber;
+    private volatile boolean turnedAway;
 
-    private CallbackCall(String annotation, Origin origin, @Nullable HttpCallContext opens, WebSocketBase socket) {
+    private CallbackCall(
+            String annotation, Origin origin, @Nullable HttpCallContext opens, WebSocketBase socket, Backlog backlog) {
         super(origin, opens == null ? new RequestCharges() : opens.charges());
         this.annotation = annotation;
         this.opens = opens;
         this.socket = socket;
+        this.backlog = backlog;
     }
 
-    static CallbackCall of(String annotation, @Nullable HttpCallContext upgrade, WebSocketBase socket) {
+    static CallbackCall of(
+            String annotation, @Nullable HttpCallContext upgrade, WebSocketBase socket, Backlog backlog) {
         return new CallbackCall(
                 annotation,
                 upgrade == null ? Origin.NOWHERE : upgrade,
                 annotation.equals("OnOpen") ? upgrade : null,
-                socket);
+                socket,
+                backlog);
     }
 
     @Override
@@ -78,15 +84,34 @@ final class CallbackCall extends EntryCall {
     /** The call has to wait. Quarkus drops the messages of a {@code Multi} that has no subscriber, so none is read meanwhile. */
     @Override
     public void cancelOnDisconnect(CompletableFuture<?> waiting) {
+        backlog.callWaits();
         if (awaitsSubscriber && paused.compareAndSet(false, true)) {
             socket.pause();
         }
     }
 
-    /** It may run twice, which changes nothing. */
-    void end() {
+    @Override
+    public void abandon() {
+        turnedAway = true;
+        super.abandon();
+    }
+
+    /** Whether this is the {@code @OnOpen} call, and its method will not run. */
+    boolean failedToOpen() {
+        return turnedAway && opens != null;
+    }
+
+    /**
+     * It may run twice, which changes nothing.
+     *
+     * @param cutShort whether the connection has closed while the method's {@code Multi} was running, which counts as a failure
+     */
+    void end(boolean cutShort) {
         resumeReading();
         if (opens == null) {
+            if (cutShort) {
+                charges().markFailed();
+            }
             charges().completed();
             return;
         }

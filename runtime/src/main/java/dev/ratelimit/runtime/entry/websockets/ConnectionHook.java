@@ -30,6 +30,7 @@ public final class ConnectionHook {
 
     private final Connection connection;
     private final WebSocketBase socket;
+    private final Backlog backlog;
 
     /** Null on a client's connection. */
     private final @Nullable HttpCallContext upgrade;
@@ -38,10 +39,12 @@ public final class ConnectionHook {
     private final Set<CallbackCall> streams = ConcurrentHashMap.newKeySet();
 
     private volatile boolean closed;
+    private volatile boolean failedToOpen;
 
     private ConnectionHook(Connection connection, WebSocketBase socket) {
         this.connection = connection;
         this.socket = socket;
+        this.backlog = new Backlog(socket);
         this.upgrade = connection.userData().remove(UPGRADE_REQUEST);
     }
 
@@ -58,22 +61,29 @@ public final class ConnectionHook {
     public Function<Object, Uni<Void>> callback(Function<Object, Uni<Void>> action, String annotation) {
         if (annotation.equals("OnClose")) {
             closed = true;
-            streams.forEach(CallbackCall::end);
+            streams.forEach(call -> call.end(true));
         }
+        backlog.arrived();
         return message -> {
-            CallbackCall call = CallbackCall.of(annotation, upgrade, socket);
+            if (failedToOpen && annotation.endsWith("Message")) {
+                backlog.ended();
+                return Uni.createFrom().voidItem();
+            }
+            CallbackCall call = CallbackCall.of(annotation, upgrade, socket, backlog);
             Object argument = call.argument(message);
             return Uni.createFrom()
                     .completionStage(call.dispatch(() -> action.apply(argument)))
                     .chain(Function.identity())
                     .onTermination()
                     .invoke(() -> {
+                        backlog.ended();
                         if (!streams.contains(call)) {
-                            call.end();
+                            call.end(false);
                         }
                     })
                     .onFailure(ConnectionHook::isOurs)
-                    .recoverWithUni(this::close);
+                    .recoverWithUni(failure -> close(failure))
+                    .call(() -> closeIfNotOpened(call));
         };
     }
 
@@ -86,12 +96,24 @@ public final class ConnectionHook {
         }
         streams.add(call);
         if (closed) {
-            call.end();
+            call.end(true);
         }
-        return closing.onTermination().invoke(() -> {
-            streams.remove(call);
-            call.end();
-        });
+        return closing.onCompletion()
+                .call(() -> closeIfNotOpened(call))
+                .onTermination()
+                .invoke(() -> {
+                    streams.remove(call);
+                    call.end(closed);
+                });
+    }
+
+    /** An {@code @OnError} method may have answered the refusal of {@code @OnOpen}. The connection must not go on without it. */
+    private Uni<Void> closeIfNotOpened(CallbackCall call) {
+        if (!call.failedToOpen()) {
+            return Uni.createFrom().voidItem();
+        }
+        failedToOpen = true;
+        return close(new CloseReason(WebSocketCloseStatus.TRY_AGAIN_LATER.code()));
     }
 
     private static boolean isOurs(Throwable failure) {
@@ -102,6 +124,10 @@ public final class ConnectionHook {
         CloseReason reason = failure instanceof RateLimitExceededException refused
                 ? reason(WebSocketCloseStatus.TRY_AGAIN_LATER, Problem.of(refused.refusal()))
                 : reason(WebSocketCloseStatus.POLICY_VIOLATION, Problem.of((InvalidCallException) failure));
+        return close(reason);
+    }
+
+    private Uni<Void> close(CloseReason reason) {
         return connection.isClosed()
                 ? Uni.createFrom().voidItem()
                 : connection.close(reason).onFailure().recoverWithNull();
