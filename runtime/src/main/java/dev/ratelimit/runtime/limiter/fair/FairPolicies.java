@@ -42,7 +42,7 @@ public final class FairPolicies {
         byPolicy.clear();
     }
 
-    /** The message that docs/format.md describes. */
+    /** The message that docs/format.md describes; empty if there is nothing to tell. */
     public byte[] tell() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         out.write(VERSION);
@@ -55,13 +55,13 @@ public final class FairPolicies {
                 out.writeBytes(part.array());
             }
         });
-        return out.toByteArray();
+        return out.size() == 1 ? new byte[0] : out.toByteArray();
     }
 
     /** Ignores a version that it does not know. */
     public void hear(byte[] message) {
         ByteBuffer in = ByteBuffer.wrap(message);
-        if (in.get() != VERSION) {
+        if (!in.hasRemaining() || in.get() != VERSION) {
             return;
         }
         while (in.hasRemaining()) {

@@ -9,7 +9,7 @@ import org.infinispan.client.hotrod.MetadataValue;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** An exchange through one entry on the server. A node reads it, merges it, and writes what it then knows. What a race overwrites returns with the next round. */
+/** An exchange through one entry on the server. A node reads it, merges it, and writes what it then knows, if anything. What a race overwrites returns with the next round. */
 record ServerExchange(RemoteStore store, Party party) implements Exchange {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
     private static final byte[] KEY = "regulars".getBytes(StandardCharsets.US_ASCII);
@@ -23,7 +23,9 @@ record ServerExchange(RemoteStore store, Party party) implements Exchange {
                 party.receiver().accept(known.getValue());
             }
             byte[] own = party.knowledge().get();
-            await(store.withCaches(caches -> caches.global().cache().putAsync(KEY, own, 1, TimeUnit.HOURS)));
+            if (own.length > 0) {
+                await(store.withCaches(caches -> caches.global().cache().putAsync(KEY, own, 1, TimeUnit.HOURS)));
+            }
         } catch (CompletionException e) {
             LOG.debug("The regular callers wait for the server", e);
         }

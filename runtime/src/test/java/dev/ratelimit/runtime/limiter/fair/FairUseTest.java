@@ -188,7 +188,7 @@ class FairUseTest {
 
         policies.hear(HexFormat.of().parseHex("02ff"));
         policies.hear(HexFormat.of().parseHex(head + "41200000"));
-        assertThat(policies.tell()).as("with no calls").hasSize(1);
+        assertThat(policies.tell()).as("with no calls").isEmpty();
         policies.of(new BucketKey(1, 3)).sort(new BucketKey(7, 8), 1, 100, 0);
 
         assertThat(HexFormat.of().formatHex(policies.tell()))
