@@ -58,11 +58,6 @@ final class PolicyReader {
         FAILURES
     }
 
-    private enum OnMissingKey {
-        ADDRESS,
-        REJECT
-    }
-
     private final String name;
     private final Section policy;
 
@@ -89,7 +84,7 @@ final class PolicyReader {
         boolean countFailures =
                 policy.property("count").value(text -> Values.choice(Count.class, text)) == Count.FAILURES;
         boolean normalizeKey = policy.property("normalize-key").value(Values::bool);
-        List<KeySource> key = key(paths);
+        List<KeySource> key = KeyReader.sources(policy, paths);
         Function<String, @Nullable String> clean = text ->
                 key.isEmpty() ? KeyText.clean(text, normalizeKey) : KeyText.clean(text, key.get(0), normalizeKey);
         return new Policy(
@@ -99,8 +94,7 @@ final class PolicyReader {
                 global.limit().orElse(null),
                 key,
                 normalizeKey,
-                policy.property("on-missing-key").value(text -> Values.choice(OnMissingKey.class, text))
-                        == OnMissingKey.REJECT,
+                KeyReader.rejectsMissing(policy),
                 PlansReader.read(policy, clean, ipv6Prefix),
                 exempt(),
                 paths.list(PolicyReader::path),
@@ -127,20 +121,6 @@ final class PolicyReader {
                     "per-key",
                     PolicyNames.RULE + (PolicyNames.isValid(cure) ? " Rename it to " + cure + "." : " Rename it."));
         }
-    }
-
-    private List<KeySource> key(Property paths) {
-        Property key = policy.property("key").notEmpty("Write a source such as user-or-ip, or remove the property.");
-        List<KeySource> sources = key.list(PolicyReader::keySource);
-        if (paths.isSet()
-                && sources.stream()
-                        .anyMatch(source ->
-                                source.kind() == KeySource.Kind.ARGUMENT || source.kind() == KeySource.Kind.PATH)) {
-            key.reject(
-                    "A policy with paths runs before there are arguments or path parameters. Choose another key, or remove "
-                            + paths.name() + " and annotate the method.");
-        }
-        return sources;
     }
 
     private Exempt exempt() {
@@ -269,31 +249,5 @@ final class PolicyReader {
             headers.reject("x-ratelimit and x-ratelimit-epoch use the same headers. Keep one.");
         }
         return styles;
-    }
-
-    private static KeySource keySource(String text) {
-        Tagged tagged = Tagged.of(text);
-        KeySource.Kind kind = Values.constant(KeySource.Kind.class, tagged.tag())
-                .orElseThrow(
-                        () -> new IllegalArgumentException(
-                                text.matches("[0-9].*/.*")
-                                        ? "This is a limit, but the property says who the caller is. Did you mean per-key?"
-                                        : "This is not a key source. Write user-or-ip, user, ip, basic-user, header:<name>,"
-                                                + " query:<name>, cookie:<name>, path:<name>, claim:<name>, argument or bean:<identifier>."));
-        return switch (kind) {
-            case HEADER ->
-                new KeySource(kind, Values.headerName(tagged.requireName()).toLowerCase(Locale.ROOT));
-            case PATH -> new KeySource(kind, tagged.requireName().replaceAll("^\\{|}$", ""));
-            case QUERY, COOKIE, CLAIM, BEAN -> new KeySource(kind, tagged.requireName());
-            case USER_OR_IP, USER, IP, BASIC_USER, ARGUMENT -> {
-                if (!tagged.name().isEmpty()) {
-                    throw new IllegalArgumentException("This source takes no name. Write just " + tagged.tag()
-                            + (kind == KeySource.Kind.ARGUMENT
-                                    ? ", and name the parameter in the annotation's keyFrom."
-                                    : "."));
-                }
-                yield new KeySource(kind, "");
-            }
-        };
     }
 }

@@ -2,7 +2,6 @@ package dev.ratelimit.runtime.engine;
 
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.policy.Policy;
-import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -34,11 +33,9 @@ final class LongLimits {
     }
 
     private static boolean hasLongLimit(Policy policy) {
-        return Stream.of(
-                        List.of(policy.perKeyLimits(), policy.globalLimits()),
-                        policy.plans().byName().values(),
-                        policy.plans().overrides().written().values())
-                .flatMap(Collection::stream)
+        return Stream.concat(
+                        Stream.of(policy.perKeyLimits(), policy.globalLimits()),
+                        policy.plans().written())
                 .flatMap(limits -> limits.asList().stream())
                 .anyMatch(limit -> Math.max(limit.periodNanos(), limit.windowNanos(0)) >= DAY_NANOS);
     }

@@ -6,8 +6,6 @@ import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.policy.PlanSource;
 import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
-import java.util.Collection;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,18 +61,11 @@ final class SharePolicies {
 
     /** A bean may answer with any limits. */
     private static boolean mayApply(Policy policy) {
-        if (!policy.sharesPerKey()) {
-            return policy.sharesGlobal() && ShareTerms.obstacle(policy.globalLimits()) == null;
-        }
         Plans plans = policy.plans();
-        return plans.from().stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
-                || Stream.of(
-                                List.of(
-                                        policy.perKeyLimits(),
-                                        policy.sharesGlobal() ? policy.globalLimits() : Limits.UNLIMITED),
-                                plans.byName().values(),
-                                plans.overrides().written().values())
-                        .flatMap(Collection::stream)
+        boolean perKey = plans.from().stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
+                || Stream.concat(Stream.of(policy.perKeyLimits()), plans.written())
                         .anyMatch(limits -> ShareTerms.obstacle(limits) == null);
+        return (policy.sharesPerKey() && perKey)
+                || (policy.sharesGlobal() && ShareTerms.obstacle(policy.globalLimits()) == null);
     }
 }

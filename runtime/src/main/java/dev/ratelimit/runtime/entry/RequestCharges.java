@@ -50,7 +50,7 @@ public final class RequestCharges {
                 hasSlot |= permit.isFor(request.policy().name());
             }
             if (owed > 0) {
-                unpaid.add(hasSlot ? request.remainder(owed) : request.withCost(owed));
+                unpaid.add(hasSlot ? request.remainder(owed) : request);
             }
         }
         return unpaid;

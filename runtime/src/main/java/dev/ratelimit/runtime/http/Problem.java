@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.http;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.InvalidCallException;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -8,6 +9,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.RoutingContext;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An RFC 9457 problem. Only its detail may hold text that JSON needs to escape.
@@ -33,6 +35,14 @@ public record Problem(int status, String detail, String policy, long retryAfterS
 
     public static Problem of(InvalidCallException invalid) {
         return new Problem(400, invalid.getMessage() + ".", invalid.policy(), 0);
+    }
+
+    /** Null unless the failure is a refusal or an invalid call. */
+    public static @Nullable Problem ofFailure(@Nullable Throwable failure) {
+        if (failure instanceof RateLimitExceededException refused) {
+            return of(refused.refusal());
+        }
+        return failure instanceof InvalidCallException invalid ? of(invalid) : null;
     }
 
     public byte[] json() {

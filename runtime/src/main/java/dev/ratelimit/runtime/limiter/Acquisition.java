@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.Decision;
-import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
@@ -293,20 +292,16 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         }
     }
 
-    /** A refusal under a part of the limits, as in an outage, locks the caller out only if the whole bucket is empty too. */
     private void lockOutAndReport(LimitResult.Refused refusal) {
-        Decision own = refusal.own();
-        if (own == null || !refusal.startsLockout(limiter.clock)) {
+        if (!refusal.startsLockout(limiter.clock)) {
             report(refusal);
             return;
         }
-        Charge charge = requireNonNull(permits.stream()
+        PolicyPermit refusing = permits.stream()
                 .filter(permit -> permit.isFor(refusal.policy()))
                 .findFirst()
-                .orElseThrow()
-                .perKey);
-        charge.lock(!own.limits().equals(charge.bucket.limits()), InProgress.NONE)
-                .thenAccept(locked -> report(locked == null ? refusal : refusal.after(locked, limiter.clock.nanos())));
+                .orElseThrow();
+        requireNonNull(refusing.perKey).lockAfter(refusal).thenAccept(this::report);
     }
 
     private void report(LimitResult.Refused refusal) {

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.limiter;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.Refusal;
@@ -102,6 +103,15 @@ final class Charge {
 
     CompletableFuture<?> end(InProgress ended) {
         return ended.isNone() ? completedFuture(null) : limiter.store.end(bucket, ended);
+    }
+
+    /**
+     * Locks the caller out, and answers with the refusal as it then stands. A refusal under a part of the limits, as in an outage, locks
+     * only if the whole bucket is empty too.
+     */
+    CompletableFuture<LimitResult.Refused> lockAfter(LimitResult.Refused refusal) {
+        return lock(!requireNonNull(refusal.own()).limits().equals(bucket.limits()), InProgress.NONE)
+                .thenApply(locked -> locked == null ? refusal : refusal.after(locked, limiter.clock.nanos()));
     }
 
     /** Tries to lock the caller out, and answers as {@link BucketStore#lock} does. */

@@ -16,8 +16,16 @@ public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides
     public static Plans of(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides) {
         // A bean may answer with any limits.
         boolean mayWait = from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
-                || Stream.concat(byName.values().stream(), overrides.written().values().stream())
-                        .anyMatch(Limits::mayWait);
+                || written(byName, overrides).anyMatch(Limits::mayWait);
         return new Plans(List.copyOf(from), Map.copyOf(byName), overrides, mayWait);
+    }
+
+    /** The limits of every plan and override. */
+    public Stream<Limits> written() {
+        return written(byName, overrides);
+    }
+
+    private static Stream<Limits> written(Map<String, Limits> byName, Overrides overrides) {
+        return Stream.concat(byName.values().stream(), overrides.written().values().stream());
     }
 }

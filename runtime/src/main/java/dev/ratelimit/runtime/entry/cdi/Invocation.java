@@ -49,7 +49,7 @@ record Invocation(
                 charges != null && charges.unpaid(requests()).isEmpty() ? charges.paid() : null;
         if (paid == null && charges != null && type == Multi.class && !Context.isOnEventLoopThread()) {
             // A stream's status goes out before it is subscribed to, so its refusal cannot wait until then.
-            paid = await();
+            paid = await(requests());
         }
         if (paid != null) {
             return proceedAndWatch(paid);
@@ -90,13 +90,14 @@ record Invocation(
     }
 
     private @Nullable Object plain() throws Exception {
+        List<LimitRequest> requests = requests();
         if (endpoint && context instanceof EntryCall call && call.isDispatching()) {
-            List<LimitRequest> unpaid = call.charges().unpaid(requests());
-            if (Admission.wouldBlockEventLoop(unpaid) && !call.admit(admission, requests())) {
+            List<LimitRequest> unpaid = call.charges().unpaid(requests);
+            if (Admission.wouldBlockEventLoop(unpaid) && !call.admit(admission, requests)) {
                 return call.suspend();
             }
         }
-        LimitResult.Admitted admitted = await();
+        LimitResult.Admitted admitted = await(requests);
         try {
             Object result = proceed(admitted);
             succeeded(admitted);
@@ -106,9 +107,8 @@ record Invocation(
         }
     }
 
-    private LimitResult.Admitted await() {
+    private LimitResult.Admitted await(List<LimitRequest> requests) {
         RequestCharges charges = charges();
-        List<LimitRequest> requests = requests();
         if (charges != null && charges.unpaid(requests).isEmpty()) {
             return requireNonNull(charges.paid());
         }

@@ -1,7 +1,8 @@
 package dev.ratelimit.runtime.entry.websockets;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.entry.EntryCall;
 import dev.ratelimit.runtime.http.HttpCallContext;
 import dev.ratelimit.runtime.http.Problem;
@@ -117,14 +118,14 @@ public final class ConnectionHook {
     }
 
     private static boolean isOurs(Throwable failure) {
-        return failure instanceof RateLimitExceededException || failure instanceof InvalidCallException;
+        return Problem.ofFailure(failure) != null;
     }
 
     private Uni<Void> close(Throwable failure) {
-        CloseReason reason = failure instanceof RateLimitExceededException refused
-                ? reason(WebSocketCloseStatus.TRY_AGAIN_LATER, Problem.of(refused.refusal()))
-                : reason(WebSocketCloseStatus.POLICY_VIOLATION, Problem.of((InvalidCallException) failure));
-        return close(reason);
+        WebSocketCloseStatus status = failure instanceof RateLimitExceededException
+                ? WebSocketCloseStatus.TRY_AGAIN_LATER
+                : WebSocketCloseStatus.POLICY_VIOLATION;
+        return close(reason(status, requireNonNull(Problem.ofFailure(failure))));
     }
 
     private Uni<Void> close(CloseReason reason) {

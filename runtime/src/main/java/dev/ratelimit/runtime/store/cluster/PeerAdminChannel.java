@@ -62,9 +62,7 @@ final class PeerAdminChannel implements AdminChannel {
     @Override
     public void poll() {
         Peers.View view = peers.view();
-        List<?> others = view.members().stream()
-                .filter(member -> !member.equals(peers.self()) && !peers.isOfEarlierRelease(member))
-                .toList();
+        List<?> others = peers.readersIn(view);
         if (view.id() != polledView) {
             polledView = view.id();
             others.forEach(member -> send(member, QUESTION, NO_REPORT, NO_CHANGES, NO_CHANGES));

@@ -51,9 +51,7 @@ final class PeerExchange implements Exchange {
 
     /** False if there is nobody who would read it. */
     private boolean sendToOthers(byte[] message) {
-        List<?> others = peers.view().members().stream()
-                .filter(member -> !member.equals(peers.self()) && !peers.isOfEarlierRelease(member))
-                .toList();
+        List<?> others = peers.readersIn(peers.view());
         others.forEach(member -> peers.send(member, message));
         return !others.isEmpty();
     }

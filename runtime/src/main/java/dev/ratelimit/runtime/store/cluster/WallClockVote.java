@@ -47,9 +47,7 @@ final class WallClockVote {
 
     void announce() {
         byte[] message = encode(count());
-        peers.view().members().stream()
-                .filter(member -> !member.equals(peers.self()))
-                .forEach(member -> peers.send(member, message));
+        peers.readersIn(peers.view()).forEach(member -> peers.send(member, message));
     }
 
     /** A new member is answered at once, so that it has the votes before its first call. */

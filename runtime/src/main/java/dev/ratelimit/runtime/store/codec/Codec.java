@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * The stored and wire format, which docs/format.md describes. A reader ignores bytes after those that it knows, so a
@@ -68,11 +69,19 @@ public final class Codec {
         return WriteCodec.write(in, version(in));
     }
 
-    /** Each key, then its write's length and bytes. */
     public static byte[] encode(Map<BucketKey, Write> writes) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream(64 * writes.size());
-        writes.forEach((key, write) -> {
-            byte[] bytes = encode(write);
+        return encodeBatch(writes, Codec::encode);
+    }
+
+    public static Map<BucketKey, Write> decodeWrites(byte[] bytes) {
+        return decodeBatch(bytes, Codec::decodeWrite);
+    }
+
+    /** Each key, then its value's length and bytes. */
+    public static <T> byte[] encodeBatch(Map<BucketKey, T> values, Function<T, byte[]> encoder) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream(64 * values.size());
+        values.forEach((key, value) -> {
+            byte[] bytes = encoder.apply(value);
             out.writeBytes(ByteBuffer.allocate(BucketKey.BYTES + Integer.BYTES)
                     .put(key.toBytes())
                     .putInt(bytes.length)
@@ -82,16 +91,16 @@ public final class Codec {
         return out.toByteArray();
     }
 
-    public static Map<BucketKey, Write> decodeWrites(byte[] bytes) {
-        Map<BucketKey, Write> writes = new LinkedHashMap<>();
+    public static <T> Map<BucketKey, T> decodeBatch(byte[] bytes, Function<byte[], T> decoder) {
+        Map<BucketKey, T> values = new LinkedHashMap<>();
         ByteBuffer in = ByteBuffer.wrap(bytes);
         while (in.hasRemaining()) {
             BucketKey key = new BucketKey(in.getLong(), in.getLong());
-            byte[] write = new byte[in.getInt()];
-            in.get(write);
-            writes.put(key, decodeWrite(write));
+            byte[] value = new byte[in.getInt()];
+            in.get(value);
+            values.put(key, decoder.apply(value));
         }
-        return writes;
+        return values;
     }
 
     /** The nodes that share a server, by their ids. */

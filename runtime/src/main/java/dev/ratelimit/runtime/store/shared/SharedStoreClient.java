@@ -112,7 +112,7 @@ public final class SharedStoreClient implements BucketStore {
                 settle(whole, landed, -tokens, clock.nanos());
             }
         });
-        Decision decision = fallBack(whole, take, clock.nanos());
+        Decision decision = fallback.decide(whole, take, clock.nanos());
         if (!take.holds().isNone()) {
             reports.missed(whole, InProgress.NONE);
         }

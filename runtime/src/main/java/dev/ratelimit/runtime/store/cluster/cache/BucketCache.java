@@ -11,7 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.infinispan.AdvancedCache;
 import org.infinispan.Cache;
@@ -20,6 +22,7 @@ import org.infinispan.commands.CommandsFactory;
 import org.infinispan.distribution.DistributionManager;
 import org.infinispan.distribution.LocalizedCacheTopology;
 import org.infinispan.factories.ComponentRegistry;
+import org.infinispan.functional.EntryView.ReadWriteEntryView;
 import org.infinispan.functional.Param;
 import org.infinispan.functional.impl.Params;
 import org.infinispan.remoting.transport.Address;
@@ -67,24 +70,23 @@ public final class BucketCache {
                                 owner, topology.getDistribution(write.key).primary()));
     }
 
-    /** Builds the command of {@code evalMany}, because that method blocks. */
+    /** Builds the command of {@code evalMany}, because that method blocks. It never throws. */
+    private <R> CompletableFuture<List<R>> invoke(
+            Set<BucketKey> keys, Function<ReadWriteEntryView<BucketKey, StoredState>, R> function) {
+        try {
+            var command = commands.buildReadWriteManyCommand(
+                    keys, function, NO_STATISTICS, cache.getKeyDataConversion(), cache.getValueDataConversion());
+            return invocations.invokeAsync(command, keys.size());
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
     private CompletableFuture<Long> send(List<PendingWrite> writes) {
         long sentNanos = System.nanoTime();
         Map<BucketKey, Write> byKey = new LinkedHashMap<>();
         writes.forEach(pending -> byKey.put(pending.key, pending.write));
-        CompletableFuture<List<WriteBatch.Met>> answers;
-        try {
-            var command = commands.buildReadWriteManyCommand(
-                    byKey.keySet(),
-                    new WriteBatch(byKey),
-                    NO_STATISTICS,
-                    cache.getKeyDataConversion(),
-                    cache.getValueDataConversion());
-            answers = invocations.invokeAsync(command, byKey.size());
-        } catch (RuntimeException e) {
-            answers = CompletableFuture.failedFuture(e);
-        }
-        return answers.handle((met, failure) -> {
+        return invoke(byKey.keySet(), new WriteBatch(byKey)).handle((met, failure) -> {
             long tookNanos = System.nanoTime() - sentNanos;
             if (failure == null) {
                 answer(writes, met);
@@ -111,17 +113,7 @@ public final class BucketCache {
     /** Merges saved buckets, which must be of one segment, into their owners' copies. It never throws. */
     public CompletableFuture<?> restore(List<SavedBucket> buckets) {
         RestoreBatch batch = RestoreBatch.of(buckets);
-        try {
-            var command = commands.buildReadWriteManyCommand(
-                    batch.states().keySet(),
-                    batch,
-                    NO_STATISTICS,
-                    cache.getKeyDataConversion(),
-                    cache.getValueDataConversion());
-            return invocations.invokeAsync(command, batch.states().size());
-        } catch (RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
-        }
+        return invoke(batch.states().keySet(), batch);
     }
 
     /** The keys of one segment always have the same owners. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.codec.Codec;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,23 +27,11 @@ record RestoreBatch(Map<BucketKey, StoredState> states)
     }
 
     static RestoreBatch of(byte[] bytes) {
-        Map<BucketKey, StoredState> states = new LinkedHashMap<>();
-        for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
-            BucketKey key = new BucketKey(in.getLong(), in.getLong());
-            byte[] state = new byte[in.getInt()];
-            in.get(state);
-            states.put(key, new StoredState(state));
-        }
-        return new RestoreBatch(states);
+        return new RestoreBatch(Codec.decodeBatch(bytes, StoredState::new));
     }
 
     byte[] toBytes() {
-        ByteBuffer out = ByteBuffer.allocate(states.values().stream()
-                .mapToInt(state -> BucketKey.BYTES + Integer.BYTES + state.bytes().length)
-                .sum());
-        states.forEach((key, state) ->
-                out.put(key.toBytes()).putInt(state.bytes().length).put(state.bytes()));
-        return out.array();
+        return Codec.encodeBatch(states, StoredState::bytes);
     }
 
     @Override
