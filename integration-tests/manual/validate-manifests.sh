@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Validates the manifests of docs/kubernetes.md with a Kubernetes API server of its own, on loopback.
+# Validates the manifests of docs/operations/kubernetes.md with a Kubernetes API server of its own, on loopback.
 # It uses three ports, from FIRST_PORT on, and never reads your kubeconfig.
 set -euo pipefail
 
-page=$(dirname "$0")/../../docs/kubernetes.md
+page=$(dirname "$0")/../../docs/operations/kubernetes.md
 api_port=${FIRST_PORT:-26443}
 etcd_url=http://127.0.0.1:$((api_port + 1))
 peer_url=http://127.0.0.1:$((api_port + 2))

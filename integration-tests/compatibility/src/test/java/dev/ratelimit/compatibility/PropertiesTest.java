@@ -24,7 +24,7 @@ class PropertiesTest {
         Files.write(Path.of("target/properties.txt"), current);
 
         assertThat(current)
-                .as("the properties; see Compatibility in docs/format.md")
+                .as("the properties; see Compatibility in docs/internals/formats.md")
                 .containsAll(Files.readAllLines(Path.of("release/properties.txt")));
     }
 

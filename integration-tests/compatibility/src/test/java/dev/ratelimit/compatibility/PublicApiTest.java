@@ -20,7 +20,7 @@ class PublicApiTest {
         Path current = ApiJar.fromClasses(runtime, directory.resolve("current.jar"));
 
         assertThat(BreakingChanges.between(release, current))
-                .as("changes that break the released API; see Compatibility in docs/format.md")
+                .as("changes that break the released API; see Compatibility in docs/internals/formats.md")
                 .isEmpty();
     }
 }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A self-signed certificate with its key, made and configured as the manual says. */
 record Identity(Path directory) {
-    private static final Path MANUAL = Path.of("../../docs/cluster.md");
+    private static final Path MANUAL = Path.of("../../docs/operations/cluster.md");
     private static final String TLS = "quarkus.tls.limiter.";
 
     static Identity create(String name) throws IOException, InterruptedException {

@@ -110,7 +110,7 @@ class MetricsTest extends Shop {
 
     @Test
     void theDashboardAsksOnlyForSeriesAndLabelsThatExistAndTheManualListsEachMeter() throws IOException {
-        JsonPath dashboard = JsonPath.from(new File("../../docs/grafana.json"));
+        JsonPath dashboard = JsonPath.from(new File("../../docs/reference/grafana.json"));
         List<String> queries = new ArrayList<>(dashboard.getList("panels.targets.flatten().expr"));
         assertThat(queries).hasSizeGreaterThan(8);
         String scraped = scrape();
@@ -128,7 +128,7 @@ class MetricsTest extends Shop {
                 assertThat(found("(?<==)\"\\w+\"", query)).allMatch(series::contains);
             });
         }
-        assertThat(Files.readString(Path.of("../../docs/operating.md")))
+        assertThat(Files.readString(Path.of("../../docs/reference/metrics.md")))
                 .contains(found("(?<=# TYPE )ratelimit_\\w+", scraped).stream()
                         .map(name ->
                                 name.replaceAll("(_seconds|_total|_max)+$", "").replace('_', '.'))

@@ -52,7 +52,7 @@ class ReleasedNamesTest extends Shop {
     private static void assertNoneIsLost(String list, Set<String> current) throws IOException {
         Files.write(Path.of("target", list), current);
         assertThat(current)
-                .as("the release's %s; see Compatibility in docs/format.md", list)
+                .as("the release's %s; see Compatibility in docs/internals/formats.md", list)
                 .containsAll(Files.readAllLines(RELEASE.resolve(list)));
     }
 }

@@ -215,8 +215,8 @@ class SecuredServerTest {
     }
 
     private void createCachesAsTheManualSays() throws IOException {
-        String perKey =
-                Files.readString(Path.of("../../docs/remote.md")).replaceFirst("(?s).*?```xml\n(.*?)```.*", "$1");
+        String perKey = Files.readString(Path.of("../../docs/operations/server.md"))
+                .replaceFirst("(?s).*?```xml\n(.*?)```.*", "$1");
         RemoteCacheManager admin = clients.to(login("admin"));
         Map.of("global", perKey.replaceAll("<memory.*", ""), "per-key", perKey)
                 .forEach((cache, xml) -> admin.administration()

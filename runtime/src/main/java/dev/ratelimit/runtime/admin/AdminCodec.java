@@ -9,7 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The bytes of changes and reports, which docs/format.md describes. */
+/** The bytes of changes and reports, which docs/internals/formats.md describes. */
 final class AdminCodec {
     private interface Writer<T> {
         void write(DataOutputStream out, T item) throws IOException;

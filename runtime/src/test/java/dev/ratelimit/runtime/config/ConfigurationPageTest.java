@@ -23,7 +23,7 @@ class ConfigurationPageTest {
     void listsExactlyTheMappingsPropertiesAndDefaults() throws IOException {
         Map<List<String>, String> documented = new HashMap<>();
         String heading = "";
-        for (String line : Files.readAllLines(Path.of("../docs/configuration.md"))) {
+        for (String line : Files.readAllLines(Path.of("../docs/reference/properties.md"))) {
             heading = line.startsWith("## ") ? line : heading;
             Matcher row = ROW.matcher(line);
             if (heading.endsWith(" properties") && row.matches()) {

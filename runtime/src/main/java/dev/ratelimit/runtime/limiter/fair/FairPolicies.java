@@ -42,7 +42,7 @@ public final class FairPolicies {
         byPolicy.clear();
     }
 
-    /** The message that docs/format.md describes; empty if there is nothing to tell. */
+    /** The message that docs/internals/formats.md describes; empty if there is nothing to tell. */
     public byte[] tell() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         out.write(VERSION);

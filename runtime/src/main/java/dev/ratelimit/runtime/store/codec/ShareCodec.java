@@ -5,7 +5,7 @@ import dev.ratelimit.runtime.store.BucketKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of a {@link ShareMessage}, which docs/format.md describes. */
+/** The bytes of a {@link ShareMessage}, which docs/internals/formats.md describes. */
 public final class ShareCodec {
     private static final int HELLO = 1;
     private static final int HELLO_REPLY = 2;

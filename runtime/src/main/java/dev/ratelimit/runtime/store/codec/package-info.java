@@ -1,4 +1,4 @@
-/** The stored and wire format, which docs/format.md describes. */
+/** The stored and wire format, which docs/internals/formats.md describes. */
 @NullMarked
 package dev.ratelimit.runtime.store.codec;
 

@@ -27,7 +27,7 @@ import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of a file of buckets, which docs/format.md describes. An instance is such a file, open for reading. */
+/** A file of buckets, open for reading, and how to write one. docs/internals/formats.md describes its bytes. */
 final class BucketFile implements Closeable {
     private static final int MAGIC = 0x51524c42;
     private static final int VERSION = 1;

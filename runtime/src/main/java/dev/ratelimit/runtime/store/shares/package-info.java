@@ -1,4 +1,4 @@
-/** Local shares: admitting a caller who is well within the limit without a message. docs/local-shares.md has the reasoning. */
+/** Local shares: admitting a caller who is well within the limit without a message. */
 @NullMarked
 package dev.ratelimit.runtime.store.shares;
 

@@ -7,7 +7,7 @@ import dev.ratelimit.runtime.store.BucketKey;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 
-/** The expected digests were computed from docs/format.md by another program. They must never change. */
+/** The expected digests were computed from docs/internals/formats.md by another program. They must never change. */
 class KeyDigestTest {
 
     private static String hex(BucketKey key) {
