@@ -50,6 +50,8 @@ class FromCodeTest {
             .trial.per-key=1/h
             .trial.mode=shadow
             .three.per-key=3/h
+            .observed.per-key=1/h
+            .observed.mode=shadow
             """);
 
     @Path("/")
@@ -95,6 +97,11 @@ class FromCodeTest {
         @RateLimited("three")
         @RateLimited("off")
         public void shadowed() {}
+
+        @GET
+        @Path("observed")
+        @RateLimited("observed")
+        public void observed() {}
     }
 
     @Singleton
@@ -228,11 +235,24 @@ class FromCodeTest {
     void aShadowPolicyOnlyReports() {
         assertThat(given().get("/shadowed").header("RateLimit-Policy")).isEqualTo("\"three\";q=3;w=3600");
         assertThat(Apps.statuses(4, "/shadowed")).containsExactly(204, 204, 429, 429);
-        await().until(() -> refusals.seen.stream().filter(Refusal::isShadow).count() == 4);
+        await().until(() -> refusals.seen.stream()
+                        .filter(refusal ->
+                                refusal.isShadow() && refusal.policy().equals("trial"))
+                        .count()
+                == 4);
         await().until(() -> refusals.seen.stream()
                         .filter(refusal -> refusal.policy().equals("three"))
                         .count()
                 == 2);
+    }
+
+    /** The observer of a shadow refusal runs while the request begins, and must not end the request's scope with its own. */
+    @Test
+    void anObserverLeavesTheRequestsScopeAlone() {
+        for (int round = 0; round < 200; round++) {
+            limits.resetAll();
+            assertThat(Apps.statuses(3, "/observed")).containsOnly(204);
+        }
     }
 
     @Test

@@ -18,7 +18,7 @@ final class ChangeEvents implements Consumer<RateLimitChange> {
     @Override
     public void accept(RateLimitChange change) {
         try {
-            event.fireAsync(change);
+            AsyncEvents.fire(event, change);
             event.fire(change);
         } catch (RuntimeException e) {
             LOG.error("An observer of rate limit changes has failed", e);

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.observe;
 
 import dev.ratelimit.Lockout;
 import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.engine.AsyncEvents;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.StartedLockout;
@@ -56,7 +57,7 @@ public class DecisionEvents implements DecisionListener {
             }
             if (observed && pending.tryAcquire()) {
                 try {
-                    event.fireAsync(payload).whenComplete((fired, failure) -> pending.release());
+                    AsyncEvents.fire(event, payload).whenComplete((fired, failure) -> pending.release());
                 } catch (RejectedExecutionException poolIsFull) {
                     pending.release();
                 }
