@@ -87,9 +87,7 @@ class HttpProcessor {
 
     @BuildStep
     void resteasyClassic(
-            Capabilities capabilities,
-            CombinedIndexBuildItem index,
-            BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
+            Capabilities capabilities, BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
         if (capabilities.isPresent(Capability.RESTEASY)) {
             Stream.of(REFUSED_MAPPER, INVALID_CALL_MAPPER, ENTRY + "classic.ClassicChecks")
                     .map(ResteasyJaxrsProviderBuildItem::new)

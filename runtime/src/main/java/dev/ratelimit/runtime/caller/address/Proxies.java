@@ -18,10 +18,6 @@ public final class Proxies {
     private final boolean rfc7239;
     private final IgnoredHeaders ignored;
 
-    public Proxies(List<AddressRange> trusted, String header) {
-        this(trusted, 0, false, header);
-    }
-
     /**
      * @param hops how many proxies are trusted whatever their addresses, instead of those in {@code trusted}
      * @param unix whether a Unix domain socket's peer is trusted even if nobody else is
@@ -33,10 +29,6 @@ public final class Proxies {
         this.header = header;
         this.rfc7239 = header.equalsIgnoreCase(IgnoredHeaders.FORWARDED);
         this.ignored = new IgnoredHeaders(header, trustsAnyone);
-    }
-
-    public boolean trustsAnyone() {
-        return trustsAnyone;
     }
 
     /** As {@link #caller}, from the other end of a connection of any kind. Null if the caller has no address. */

@@ -24,7 +24,7 @@ class ProxiesTest {
     private static final List<AddressRange> TRUSTED = List.of(AddressRange.parse("10.0.0.0/8"));
 
     private static Address caller(String header, String... lines) {
-        return new Proxies(TRUSTED, header).caller(PEER, only(header, lines));
+        return new Proxies(TRUSTED, 0, false, header).caller(PEER, only(header, lines));
     }
 
     private static Function<String, List<String>> only(String header, String... lines) {
@@ -69,8 +69,8 @@ class ProxiesTest {
 
     @Test
     void onlyTheChosenHeaderOfATrustedPeerCounts() {
-        Proxies proxies = new Proxies(TRUSTED, XFF);
-        assertThat(proxies.trustsAnyone()).isTrue();
+        Proxies proxies = new Proxies(TRUSTED, 0, false, XFF);
+        assertThat(proxies.caller(PEER, only(XFF, "203.0.113.7"))).isEqualTo(CLIENT);
         assertThat(proxies.caller(CLIENT, only(XFF, "192.0.2.1"))).isEqualTo(CLIENT);
         assertThat(proxies.caller(PEER, only("Forwarded", "for=192.0.2.1"))).isEqualTo(PEER);
     }
@@ -157,7 +157,7 @@ class ProxiesTest {
         };
         logger.addHandler(handler);
         try {
-            Proxies proxies = new Proxies(List.of(), XFF);
+            Proxies proxies = new Proxies(List.of(), 0, false, XFF);
             assertThat(proxies.caller(PEER, only("Accept", "*/*"))).isEqualTo(PEER);
             assertThat(warnings).isEmpty();
             assertThat(proxies.caller(PEER, only("Forwarded", "for=192.0.2.1"))).isEqualTo(PEER);
@@ -188,13 +188,14 @@ class ProxiesTest {
         Function<String, List<String>> headers = name -> List.of("192.0.2.9, 203.0.113.7");
 
         assertThat(List.of(
-                        new Proxies(TRUSTED, XFF),
+                        new Proxies(TRUSTED, 0, false, XFF),
                         new Proxies(List.of(), 1, false, XFF),
                         new Proxies(List.of(), 0, true, XFF)))
                 .allSatisfy(proxies ->
                         assertThat(proxies.callerBehind(unix, headers)).hasToString("203.0.113.7"));
-        assertThat(new Proxies(List.of(), XFF).callerBehind(unix, headers)).isNull();
-        assertThat(new Proxies(TRUSTED, XFF).callerBehind(unix, name -> List.of()))
+        assertThat(new Proxies(List.of(), 0, false, XFF).callerBehind(unix, headers))
+                .isNull();
+        assertThat(new Proxies(TRUSTED, 0, false, XFF).callerBehind(unix, name -> List.of()))
                 .isNull();
     }
 
@@ -204,7 +205,7 @@ class ProxiesTest {
         java.util.logging.Logger log = java.util.logging.Logger.getLogger(Proxies.class.getName());
         log.setFilter(record -> !warnings.add(record.getMessage()));
         try {
-            Proxies proxies = new Proxies(TRUSTED, XFF);
+            Proxies proxies = new Proxies(TRUSTED, 0, false, XFF);
             proxies.caller(Address.parse("192.0.2.1"), name -> List.of("203.0.113.7"));
             for (int i = 0; i < 50; i++) {
                 proxies.caller(Address.parse("192.0.2.2"), name -> List.of("203.0.113.7"));
