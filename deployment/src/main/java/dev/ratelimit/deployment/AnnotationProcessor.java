@@ -54,7 +54,7 @@ class AnnotationProcessor {
     AnnotationsTransformerBuildItem bindInherited(LimitedMethodsBuildItem found) {
         Set<DotName> inheriting = found.methods.stream()
                 .filter(limited -> !limited.type().isInterface() || limited.isRestClient())
-                .filter(limited -> !limited.spec().annotations().isEmpty()
+                .filter(limited -> limited.hasLimits()
                         && !limited.source().equals(limited.type())
                         && !limited.source().equals(limited.member().method()))
                 .map(limited -> limited.type().name())

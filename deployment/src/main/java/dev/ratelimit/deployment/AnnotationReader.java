@@ -37,7 +37,7 @@ final class AnnotationReader {
         Set<String> policies = new HashSet<>();
         Consumer<String> error = problem -> errors.add(Names.place(source) + ": " + problem);
         for (AnnotationInstance annotation : Names.limitsOn(source)) {
-            String policy = annotation.value() == null ? "default" : text(annotation, "value");
+            String policy = policy(annotation);
             if (!PolicyNames.isValid(policy)) {
                 error.accept("'" + policy + "' is not a policy name. Use lower-case letters, digits and dashes");
             }
@@ -50,10 +50,10 @@ final class AnnotationReader {
                 error.accept("cost=" + tokens + " must be from 1 to " + Limit.MAX_TOKENS
                         + ". To free a method, use @NotRateLimited");
             }
-            if (tokens != 1 && !text(annotation, "costFrom").isEmpty()) {
+            boolean hasCostFrom = !text(annotation, "costFrom").isEmpty();
+            if (tokens != 1 && hasCostFrom) {
                 error.accept("cost and costFrom are both set. Keep one, or use defaultCost for a missing value");
             }
-            boolean hasCostFrom = !text(annotation, "costFrom").isEmpty();
             AnnotationValue defaultCost = annotation.value("defaultCost");
             long whenMissing = defaultCost == null ? 0 : defaultCost.asLong();
             if (whenMissing < 0 || whenMissing > Limit.MAX_TOKENS) {
@@ -80,9 +80,11 @@ final class AnnotationReader {
     }
 
     static List<String> policies(AnnotationTarget source) {
-        return Names.limitsOn(source).stream()
-                .map(annotation -> annotation.value() == null ? "default" : text(annotation, "value"))
-                .toList();
+        return Names.limitsOn(source).stream().map(AnnotationReader::policy).toList();
+    }
+
+    private static String policy(AnnotationInstance annotation) {
+        return annotation.value() == null ? "default" : text(annotation, "value");
     }
 
     private static long maxWait(String written) {

@@ -16,6 +16,11 @@ record FoundMethod(ClassInfo type, Hierarchy.Member member, AnnotationTarget sou
         return type.isInterface() && type.hasDeclaredAnnotation(Names.REST_CLIENT);
     }
 
+    /** False if the method has opted out with {@code @NotRateLimited}. */
+    boolean hasLimits() {
+        return !spec.annotations().isEmpty();
+    }
+
     boolean isStatic() {
         return Modifier.isStatic(member.method().flags());
     }

@@ -76,7 +76,7 @@ class HttpProcessor {
                 return found.methods.stream()
                         .filter(limited -> limited.type().name().equals(resource.name())
                                 && limited.member().declarations().contains(method)
-                                && !limited.spec().annotations().isEmpty())
+                                && limited.hasLimits())
                         .limit(1)
                         .<HandlerChainCustomizer>map(
                                 limited -> new RestChecks(limited.spec().id(), filtersSetUser))

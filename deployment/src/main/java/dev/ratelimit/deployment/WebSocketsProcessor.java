@@ -49,9 +49,7 @@ class WebSocketsProcessor {
         Map<String, String> byEndpoint = new HashMap<>();
         for (FoundMethod limited : found.methods) {
             AnnotationInstance endpoint = limited.type().declaredAnnotation(WEB_SOCKET);
-            if (endpoint != null
-                    && limited.member().method().hasDeclaredAnnotation(ON_OPEN)
-                    && !limited.spec().annotations().isEmpty()) {
+            if (endpoint != null && limited.member().method().hasDeclaredAnnotation(ON_OPEN) && limited.hasLimits()) {
                 AnnotationValue id = endpoint.value("endpointId");
                 byEndpoint.put(
                         id == null ? limited.type().name().toString() : id.asString(),

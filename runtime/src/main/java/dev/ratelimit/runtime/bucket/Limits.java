@@ -166,6 +166,15 @@ public final class Limits {
         return rates.length == 0 ? 0 : (double) rates[0].count() * 1e9 / (double) rates[0].periodNanos();
     }
 
+    /** The smallest burst of the rates and quotas, of which there must be at least one. */
+    public long smallestBurst() {
+        return Stream.of(limits)
+                .filter(limit -> !limit.countsCalls())
+                .mapToLong(Limit::burst)
+                .min()
+                .orElseThrow();
+    }
+
     /** How much of the smallest rate or quota this cost is, in percent and rounded up. A single token is rounded down. */
     public int percentTakenBy(long cost) {
         long smallest = Limit.FOREVER;

@@ -24,8 +24,8 @@ public record ShareTerms(long refillNanos, long slotNanos, long burst) {
     static ShareTerms of(Limits limits) {
         LongSummaryStatistics refills =
                 limits.rates().stream().mapToLong(RateLimit::refillNanos).summaryStatistics();
-        long burst = limits.asList().stream().mapToLong(Limit::burst).min().orElse(0);
-        return new ShareTerms(refills.getMax(), Math.max(1, refills.getMin() / SLOTS_PER_REFILL), burst);
+        return new ShareTerms(
+                refills.getMax(), Math.max(1, refills.getMin() / SLOTS_PER_REFILL), limits.smallestBurst());
     }
 
     /** Why these limits can have no local shares, as the end of a sentence; null if they can. */

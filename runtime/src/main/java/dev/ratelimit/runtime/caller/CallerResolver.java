@@ -6,7 +6,6 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
-import dev.ratelimit.runtime.policy.PlanSource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.HashMap;
@@ -49,7 +48,7 @@ public final class CallerResolver {
     /** Whether the application's beans may be asked, which then expect the request scope. */
     public static boolean asksBeans(Policy policy) {
         return policy.key().stream().anyMatch(source -> source.kind() == KeySource.Kind.BEAN)
-                || policy.plans().from().stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN);
+                || policy.plans().asksBean();
     }
 
     public CompletableFuture<ResolvedCaller> resolve(Policy policy, CallerHints hints, Origin origin) {

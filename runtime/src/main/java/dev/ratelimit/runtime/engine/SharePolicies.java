@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.engine;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.config.Settings;
-import dev.ratelimit.runtime.policy.PlanSource;
 import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
 import java.util.Set;
@@ -62,7 +61,7 @@ final class SharePolicies {
     /** A bean may answer with any limits. */
     private static boolean mayApply(Policy policy) {
         Plans plans = policy.plans();
-        boolean perKey = plans.from().stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
+        boolean perKey = plans.asksBean()
                 || Stream.concat(Stream.of(policy.perKeyLimits()), plans.written())
                         .anyMatch(limits -> ShareTerms.obstacle(limits) == null);
         return (policy.sharesPerKey() && perKey)

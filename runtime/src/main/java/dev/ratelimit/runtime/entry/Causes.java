@@ -22,6 +22,11 @@ public final class Causes {
         return null;
     }
 
+    /** The failure itself if it is a {@link RuntimeException}, and otherwise a wrapper that {@link #unwrap} removes. */
+    public static RuntimeException unchecked(Throwable failure) {
+        return failure instanceof RuntimeException unchecked ? unchecked : new CompletionException(failure);
+    }
+
     /** The failure of a future, as it was thrown. */
     public static Throwable unwrap(Throwable failure) {
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;

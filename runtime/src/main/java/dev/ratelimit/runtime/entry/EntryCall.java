@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -87,7 +86,7 @@ public abstract class EntryCall implements CallContext {
         }
         Throwable failure = Admission.finish(answer, this, true);
         if (failure != null) {
-            throw failure instanceof RuntimeException unchecked ? unchecked : new CompletionException(failure);
+            throw Causes.unchecked(failure);
         }
         return true;
     }

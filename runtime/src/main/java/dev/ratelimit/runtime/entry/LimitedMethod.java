@@ -93,6 +93,8 @@ public final class LimitedMethod {
         }
     }
 
+    private static final Object[] NO_ARGUMENTS = {};
+
     private final MethodSpec spec;
     private final List<Annotation> annotations;
     private final List<String> policyNames;
@@ -148,6 +150,11 @@ public final class LimitedMethod {
 
     public boolean countsFailures() {
         return countsFailures;
+    }
+
+    /** The requests that can be made before the arguments are known. The interceptor charges the others. */
+    public List<LimitRequest> requestsWithoutArguments() {
+        return requests(NO_ARGUMENTS, annotation -> !annotation.needsArguments());
     }
 
     /**

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides, boolean mayWait) {
     public static Plans of(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides) {
         // A bean may answer with any limits.
-        boolean mayWait = from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN)
+        boolean mayWait = asksBean(from)
                 || written(byName, overrides).anyMatch(Limits::mayWait);
         return new Plans(List.copyOf(from), Map.copyOf(byName), overrides, mayWait);
     }
@@ -23,6 +23,15 @@ public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides
     /** The limits of every plan and override. */
     public Stream<Limits> written() {
         return written(byName, overrides);
+    }
+
+    /** Whether one of the application's beans may pick the plan. */
+    public boolean asksBean() {
+        return asksBean(from);
+    }
+
+    private static boolean asksBean(List<PlanSource> from) {
+        return from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN);
     }
 
     private static Stream<Limits> written(Map<String, Limits> byName, Overrides overrides) {

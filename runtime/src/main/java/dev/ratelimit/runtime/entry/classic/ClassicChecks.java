@@ -32,8 +32,6 @@ public class ClassicChecks implements DynamicFeature {
     /** Only the filter that opens an event stream comes later. */
     private static final int PRIORITY = Integer.MAX_VALUE - 1;
 
-    private static final Object[] NO_ARGUMENTS = {};
-
     @Override
     public void configure(ResourceInfo resource, FeatureContext context) {
         context.register(new Check(resource.getResourceClass(), resource.getResourceMethod()), PRIORITY);
@@ -62,7 +60,7 @@ public class ClassicChecks implements DynamicFeature {
             if (context instanceof HttpCallContext http) {
                 contexts.readAsRest(http);
             }
-            List<LimitRequest> requests = limited.requests(NO_ARGUMENTS, annotation -> !annotation.needsArguments());
+            List<LimitRequest> requests = limited.requestsWithoutArguments();
             if (!Admission.mayWait(requests)) {
                 engine.admission().await(requests, context, true);
                 return;

@@ -11,7 +11,6 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +104,7 @@ final class ServiceListener<Q> extends ServerCall.Listener<Q> {
         } else if (failure instanceof Error error) {
             throw error;
         } else {
-            throw failure instanceof RuntimeException unchecked ? unchecked : new CompletionException(failure);
+            throw Causes.unchecked(failure);
         }
     }
 

@@ -22,7 +22,6 @@ import java.util.concurrent.CancellationException;
 @Singleton
 @Priority(-1000)
 public class UpgradeCheck implements HttpUpgradeCheck {
-    private static final Object[] NO_ARGUMENTS = {};
 
     private final OpenMethods openMethods;
 
@@ -53,7 +52,7 @@ public class UpgradeCheck implements HttpUpgradeCheck {
             // that.
             http.watchEnd();
         }
-        List<LimitRequest> requests = onOpen.requests(NO_ARGUMENTS, annotation -> !annotation.needsArguments());
+        List<LimitRequest> requests = onOpen.requestsWithoutArguments();
         return engine.get()
                 .admission()
                 .uni(requests, http, true, admitted -> {})

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.StoreUnavailableException;
+import dev.ratelimit.runtime.store.codec.MessageKinds;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -27,10 +28,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Messages arrive on any thread and in any order, which merging tolerates. One thread at a time polls.
  */
 final class PeerAdminChannel implements AdminChannel {
-    /** The kinds of message go on from those of local shares. */
-    private static final byte QUESTION = 5;
-
-    private static final byte ANSWER = 6;
     private static final long NO_REPORT = 0;
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
@@ -65,10 +62,10 @@ final class PeerAdminChannel implements AdminChannel {
         List<?> others = peers.readersIn(view);
         if (view.id() != polledView) {
             polledView = view.id();
-            others.forEach(member -> send(member, QUESTION, NO_REPORT, NO_CHANGES, NO_CHANGES));
+            others.forEach(member -> send(member, MessageKinds.ADMIN_QUESTION, NO_REPORT, NO_CHANGES, NO_CHANGES));
         } else if (!others.isEmpty()) {
             turn = (turn + 1) % others.size();
-            send(others.get(turn), QUESTION, NO_REPORT, NO_CHANGES, NO_CHANGES);
+            send(others.get(turn), MessageKinds.ADMIN_QUESTION, NO_REPORT, NO_CHANGES, NO_CHANGES);
         }
     }
 
@@ -105,7 +102,7 @@ final class PeerAdminChannel implements AdminChannel {
         long id = questions.incrementAndGet();
         CompletableFuture<byte @Nullable []> report = new CompletableFuture<>();
         awaited.put(id, report);
-        send(member, QUESTION, id, changes, NO_CHANGES);
+        send(member, MessageKinds.ADMIN_QUESTION, id, changes, NO_CHANGES);
         return report.completeOnTimeout(null, LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .whenComplete((answer, failure) -> awaited.remove(id));
     }
@@ -127,19 +124,19 @@ final class PeerAdminChannel implements AdminChannel {
     private void receive(Object member, byte[] message) {
         ByteBuffer in = ByteBuffer.wrap(message);
         byte kind = in.get();
-        if (kind != QUESTION && kind != ANSWER) {
+        if (kind != MessageKinds.ADMIN_QUESTION && kind != MessageKinds.ADMIN_ANSWER) {
             return;
         }
         long id = in.getLong();
         long digest = in.getLong();
         replica.merge(bytes(in));
         boolean differs = digest != replica.digest();
-        if (kind == ANSWER) {
+        if (kind == MessageKinds.ADMIN_ANSWER) {
             awaited.getOrDefault(id, new CompletableFuture<>()).complete(bytes(in));
         } else if (differs || id != NO_REPORT) {
             send(
                     member,
-                    ANSWER,
+                    MessageKinds.ADMIN_ANSWER,
                     id,
                     differs ? replica.changesWith(NO_CHANGES) : NO_CHANGES,
                     id == NO_REPORT ? NO_CHANGES : replica.report());

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.store.cluster;
 
 import dev.ratelimit.runtime.store.Exchange;
 import dev.ratelimit.runtime.store.Peers;
+import dev.ratelimit.runtime.store.codec.MessageKinds;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -13,11 +14,6 @@ import java.util.concurrent.TimeUnit;
  * Messages arrive on a network thread, so the answer is the one that was last sent, and not worked out anew.
  */
 final class PeerExchange implements Exchange {
-    /** The kinds of message go on from the vote on the wall clock. */
-    private static final byte TELLS = 8;
-
-    private static final byte ASKS = 9;
-
     private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
     private final Peers peers;
     private final Party party;
@@ -32,7 +28,7 @@ final class PeerExchange implements Exchange {
     static Exchange open(Peers peers, Party party) {
         PeerExchange exchange = new PeerExchange(peers, party);
         peers.listen(exchange::receive);
-        if (exchange.sendToOthers(new byte[] {ASKS})) {
+        if (exchange.sendToOthers(new byte[] {MessageKinds.EXCHANGE_REQUEST})) {
             exchange.heard.completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
         }
         return exchange;
@@ -46,7 +42,7 @@ final class PeerExchange implements Exchange {
 
     private byte[] knowledge() {
         byte[] known = party.knowledge().get();
-        return ByteBuffer.allocate(1 + known.length).put(TELLS).put(known).array();
+        return ByteBuffer.allocate(1 + known.length).put(MessageKinds.EXCHANGE_UPDATE).put(known).array();
     }
 
     /** False if there is nobody who would read it. */
@@ -57,9 +53,9 @@ final class PeerExchange implements Exchange {
     }
 
     private void receive(Object member, byte[] message) {
-        if (message[0] == ASKS) {
+        if (message[0] == MessageKinds.EXCHANGE_REQUEST) {
             peers.send(member, latest);
-        } else if (message[0] == TELLS) {
+        } else if (message[0] == MessageKinds.EXCHANGE_UPDATE) {
             party.receiver().accept(Arrays.copyOfRange(message, 1, message.length));
             heard.complete(true);
         }

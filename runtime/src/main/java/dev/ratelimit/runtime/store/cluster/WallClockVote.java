@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store.cluster;
 
 import dev.ratelimit.runtime.store.Peers;
+import dev.ratelimit.runtime.store.codec.MessageKinds;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -21,9 +22,6 @@ import java.util.Objects;
 final class WallClockVote {
     /** How often {@link #announce} is to be called. */
     static final Duration EVERY = Duration.ofSeconds(1);
-
-    /** The kinds of message go on from those of administration. */
-    private static final byte KIND = 7;
 
     private record Vote(long ownOffsetNanos, long agreedOffsetNanos) {}
 
@@ -53,7 +51,7 @@ final class WallClockVote {
     /** A new member is answered at once, so that it has the votes before its first call. */
     private void receive(Object member, byte[] message) {
         ByteBuffer in = ByteBuffer.wrap(message);
-        if (in.get() == KIND) {
+        if (in.get() == MessageKinds.WALL_CLOCK_VOTE) {
             boolean isNew;
             synchronized (this) {
                 isNew = peers.view().members().contains(member)
@@ -88,7 +86,7 @@ final class WallClockVote {
 
     private static byte[] encode(Vote vote) {
         return ByteBuffer.allocate(1 + 2 * Long.BYTES)
-                .put(KIND)
+                .put(MessageKinds.WALL_CLOCK_VOTE)
                 .putLong(vote.ownOffsetNanos)
                 .putLong(vote.agreedOffsetNanos)
                 .array();

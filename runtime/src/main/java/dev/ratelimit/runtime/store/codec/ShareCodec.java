@@ -7,29 +7,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The bytes of a {@link ShareMessage}, which docs/internals/formats.md describes. */
 public final class ShareCodec {
-    private static final int HELLO = 1;
-    private static final int HELLO_REPLY = 2;
-    private static final int RECALL = 3;
-    private static final int RECALL_REPLY = 4;
-
     private ShareCodec() {}
 
     public static byte[] encode(ShareMessage message) {
         Varints.Out out = new Varints.Out();
         if (message instanceof ShareMessage.Hello hello) {
-            out.put(HELLO)
+            out.put(MessageKinds.SHARE_HELLO)
                     .put(hello.sentNanos())
                     .put(hello.viewId())
                     .put(hello.policies())
                     .put(hello.sinceNanos());
             put(out, hello.claim());
         } else if (message instanceof ShareMessage.HelloReply reply) {
-            put(out.put(HELLO_REPLY).put(reply.sentNanos()).put(reply.agreed() ? 1 : 0), reply.claim());
+            put(out.put(MessageKinds.SHARE_HELLO_REPLY).put(reply.sentNanos()).put(reply.agreed() ? 1 : 0), reply.claim());
             putHolds(out.put(reply.recalls().allUntilNanos()), reply.recalls().holds());
         } else if (message instanceof ShareMessage.Recall recall) {
-            putHolds(out.put(RECALL).put(recall.id()), recall.holds());
+            putHolds(out.put(MessageKinds.SHARE_RECALL).put(recall.id()), recall.holds());
         } else if (message instanceof ShareMessage.RecallReply reply) {
-            out.put(RECALL_REPLY).put(reply.id()).put(reply.uses().size());
+            out.put(MessageKinds.SHARE_RECALL_REPLY).put(reply.id()).put(reply.uses().size());
             reply.uses().forEach(uses -> putUses(out, uses));
         }
         return out.toBytes();
@@ -39,12 +34,12 @@ public final class ShareCodec {
     public static @Nullable ShareMessage decode(byte[] bytes) {
         Varints.In in = new Varints.In(bytes);
         return switch ((int) in.next()) {
-            case HELLO -> new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), claim(in));
-            case HELLO_REPLY ->
+            case MessageKinds.SHARE_HELLO -> new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), claim(in));
+            case MessageKinds.SHARE_HELLO_REPLY ->
                 new ShareMessage.HelloReply(
                         in.next(), in.next() == 1, claim(in), new ShareMessage.Recalls(in.next(), holds(in)));
-            case RECALL -> new ShareMessage.Recall(in.next(), holds(in));
-            case RECALL_REPLY -> new ShareMessage.RecallReply(in.next(), in.list(() -> uses(in)));
+            case MessageKinds.SHARE_RECALL -> new ShareMessage.Recall(in.next(), holds(in));
+            case MessageKinds.SHARE_RECALL_REPLY -> new ShareMessage.RecallReply(in.next(), in.list(() -> uses(in)));
             default -> null;
         };
     }

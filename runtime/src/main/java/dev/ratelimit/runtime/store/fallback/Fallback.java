@@ -136,12 +136,12 @@ public final class Fallback {
 
     /** The buckets that have a share, and so need a write. */
     public Stream<BucketRef> spentFrom() {
-        return Stream.concat(global.values().stream(), perKey.values().stream()).map(FallbackShare::bucket);
+        return allShares().map(FallbackShare::bucket);
     }
 
     /** As {@link dev.ratelimit.runtime.store.BucketStore#forEachUnsent}. */
     public void forEachUnsent(Consumer<SavedBucket> action) {
-        Stream.concat(global.values().stream(), perKey.values().stream()).forEach(share -> {
+        allShares().forEach(share -> {
             BucketRef bucket = share.bucket();
             action.accept(new SavedBucket(bucket.key(), share.addedTo(lastSeen.apply(bucket)), false));
         });
@@ -155,6 +155,10 @@ public final class Fallback {
     public void clear() {
         perKey.clear();
         global.clear();
+    }
+
+    private Stream<FallbackShare> allShares() {
+        return Stream.concat(global.values().stream(), perKey.values().stream());
     }
 
     private ConcurrentMap<BucketKey, FallbackShare> sharesOf(BucketKey key) {

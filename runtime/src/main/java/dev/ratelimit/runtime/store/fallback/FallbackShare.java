@@ -76,12 +76,7 @@ final class FallbackShare implements Decision.Issuer {
         if (limits.canEverFit(take.cost(), take.maxWaitNanos())) {
             return take;
         }
-        long burst = limits.asList().stream()
-                .filter(limit -> !limit.countsCalls())
-                .mapToLong(Limit::burst)
-                .min()
-                .orElseThrow();
-        return new Op.Take(Math.min(take.cost(), burst), take.maxWaitNanos(), 0, take.holds());
+        return new Op.Take(Math.min(take.cost(), limits.smallestBurst()), take.maxWaitNanos(), 0, take.holds());
     }
 
     /** Tokens that the store has been told of do not come back. Once it is closed, debt is left to the store. */
