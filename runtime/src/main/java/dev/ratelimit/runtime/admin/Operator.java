@@ -2,14 +2,8 @@ package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitChange;
-import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.caller.CallerHints;
-import dev.ratelimit.runtime.caller.Origin;
-import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.config.Durations;
-import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.LimitText;
-import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.AdminChannel;
@@ -18,19 +12,15 @@ import io.vertx.core.Context;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one operator can see and do, from code or through the routes. It checks all input before it changes anything. */
 public final class Operator implements RateLimitAdmin {
-
-    private static final Pattern ID = Pattern.compile("[0-9a-f]{32}");
 
     private final Administration admin;
     private final Supplier<String> who;
@@ -111,40 +101,17 @@ public final class Operator implements RateLimitAdmin {
 
     @Override
     public CallerControl byKey(String name, String... values) {
-        Policy policy = policy(name);
-        if (Stream.of(values).allMatch(value -> value == null || value.isBlank())) {
-            throw RejectedInput.invalid("key", "It is empty. A caller without a key is named by address.");
-        }
-        return named(
-                policy, RejectedInput.checking("key", () -> anyCaller(policy).withKey(name, values)));
+        return lookup(name).byKey(values);
     }
 
     @Override
     public CallerControl byAddress(String name, String address) {
-        Policy policy = policy(name);
-        return named(
-                policy,
-                RejectedInput.checking("address", () -> anyCaller(policy).withAddress(address.strip())));
+        return lookup(name).byAddress(address);
     }
 
     @Override
-    public CallerControl byId(String name, String written) {
-        policy(name);
-        String id = written.strip().toLowerCase(Locale.ROOT);
-        if (!ID.matcher(id).matches()) {
-            throw RejectedInput.invalid("id", "An id has 32 hexadecimal digits. Take one from the busiest callers.");
-        }
-        Optional<CallerCalls> seen = report().caller(name, id);
-        String caller = seen.map(CallerCalls::caller)
-                .or(() -> admin.changes
-                        .all()
-                        .latest(ManagedCaller.limitOf(name, id))
-                        .map(StoredChange::caller))
-                .orElseThrow(() -> new RejectedInput(
-                        404,
-                        "id",
-                        "No busy caller of the last minute has this id. Name the caller by key or address."));
-        return new ManagedCaller(admin, this, name, id, caller, seen.flatMap(Operator::planLimits));
+    public CallerControl byId(String name, String id) {
+        return lookup(name).byId(id);
     }
 
     List<String> apply(List<Administration.Edit> edits, @Nullable Duration duration) {
@@ -173,36 +140,13 @@ public final class Operator implements RateLimitAdmin {
         }
     }
 
-    /** A plan that comes from a role or a claim is known only from the caller's own calls. */
-    private CallerControl named(Policy policy, CallerHints hints) {
-        ResolvedCaller caller = admin.parts.callers().withoutPlan(policy, hints);
-        String id = CallerName.idOf(caller.bucket());
-        Optional<CallerCalls> seen = report().caller(policy.name(), id);
-        Optional<Limits> plan = seen.flatMap(Operator::planLimits)
-                .or(() -> Optional.of(admin.parts
-                                .callers()
-                                .resolve(policy.with(LiveCallers.of(true, Map.of())), hints, Origin.NOWHERE)
-                                .join()
-                                .limits())
-                        .filter(limits -> !limits.equals(policy.perKeyLimits())));
-        return new ManagedCaller(
-                admin,
-                this,
-                policy.name(),
-                id,
-                seen.map(CallerCalls::caller)
-                        .orElseGet(() ->
-                                CallerName.of(hints.sources(), false, caller).shown()),
-                plan);
-    }
-
-    private CallerHints anyCaller(Policy policy) {
-        return CallerHints.of(admin.parts.keySources().apply(policy), null);
-    }
-
-    private ClusterReport report() {
+    ClusterReport report() {
         checkThread();
         return admin.report();
+    }
+
+    private CallerLookup lookup(String name) {
+        return new CallerLookup(admin, this, policy(name));
     }
 
     private Policy policy(String name) {
@@ -215,10 +159,6 @@ public final class Operator implements RateLimitAdmin {
                             + policies.all().stream().map(Policy::name).toList() + ".");
         }
         return policies.get(name);
-    }
-
-    private static Optional<Limits> planLimits(CallerCalls seen) {
-        return Optional.of(seen.planLimit()).filter(text -> !text.isEmpty()).map(LimitSyntax::parse);
     }
 
     private static Administration.Edit edit(String policy, LiveProperty property, String value) {

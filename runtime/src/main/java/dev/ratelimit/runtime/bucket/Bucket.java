@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Bucket {
 
-    /** A lease never takes the level past this part of the burst. */
-    public static final int LEASE_PERCENT = 2;
-
     private final Limits limits;
     private final long atNanos;
     private final Level[] levels;
@@ -226,16 +223,6 @@ public final class Bucket {
         }
     }
 
-    /** When at most half of each burst will be in use and any pause is over. From then on, local shares are safe. */
-    public static long halfEmptyAt(BucketState state, Limits limits) {
-        long at = Math.max(state.atNanos(), state.history().pausedUntilNanos());
-        for (int i = 0; i < limits.rateCount(); i++) {
-            RateLimit limit = limits.rate(i);
-            at = Math.max(at, state.atNanos() + limit.nanosToFall(state.levelFor(limits, i), limit.burst() / 2));
-        }
-        return at;
-    }
-
     /**
      * Takes up to {@code tokens} for a node to spend within {@code nanos}, and says how many it got.
      *
@@ -249,7 +236,7 @@ public final class Bucket {
         for (int i = 0; i < levels.length; i++) {
             RateLimit limit = limits.rate(i);
             long floor = levels[i].max(limit.leakedIn(nanos)).roundedUp();
-            granted = Math.min(granted, limit.burst() * LEASE_PERCENT / 100 - floor);
+            granted = Math.min(granted, limit.burst() * LeaseSize.PERCENT_OF_BURST / 100 - floor);
         }
         if (granted <= 0) {
             return 0;

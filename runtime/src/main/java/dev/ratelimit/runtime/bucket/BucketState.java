@@ -33,6 +33,16 @@ public record BucketState(
         return Math.max(0, history.pausedUntilNanos() - nowNanos);
     }
 
+    /** When at most half of each burst will be in use and any pause is over. From then on, local shares are safe. */
+    public long halfEmptyAt(Limits limits) {
+        long at = Math.max(atNanos, history.pausedUntilNanos());
+        for (int i = 0; i < limits.rateCount(); i++) {
+            RateLimit limit = limits.rate(i);
+            at = Math.max(at, atNanos + limit.nanosToFall(levelFor(limits, i), limit.burst() / 2));
+        }
+        return at;
+    }
+
     /**
      * One state for two copies of a bucket that have grown apart. It has the rates of the copy that takes longer to refill, the
      * longer pause, and the more used of each quota. Merging a copy again changes nothing.

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +20,6 @@ public final class Limits {
 
     /** A bucket that is full again at once, for writes that are to leave nothing behind. */
     public static final Limits INSTANT = new Limits(new Limit[] {RateLimit.of(1, Duration.ofNanos(1), 1)});
-
-    private static final long LONGEST_LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final long SHORTEST_LEASE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private static final Comparator<RateLimit> RATE_ORDER = Comparator.comparingLong(RateLimit::periodNanos)
             .thenComparingLong(RateLimit::count)
@@ -238,23 +234,11 @@ public final class Limits {
         return shortest;
     }
 
-    /**
-     * The most that a node may take ahead; no tokens for a small or slow bucket, or one with more than rates, which stays exact to the
-     * token. Half of
-     * what a {@link Bucket#lease} may take of the burst goes to the floor that it stands on, which sets its time.
-     */
+    /** The most that a node may lease. It has no tokens for a small or slow bucket, or one with more than rates: those stay exact to the token. */
     public Op.Lease largestLease() {
         Op.Lease known = largestLease;
         if (known == null) {
-            long nanos = hasOnlyRates() ? LONGEST_LEASE_NANOS : 0;
-            for (RateLimit limit : rates) {
-                nanos = Math.min(nanos, limit.refillNanos() / 200 * Bucket.LEASE_PERCENT);
-            }
-            long tokens = Limit.FOREVER;
-            for (RateLimit limit : rates) {
-                tokens = Math.min(tokens, limit.leakedIn(nanos).whole());
-            }
-            known = new Op.Lease(nanos < SHORTEST_LEASE_NANOS || tokens < 2 ? 0 : tokens, nanos);
+            known = LeaseSize.largest(this);
             largestLease = known;
         }
         return known;

@@ -49,7 +49,7 @@ public record Write(
         BucketState replayed = recall.replay(stored, limits);
         Result result = applyOps(replayed);
         boolean mustStore = (result.mustStore || replayed != stored)
-                && Bucket.halfEmptyAt(result.state, limits) < recall.untilNanos();
+                && result.state.halfEmptyAt(limits) < recall.untilNanos();
         return new Result(result.state, mustStore, result.decisions, result.leased, result.drained);
     }
 

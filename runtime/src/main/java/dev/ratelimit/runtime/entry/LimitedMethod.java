@@ -1,102 +1,19 @@
 package dev.ratelimit.runtime.entry;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.ratelimit.runtime.caller.CallerHints;
-import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
-import dev.ratelimit.runtime.policy.KeySource;
-import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An annotated method, which turns a call's arguments into requests to the current policies. */
 public final class LimitedMethod {
-    /** One {@code @RateLimited} of the method. */
-    public static final class Annotation {
-        private final PolicyRegistry policies;
-        private final MethodSpec.Annotation spec;
-        private final @Nullable ArgumentReader key;
-        private final @Nullable ArgumentReader cost;
-        private final Map<KeySource, ArgumentReader> converted;
-        private final CallerHints withoutArgument;
-
-        private Annotation(
-                MethodSpec.Annotation spec, Map<String, MethodSpec.Path> parameters, PolicyRegistry policies) {
-            this.policies = policies;
-            this.spec = spec;
-            this.key = spec.keyFrom() == null ? null : new ArgumentReader(spec.keyFrom());
-            this.cost = spec.costFrom() == null ? null : new ArgumentReader(spec.costFrom());
-            this.withoutArgument = CallerHints.of(policies.get(spec.policy()).keySources(key != null), null);
-            this.converted = withoutArgument.sources().stream()
-                    .distinct()
-                    .filter(source -> parameters.containsKey(source.written()))
-                    .collect(Collectors.toMap(
-                            source -> source,
-                            source -> new ArgumentReader(requireNonNull(parameters.get(source.written())))));
-        }
-
-        public Policy policy() {
-            return policies.get(spec.policy());
-        }
-
-        public boolean needsArguments() {
-            return key != null || cost != null || !converted.isEmpty();
-        }
-
-        public boolean needsUser() {
-            return CallerResolver.needsUser(policy(), withoutArgument);
-        }
-
-        public boolean isPaidBy(PolicyPermit permit) {
-            return cost == null && permit.request().cost() >= spec.cost() && permit.isFor(spec.policy());
-        }
-
-        private LimitRequest request(@Nullable Object[] arguments) {
-            Policy policy = policy();
-            if (!needsArguments() || !policy.isActive()) {
-                return new LimitRequest(policy, withoutArgument, Math.max(1, spec.cost()), spec.maxWaitNanos());
-            }
-            long tokens = spec.cost();
-            if (cost != null) {
-                tokens = cost.read(arguments) instanceof Number number ? number.longValue() : tokens;
-                if (tokens < 1 && policy.isEnforced()) {
-                    throw InvalidCallException.ofCost(policy.name(), cost.written());
-                }
-            }
-            Object value = key == null ? null : key.read(arguments);
-            CallerHints hints = CallerHints.of(withoutArgument.sources(), value == null ? null : value.toString());
-            return new LimitRequest(
-                    policy,
-                    converted.isEmpty() ? hints : hints.withConverted(convertedIn(arguments)),
-                    Math.max(1, tokens),
-                    spec.maxWaitNanos());
-        }
-
-        private Map<KeySource, String> convertedIn(@Nullable Object[] arguments) {
-            Map<KeySource, String> values = new HashMap<>();
-            converted.forEach((source, reader) -> {
-                Object value = reader.read(arguments);
-                if (value != null) {
-                    values.put(source, value.toString());
-                }
-            });
-            return values;
-        }
-    }
-
     private static final Object[] NO_ARGUMENTS = {};
 
     private final MethodSpec spec;
-    private final List<Annotation> annotations;
+    private final List<PolicyAnnotation> annotations;
     private final List<String> policyNames;
     private final List<String> settledPolicies;
     private final boolean countsFailures;
@@ -104,7 +21,7 @@ public final class LimitedMethod {
     LimitedMethod(MethodSpec spec, PolicyRegistry policies) {
         this.spec = spec;
         this.annotations = spec.annotations().stream()
-                .map(each -> new Annotation(each, spec.converted(), policies))
+                .map(each -> new PolicyAnnotation(each, spec.converted(), policies))
                 .toList();
         this.policyNames =
                 spec.annotations().stream().map(MethodSpec.Annotation::policy).toList();
@@ -121,11 +38,11 @@ public final class LimitedMethod {
         return spec;
     }
 
-    public List<Annotation> annotations() {
+    public List<PolicyAnnotation> annotations() {
         return annotations;
     }
 
-    public boolean hasAnnotation(Predicate<Annotation> filter) {
+    public boolean hasAnnotation(Predicate<PolicyAnnotation> filter) {
         for (int i = 0; i < annotations.size(); i++) {
             if (filter.test(annotations.get(i))) {
                 return true;
@@ -162,7 +79,7 @@ public final class LimitedMethod {
      *
      * @throws InvalidCallException if the arguments hold no usable cost
      */
-    public List<LimitRequest> requests(@Nullable Object[] arguments, Predicate<Annotation> filter) {
+    public List<LimitRequest> requests(@Nullable Object[] arguments, Predicate<PolicyAnnotation> filter) {
         List<LimitRequest> requests = new ArrayList<>(annotations.size());
         for (int i = 0; i < annotations.size(); i++) {
             if (filter.test(annotations.get(i))) {

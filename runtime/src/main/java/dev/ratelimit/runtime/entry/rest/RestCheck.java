@@ -7,6 +7,7 @@ import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.LimitedMethod;
+import dev.ratelimit.runtime.entry.PolicyAnnotation;
 import dev.ratelimit.runtime.http.HttpCallContext;
 import dev.ratelimit.runtime.http.HttpCallContexts;
 import dev.ratelimit.runtime.http.Problem;
@@ -40,7 +41,7 @@ final class RestCheck implements ServerRestHandler {
 
     private final String methodId;
     private final boolean early;
-    private final Predicate<LimitedMethod.Annotation> checkedHere;
+    private final Predicate<PolicyAnnotation> checkedHere;
     private volatile @Nullable Started started;
     private volatile @Nullable Boolean answersItself;
 

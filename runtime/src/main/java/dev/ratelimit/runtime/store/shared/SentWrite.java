@@ -43,8 +43,7 @@ record SentWrite(Write write, List<PendingOp> ops) {
 
     boolean leavesMostlySpent(Write.Result result) {
         return result.drained()
-                || Bucket.halfEmptyAt(result.state(), write.limits())
-                        > result.state().atNanos();
+                || result.state().halfEmptyAt(write.limits()) > result.state().atNanos();
     }
 
     /** A take that this write refused, or that it was asked about and would have refused. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Op;
@@ -120,7 +119,7 @@ public final class LocalShares extends ForwardingStore {
         if (peers.hasEarlierRelease()
                 || !agreement.mayBeInUse(requireNonNull(write.limits().shareTerms()), write.nowNanos())) {
             return sender.send(key, write).thenApply(met -> {
-                long halfEmpty = Bucket.halfEmptyAt(write.applyTo(met).state(), write.limits());
+                long halfEmpty = write.applyTo(met).state().halfEmptyAt(write.limits());
                 table.noteRecall(new ShareMessage.Hold(key, halfEmpty), write.nowNanos());
                 return met;
             });
@@ -156,7 +155,7 @@ public final class LocalShares extends ForwardingStore {
         }
         return sender.send(key, write.after(recall)).thenCompose(met -> {
             BucketState replayed = recall.replay(met, write.limits());
-            long needed = Bucket.halfEmptyAt(write.applyTo(replayed).state(), write.limits());
+            long needed = write.applyTo(replayed).state().halfEmptyAt(write.limits());
             if (needed >= recall.untilNanos()) {
                 return attempt < MAX_ATTEMPTS
                         ? recallAndAttempt(key, write, sender, withSpare(needed, write), attempt + 1)
