@@ -114,7 +114,7 @@ class AnnotationProcessor {
                 .flatMap(annotation -> Stream.of(annotation.keyFrom(), annotation.costFrom()))
                 .filter(Objects::nonNull)
                 .flatMap(path -> path.members().stream())
-                .map(MethodSpec.Member::declaringClass)
+                .map(MethodSpec.Accessor::declaringClass)
                 .distinct()
                 .toArray(String[]::new);
         return ReflectiveClassBuildItem.builder(types).methods().fields().build();

@@ -112,14 +112,14 @@ final class ArgumentPaths {
                 Stream.of(written.split("\\.", -1)).map(String::strip).toList();
         int parameter = parameter(attribute, names.get(0), member);
         Type type = unwrap(member.method().parameterType(parameter));
-        List<MethodSpec.Member> steps = new ArrayList<>();
+        List<MethodSpec.Accessor> steps = new ArrayList<>();
         for (String name : names.subList(1, names.size())) {
             AnnotationTarget found = property(type, name);
             if (found instanceof MethodInfo getter) {
-                steps.add(new MethodSpec.Member(getter.declaringClass().name().toString(), getter.name(), false));
+                steps.add(new MethodSpec.Accessor(getter.declaringClass().name().toString(), getter.name(), false));
                 type = unwrap(getter.returnType());
             } else if (found instanceof FieldInfo field) {
-                steps.add(new MethodSpec.Member(field.declaringClass().name().toString(), field.name(), true));
+                steps.add(new MethodSpec.Accessor(field.declaringClass().name().toString(), field.name(), true));
                 type = unwrap(field.type());
             } else {
                 throw new IllegalArgumentException(

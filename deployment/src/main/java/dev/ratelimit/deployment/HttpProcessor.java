@@ -31,8 +31,8 @@ class HttpProcessor {
 
     private static final String HTTP = "dev.ratelimit.runtime.http.";
     private static final String ENTRY = "dev.ratelimit.runtime.entry.";
-    private static final String REFUSED_MAPPER = HTTP + "ProblemMappers$Refused";
-    private static final String INVALID_CALL_MAPPER = HTTP + "ProblemMappers$InvalidCall";
+    private static final String REFUSED_MAPPER = HTTP + "ProblemMappers$RefusalMapper";
+    private static final String INVALID_CALL_MAPPER = HTTP + "ProblemMappers$InvalidCallMapper";
 
     @BuildStep
     AdditionalBeanBuildItem beans(Capabilities capabilities) {
@@ -86,8 +86,7 @@ class HttpProcessor {
     }
 
     @BuildStep
-    void resteasyClassic(
-            Capabilities capabilities, BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
+    void resteasyClassic(Capabilities capabilities, BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
         if (capabilities.isPresent(Capability.RESTEASY)) {
             Stream.of(REFUSED_MAPPER, INVALID_CALL_MAPPER, ENTRY + "classic.ClassicChecks")
                     .map(ResteasyJaxrsProviderBuildItem::new)

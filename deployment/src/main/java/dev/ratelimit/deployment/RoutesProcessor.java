@@ -17,16 +17,16 @@ class RoutesProcessor {
     @BuildStep
     void hook(Capabilities capabilities, BuildProducer<BytecodeTransformerBuildItem> transformers) {
         if (capabilities.isPresent(Capability.REACTIVE_ROUTES)) {
-            transformers.produce(
-                    new BytecodeTransformerBuildItem(HANDLER.replace('/', '.'), (name, next) -> new AddHook(next)));
+            transformers.produce(new BytecodeTransformerBuildItem(
+                    HANDLER.replace('/', '.'), (name, next) -> new RouteHandlerVisitor(next)));
         }
     }
 
     /** Replaces {@code invoke(context)} with {@code RouteHook.invoke(this, context)}. */
-    private static final class AddHook extends ClassVisitor {
+    private static final class RouteHandlerVisitor extends ClassVisitor {
         private boolean added;
 
-        AddHook(ClassVisitor next) {
+        RouteHandlerVisitor(ClassVisitor next) {
             super(Opcodes.ASM9, next);
         }
 

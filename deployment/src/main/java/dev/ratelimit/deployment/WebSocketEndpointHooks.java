@@ -44,7 +44,7 @@ final class WebSocketEndpointHooks extends ClassVisitor {
     @Override
     public MethodVisitor visitMethod(int access, String name, String type, String signature, String[] thrown) {
         MethodVisitor next = super.visitMethod(access, name, type, signature, thrown);
-        return unchanged.contains(name) ? new AddHook(name, next) : next;
+        return unchanged.contains(name) ? new EndpointMethodVisitor(name, next) : next;
     }
 
     @Override
@@ -57,10 +57,10 @@ final class WebSocketEndpointHooks extends ClassVisitor {
         super.visitEnd();
     }
 
-    private final class AddHook extends MethodVisitor {
+    private final class EndpointMethodVisitor extends MethodVisitor {
         private final String method;
 
-        AddHook(String method, MethodVisitor next) {
+        EndpointMethodVisitor(String method, MethodVisitor next) {
             super(Opcodes.ASM9, next);
             this.method = method;
         }

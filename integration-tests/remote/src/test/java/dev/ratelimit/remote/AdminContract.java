@@ -85,7 +85,7 @@ abstract class AdminContract {
     /** Only a node that has calls tells what it knows. */
     private boolean knowsARegular(int node, String key) {
         nodes.at(node).policy("fair").key(key).acquireAndAwait();
-        return nodes.all().get(node).limiter().fair().tell().length > 40;
+        return nodes.all().get(node).limiter().fair().encodeRegulars().length > 40;
     }
 
     void awaitWhole() {

@@ -104,10 +104,10 @@ class RemoteStoreTest extends StoreContract {
         try (SharedStore first = open(new SteadyClock());
                 SharedStore expecting = open(new SteadyClock(), 5, Duration.ofSeconds(1))) {
             SharedStore third = open(new SteadyClock());
-            await().until(() -> first.shares() == 3);
+            await().until(() -> first.fallbackNodes() == 3);
             third.close();
-            await().until(() -> first.shares() == 2 && first.nodes() == 2);
-            assertThat(expecting.shares()).isEqualTo(5);
+            await().until(() -> first.fallbackNodes() == 2 && first.nodes() == 2);
+            assertThat(expecting.fallbackNodes()).isEqualTo(5);
         }
     }
 

@@ -12,20 +12,20 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the busiest callers in bounded memory, by the Space-Saving algorithm: a caller without a slot takes the one with
+ * Finds the busiest callers in bounded memory, by the Space-Saving algorithm: a caller without a counter takes the one with
  * the least weight, and inherits that weight. So one-off keys replace each other, and a caller with more calls than a
- * slot's fair part is never replaced. What is reported is the calls since the caller got the slot, which is never too high.
+ * counter's fair part is never replaced. What is reported is the calls since the caller got the counter, which is never too high.
  *
- * <p>Callers are hashed into small groups of slots. Each group is a sketch of its own, guarded by its own monitor, so that a
- * call looks at few slots and threads seldom meet.
+ * <p>Callers are hashed into small groups of counters. Each group is a sketch of its own, guarded by its own monitor, so that a
+ * call looks at few counters and threads seldom meet.
  */
 final class CallerSketch {
     private static final int GROUPS = 256;
-    private static final int SLOTS_IN_GROUP = 8;
+    private static final int COUNTERS_IN_GROUP = 8;
 
-    private final @Nullable Slot[][] groups = new Slot[GROUPS][SLOTS_IN_GROUP];
+    private final @Nullable Counter[][] groups = new Counter[GROUPS][COUNTERS_IN_GROUP];
 
-    private static final class Slot {
+    private static final class Counter {
         long high;
         long low;
         long weight;
@@ -37,7 +37,7 @@ final class CallerSketch {
         @Nullable
         Limits planLimits;
 
-        Slot(CallerName name) {
+        Counter(CallerName name) {
             this.name = name;
         }
 
@@ -55,13 +55,13 @@ final class CallerSketch {
         Policy policy = request.policy();
         boolean byPlan = !caller.limits().equals(policy.perKeyLimits())
                 && !policy.liveCallers().ownLimits().containsKey(caller.bucket());
-        @Nullable Slot[] group = groups[(int) caller.bucket().high() & (GROUPS - 1)];
+        @Nullable Counter[] group = groups[(int) caller.bucket().high() & (GROUPS - 1)];
         synchronized (group) {
-            Slot slot = slotOf(group, request, caller);
-            slot.weight++;
-            slot.calls++;
-            slot.refused += refused ? 1 : 0;
-            slot.planLimits = byPlan ? caller.limits() : null;
+            Counter counter = counterOf(group, request, caller);
+            counter.weight++;
+            counter.calls++;
+            counter.refused += refused ? 1 : 0;
+            counter.planLimits = byPlan ? caller.limits() : null;
         }
     }
 
@@ -69,13 +69,13 @@ final class CallerSketch {
     List<CallerCalls> busiest(int count) {
         Comparator<CallerCalls> byCalls = Comparator.comparingLong(CallerCalls::calls);
         PriorityQueue<CallerCalls> busiest = new PriorityQueue<>(byCalls);
-        for (@Nullable Slot[] group : groups) {
+        for (@Nullable Counter[] group : groups) {
             synchronized (group) {
-                for (Slot slot : group) {
-                    if (slot != null
+                for (Counter counter : group) {
+                    if (counter != null
                             && (busiest.size() < count
-                                    || slot.calls > busiest.element().calls())) {
-                        busiest.add(slot.read());
+                                    || counter.calls > busiest.element().calls())) {
+                        busiest.add(counter.read());
                     }
                     if (busiest.size() > count) {
                         busiest.remove();
@@ -86,24 +86,24 @@ final class CallerSketch {
         return List.copyOf(busiest);
     }
 
-    private static Slot slotOf(@Nullable Slot[] group, LimitRequest request, ResolvedCaller caller) {
+    private static Counter counterOf(@Nullable Counter[] group, LimitRequest request, ResolvedCaller caller) {
         BucketKey bucket = caller.bucket();
-        Slot lightest = null;
+        Counter lightest = null;
         int used = 0;
-        for (Slot slot : group) {
-            if (slot == null) {
+        for (Counter counter : group) {
+            if (counter == null) {
                 break;
             }
-            if (slot.high == bucket.high() && slot.low == bucket.low()) {
-                return slot;
+            if (counter.high == bucket.high() && counter.low == bucket.low()) {
+                return counter;
             }
-            lightest = lightest == null || slot.weight < lightest.weight ? slot : lightest;
+            lightest = lightest == null || counter.weight < lightest.weight ? counter : lightest;
             used++;
         }
         CallerName name =
                 CallerName.of(request.hints().sources(), request.hints().values() != null, caller);
         if (lightest == null || used < group.length) {
-            lightest = new Slot(name);
+            lightest = new Counter(name);
             group[used] = lightest;
         }
         lightest.high = bucket.high();

@@ -14,19 +14,19 @@ import java.util.stream.Collectors;
 final class ClusterReport {
     private static final int SHOWN_CALLERS = 20;
 
-    private final List<AdminChannel.Member> members;
+    private final List<AdminChannel.NodeReport> members;
     private final Map<String, PolicyCalls> byPolicy;
 
-    ClusterReport(List<AdminChannel.Member> members) {
+    ClusterReport(List<AdminChannel.NodeReport> members) {
         this.members = members;
         this.byPolicy = members.stream()
-                .map(AdminChannel.Member::report)
+                .map(AdminChannel.NodeReport::report)
                 .filter(Objects::nonNull)
                 .flatMap(report -> AdminCodec.report(report).stream())
                 .collect(Collectors.toMap(PolicyCalls::policy, calls -> calls, PolicyCalls::plus));
     }
 
-    List<AdminChannel.Member> members() {
+    List<AdminChannel.NodeReport> members() {
         return members;
     }
 
@@ -40,7 +40,7 @@ final class ClusterReport {
 
     /** Then this node is cut off, even if the store has not noticed yet. */
     boolean mostAreSilent() {
-        return 2 * members.stream().filter(AdminChannel.Member::isSilent).count() > members.size();
+        return 2 * members.stream().filter(AdminChannel.NodeReport::isSilent).count() > members.size();
     }
 
     Optional<CallerCalls> caller(String policy, String id) {
@@ -52,18 +52,18 @@ final class ClusterReport {
     /** For an operator who has just made a change. */
     List<String> warnings() {
         List<String> warnings = new ArrayList<>();
-        names(AdminChannel.Member::earlierRelease)
+        names(AdminChannel.NodeReport::earlierRelease)
                 .ifPresent(names -> warnings.add("Nodes of an earlier release will not follow this change: " + names));
-        names(AdminChannel.Member::isSilent)
+        names(AdminChannel.NodeReport::isSilent)
                 .ifPresent(names ->
                         warnings.add("Nodes that do not answer will follow this change when they do: " + names));
         return warnings;
     }
 
-    private Optional<String> names(Predicate<AdminChannel.Member> filter) {
+    private Optional<String> names(Predicate<AdminChannel.NodeReport> filter) {
         return members.stream()
                 .filter(filter)
-                .map(AdminChannel.Member::name)
+                .map(AdminChannel.NodeReport::name)
                 .reduce((some, next) -> some + ", " + next);
     }
 }

@@ -27,9 +27,9 @@ public final class Operator implements RateLimitAdmin {
 
     /** The nodes, and what they have counted. The busiest callers are listed by policy. */
     public record Overview(
-            List<AdminChannel.Member> nodes, List<PolicyStatus> policies, Map<String, List<BusyCaller>> top) {}
+            List<AdminChannel.NodeReport> nodes, List<PolicyStatus> policies, Map<String, List<BusyCaller>> top) {}
 
-    private record Status(
+    private record PolicyStatusView(
             String name, Optional<String> perKey, Optional<String> global, String mode, long admitted, long refused)
             implements PolicyStatus {}
 
@@ -166,7 +166,7 @@ public final class Operator implements RateLimitAdmin {
     }
 
     private static PolicyStatus status(Policy policy, PolicyCalls calls) {
-        return new Status(
+        return new PolicyStatusView(
                 policy.name(),
                 Optional.ofNullable(policy.perKey()).map(LimitText::of),
                 Optional.ofNullable(policy.global()).map(LimitText::of),

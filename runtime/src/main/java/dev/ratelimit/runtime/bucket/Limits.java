@@ -255,7 +255,7 @@ public final class Limits {
     }
 
     /** These limits, with their quotas on that calendar. Only for limits that have a quota. */
-    public Limits on(WallTime time) {
+    public Limits onCalendar(WallTime time) {
         Limits known = lastOnCalendar;
         if (known == null || !known.quotas.get(0).time().equals(time)) {
             Limit[] placed = Stream.of(limits)

@@ -53,7 +53,7 @@ final class PolicyReader {
     /** A star that is neither a whole segment nor the last character, or a second star beside it. */
     private static final Pattern MISPLACED_STAR = Pattern.compile("\\*[^/]|[^/]\\*/");
 
-    private enum Count {
+    private enum CountMode {
         ALL,
         FAILURES
     }
@@ -82,7 +82,7 @@ final class PolicyReader {
         }
         Property paths = policy.property("paths").notEmpty("Write a path such as /api/*, or remove the property.");
         boolean countFailures =
-                policy.property("count").value(text -> Values.choice(Count.class, text)) == Count.FAILURES;
+                policy.property("count").value(text -> Values.choice(CountMode.class, text)) == CountMode.FAILURES;
         boolean normalizeKey = policy.property("normalize-key").value(Values::bool);
         List<KeySource> key = KeyReader.sources(policy, paths);
         Function<String, @Nullable String> clean = text ->

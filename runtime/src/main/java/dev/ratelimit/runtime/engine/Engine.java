@@ -75,7 +75,9 @@ public record Engine(
         listeners.add(administration.listener());
         Limiter limiter = new Limiter(storage.buckets(), clock, timer, callers, listeners, settings.maxKeys());
         if (settings.policies().values().stream().anyMatch(Policy::fair)) {
-            storage.exchange(new Exchange.Party(limiter.fair()::tell, limiter.fair()::hear), FairPolicies.TELL_EVERY);
+            storage.exchange(
+                    new Exchange.Participant(limiter.fair()::encodeRegulars, limiter.fair()::mergeRegulars),
+                    FairPolicies.EXCHANGE_EVERY);
         }
         return new Engine(
                 settings,

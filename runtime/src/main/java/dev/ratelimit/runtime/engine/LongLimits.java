@@ -35,7 +35,7 @@ final class LongLimits {
     private static boolean hasLongLimit(Policy policy) {
         return Stream.concat(
                         Stream.of(policy.perKeyLimits(), policy.globalLimits()),
-                        policy.plans().written())
+                        policy.plans().allLimits())
                 .flatMap(limits -> limits.asList().stream())
                 .anyMatch(limit -> Math.max(limit.periodNanos(), limit.windowNanos(0)) >= DAY_NANOS);
     }

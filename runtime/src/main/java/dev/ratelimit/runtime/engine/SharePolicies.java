@@ -62,7 +62,7 @@ final class SharePolicies {
     private static boolean mayApply(Policy policy) {
         Plans plans = policy.plans();
         boolean perKey = plans.asksBean()
-                || Stream.concat(Stream.of(policy.perKeyLimits()), plans.written())
+                || Stream.concat(Stream.of(policy.perKeyLimits()), plans.allLimits())
                         .anyMatch(limits -> ShareTerms.obstacle(limits) == null);
         return (policy.sharesPerKey() && perKey)
                 || (policy.sharesGlobal() && ShareTerms.obstacle(policy.globalLimits()) == null);

@@ -156,9 +156,9 @@ public final class Storage implements AutoCloseable {
         return storage;
     }
 
-    /** Keeps the party in touch with the other nodes', until this closes. */
-    void exchange(Exchange.Party party, Duration every) {
-        tasks.every(every, buckets.openExchange(party)::tell);
+    /** Keeps the participant in touch with the other nodes', until this closes. */
+    void exchange(Exchange.Participant participant, Duration every) {
+        tasks.every(every, buckets.openExchange(participant)::send);
     }
 
     /** Loads the folder, if there is one, and saves to it from now on. If that throws, this is closed. */

@@ -41,7 +41,7 @@ final class ArgumentReader {
         return value instanceof Optional<?> optional ? optional.orElse(null) : value;
     }
 
-    private static AccessibleObject find(MethodSpec.Member member) {
+    private static AccessibleObject find(MethodSpec.Accessor member) {
         try {
             Class<?> type = Class.forName(
                     member.declaringClass(), false, Thread.currentThread().getContextClassLoader());

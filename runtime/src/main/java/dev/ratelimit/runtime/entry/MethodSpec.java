@@ -32,9 +32,9 @@ public record MethodSpec(
             @Nullable Path costFrom) {}
 
     /** The way to a value: a parameter, then fields and getters. */
-    public record Path(String written, int parameter, List<Member> members) {}
+    public record Path(String written, int parameter, List<Accessor> members) {}
 
-    public record Member(String declaringClass, String name, boolean field) {}
+    public record Accessor(String declaringClass, String name, boolean field) {}
 
     /** Names a method as a class has it, whether declared there or inherited. */
     public static String id(String className, String method, List<String> parameterTypes) {

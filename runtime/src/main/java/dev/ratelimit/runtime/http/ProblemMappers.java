@@ -15,7 +15,7 @@ public final class ProblemMappers {
     private ProblemMappers() {}
 
     @Priority(PRIORITY)
-    public static class Refused implements ExceptionMapper<RateLimitExceededException> {
+    public static class RefusalMapper implements ExceptionMapper<RateLimitExceededException> {
         @Override
         public Response toResponse(RateLimitExceededException refused) {
             return response(Problem.of(refused.refusal()));
@@ -23,7 +23,7 @@ public final class ProblemMappers {
     }
 
     @Priority(PRIORITY)
-    public static class InvalidCall implements ExceptionMapper<InvalidCallException> {
+    public static class InvalidCallMapper implements ExceptionMapper<InvalidCallException> {
         @Override
         public Response toResponse(InvalidCallException invalid) {
             return response(Problem.of(invalid));

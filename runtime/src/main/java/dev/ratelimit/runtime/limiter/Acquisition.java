@@ -44,7 +44,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private long sinceNanos;
 
     private volatile WaitQueues.@Nullable Turn turn;
-    private Retries.@Nullable Patience patience;
+    private Retries.@Nullable Budget retryBudget;
 
     Acquisition(Limiter limiter, DecisionListener listener, List<PolicyPermit> permits, Mode mode) {
         this.limiter = limiter;
@@ -132,9 +132,9 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             if (!decides(permit)) {
                 continue;
             }
-            LimitResult.Refused hopeless = permit.hopeless();
-            if (hopeless != null) {
-                return hopeless;
+            LimitResult.Refused permanent = permit.permanentRefusal();
+            if (permanent != null) {
+                return permanent;
             }
             Policy policy = permit.policy();
             ResolvedCaller caller = permit.caller();
@@ -175,14 +175,14 @@ final class Acquisition extends CompletableFuture<LimitResult> {
                     long now = limiter.clock.nanos();
                     if (arrived == null) {
                         refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
-                    } else if (goesOn(charge, arrived, now, true)) {
+                    } else if (handleDecision(charge, arrived, now, true)) {
                         advance(now);
                     }
                     return null;
                 });
                 return;
             }
-            if (!goesOn(charge, decision.join(), nowNanos, false)) {
+            if (!handleDecision(charge, decision.join(), nowNanos, false)) {
                 return;
             }
         }
@@ -197,7 +197,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     }
 
     /** Acts on a bucket's decision, and says whether the caller is to go on to the next bucket. */
-    private boolean goesOn(Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
+    private boolean handleDecision(Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
         if (decision instanceof Decision.Granted granted) {
             charge.note(granted);
             if (granted.waitNanos() > 0 && (position + 1 < count || charge.needsSlot() || mode != Mode.SHADOW)) {
@@ -232,8 +232,8 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         if (!refused.isOnlyForOpenCalls(take, nowNanos)) {
             return false;
         }
-        patience = patience != null ? patience : new Retries.Patience(nowNanos);
-        return patience.lasts(refused, take, nowNanos)
+        retryBudget = retryBudget != null ? retryBudget : new Retries.Budget(nowNanos);
+        return retryBudget.allowsRetry(refused, take, nowNanos)
                 && limiter.retries.add(charge.bucket.key(), nowNanos, () -> {
                     sinceNanos = limiter.clock.nanos();
                     advance(sinceNanos);

@@ -24,7 +24,7 @@ final class Charge {
     final BucketRef bucket;
     private final Limiter limiter;
     private final int reservedPercent;
-    private final FairUse.@Nullable Call fair;
+    private final FairUse.@Nullable RankedCall fair;
 
     /** Set when the call has its tokens and, in a queue, its turn has come. */
     Decision.@Nullable Granted granted;
@@ -37,7 +37,7 @@ final class Charge {
             BucketKey key,
             Limits limits,
             int reservedPercent,
-            FairUse.@Nullable Call fair) {
+            FairUse.@Nullable RankedCall fair) {
         this.fair = fair;
         this.limiter = limiter;
         this.permit = permit;
@@ -89,7 +89,7 @@ final class Charge {
     }
 
     /** Stops holding the undecided tokens, the slot, or both, and returns what the store must now be told of. */
-    synchronized InProgress letGo(boolean undecided, boolean slot) {
+    synchronized InProgress stopHolding(boolean undecided, boolean slot) {
         InProgress ended = InProgress.of(slot ? held.slots() : 0, undecided ? held.undecided() : 0);
         held = held.minus(ended);
         return ended;

@@ -159,8 +159,8 @@ public final class Limiter {
         BucketKey caller = permit.caller().bucket();
         Limits limits = policy.globalLimits();
         if (policy.fair() && limits.firstRate() > 0) {
-            FairUse.Call call =
-                    fair.of(policy.globalKey()).sort(caller, permit.request().cost(), limits.firstRate(), nowNanos);
+            FairUse.RankedCall call =
+                    fair.of(policy.globalKey()).rank(caller, permit.request().cost(), limits.firstRate(), nowNanos);
             // A tier goes by the level that the call finds, so a large cost is not refused in a half-empty bucket.
             int reserved = Math.max(
                     0,

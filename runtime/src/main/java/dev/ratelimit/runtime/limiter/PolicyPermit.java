@@ -104,7 +104,7 @@ public final class PolicyPermit {
     public void end() {
         whenDecided(() -> {
             keepCharge();
-            charges().forEach(charge -> charge.end(charge.letGo(true, true)));
+            charges().forEach(charge -> charge.end(charge.stopHolding(true, true)));
         });
     }
 
@@ -131,7 +131,7 @@ public final class PolicyPermit {
             settled = true;
         }
         return CompletableFuture.allOf(charges().stream()
-                .map(charge -> charge.settle(difference, charge.letGo(actualCost == 0, over), sinceNanos))
+                .map(charge -> charge.settle(difference, charge.stopHolding(actualCost == 0, over), sinceNanos))
                 .toArray(CompletableFuture<?>[]::new));
     }
 
@@ -144,7 +144,7 @@ public final class PolicyPermit {
             decided = true;
         }
         for (Charge charge : charges()) {
-            InProgress ended = charge.letGo(true, false);
+            InProgress ended = charge.stopHolding(true, false);
             if (policy().hasLockout()
                     && charge.granted != null
                     && !charge.bucket.key().isGlobal()) {
@@ -175,12 +175,12 @@ public final class PolicyPermit {
     }
 
     /** The refusal that needs no bucket, because waiting would not help; null if the buckets have to be asked. */
-    LimitResult.@Nullable Refused hopeless() {
-        LimitResult.Refused byOwn = hopeless(caller().limits(), false);
-        return byOwn != null ? byOwn : hopeless(policy().globalLimits(), true);
+    LimitResult.@Nullable Refused permanentRefusal() {
+        LimitResult.Refused byOwn = permanentRefusal(caller().limits(), false);
+        return byOwn != null ? byOwn : permanentRefusal(policy().globalLimits(), true);
     }
 
-    private LimitResult.@Nullable Refused hopeless(Limits limits, boolean isGlobal) {
+    private LimitResult.@Nullable Refused permanentRefusal(Limits limits, boolean isGlobal) {
         if (limits.isBlocked()) {
             return refusal(isGlobal, Refusal.Reason.BLOCKED, null);
         }

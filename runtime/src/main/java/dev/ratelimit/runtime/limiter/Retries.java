@@ -26,24 +26,24 @@ final class Retries {
     static final long SILENT_CALL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     /** How long a call waits when no token comes back. It outlasts a silent call, to meet the lockout that one may start. */
-    static final long PATIENCE_NANOS = SILENT_CALL_NANOS + 10 * PAUSE_NANOS;
+    static final long NO_PROGRESS_NANOS = SILENT_CALL_NANOS + 10 * PAUSE_NANOS;
 
     static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(10);
     static final int MAX_PER_BUCKET = 100;
     private static final int MAX = 10_000;
 
     /** How long one call has been asking. It belongs to the call's {@link Acquisition}. */
-    static final class Patience {
+    static final class Budget {
         private final long sinceNanos;
         private long progressNanos;
         private long givenBack = -1;
         private boolean askedAgainForSlot;
 
-        Patience(long nowNanos) {
+        Budget(long nowNanos) {
             sinceNanos = nowNanos;
         }
 
-        boolean lasts(Decision.Refused refused, Op.Take take, long nowNanos) {
+        boolean allowsRetry(Decision.Refused refused, Op.Take take, long nowNanos) {
             if (nowNanos + PAUSE_NANOS - sinceNanos
                     > Math.min(LONGEST_NANOS, take.cost() == 0 ? LONGEST_NANOS : take.maxWaitNanos())) {
                 return false;
@@ -57,7 +57,7 @@ final class Retries {
                 givenBack = refused.state().history().givenBack();
                 progressNanos = nowNanos;
             }
-            return nowNanos - progressNanos <= PATIENCE_NANOS;
+            return nowNanos - progressNanos <= NO_PROGRESS_NANOS;
         }
     }
 

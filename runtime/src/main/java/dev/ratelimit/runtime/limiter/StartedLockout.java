@@ -6,10 +6,10 @@ import dev.ratelimit.runtime.policy.Policy;
 import java.time.Duration;
 
 /** A lockout that this node has started. */
-public record StartedLockout(Policy of, ResolvedCaller resolved) implements Lockout {
+public record StartedLockout(Policy source, ResolvedCaller resolved) implements Lockout {
     @Override
     public String policy() {
-        return of.name();
+        return source.name();
     }
 
     @Override
@@ -19,12 +19,12 @@ public record StartedLockout(Policy of, ResolvedCaller resolved) implements Lock
 
     @Override
     public Duration duration() {
-        return of.lockout();
+        return source.lockout();
     }
 
     @Override
     public boolean isShadow() {
-        return of.isShadow();
+        return source.isShadow();
     }
 
     /** Leaves out the caller's key, which may be a secret. */

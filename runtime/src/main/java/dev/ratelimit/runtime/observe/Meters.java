@@ -57,7 +57,7 @@ public class Meters implements DecisionListener {
 
     @Override
     public void lockedOut(StartedLockout lockout) {
-        count(lockouts.get(tags(lockout.of())));
+        count(lockouts.get(tags(lockout.source())));
     }
 
     @Override

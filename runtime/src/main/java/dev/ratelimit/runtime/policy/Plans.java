@@ -15,14 +15,13 @@ import java.util.stream.Stream;
 public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides, boolean mayWait) {
     public static Plans of(List<PlanSource> from, Map<String, Limits> byName, Overrides overrides) {
         // A bean may answer with any limits.
-        boolean mayWait = asksBean(from)
-                || written(byName, overrides).anyMatch(Limits::mayWait);
+        boolean mayWait = asksBean(from) || allLimits(byName, overrides).anyMatch(Limits::mayWait);
         return new Plans(List.copyOf(from), Map.copyOf(byName), overrides, mayWait);
     }
 
     /** The limits of every plan and override. */
-    public Stream<Limits> written() {
-        return written(byName, overrides);
+    public Stream<Limits> allLimits() {
+        return allLimits(byName, overrides);
     }
 
     /** Whether one of the application's beans may pick the plan. */
@@ -34,7 +33,7 @@ public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides
         return from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN);
     }
 
-    private static Stream<Limits> written(Map<String, Limits> byName, Overrides overrides) {
+    private static Stream<Limits> allLimits(Map<String, Limits> byName, Overrides overrides) {
         return Stream.concat(byName.values().stream(), overrides.written().values().stream());
     }
 }

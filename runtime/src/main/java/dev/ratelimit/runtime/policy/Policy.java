@@ -113,7 +113,7 @@ public record Policy(
 
     /** The limits, with any quotas on this policy's calendar. */
     public Limits onCalendar(Limits limits, Clock clock) {
-        return limits.hasQuota() ? limits.on(new WallTime(timeZone, clock.wallOffsetNanos())) : limits;
+        return limits.hasQuota() ? limits.onCalendar(new WallTime(timeZone, clock.wallOffsetNanos())) : limits;
     }
 
     public boolean hasLockout() {

@@ -26,7 +26,7 @@ public interface AdminChannel {
 
     /** @param report null if the node has not answered, as one of an earlier release never does */
     @SuppressWarnings("ArrayRecordComponent")
-    record Member(String name, boolean earlierRelease, byte @Nullable [] report) {
+    record NodeReport(String name, boolean earlierRelease, byte @Nullable [] report) {
         public boolean isSilent() {
             return report == null && !earlierRelease;
         }
@@ -36,7 +36,7 @@ public interface AdminChannel {
     void poll();
 
     /** Catches up too, and answers with all nodes, this one included. It works without the store, as far as it can. */
-    List<Member> members();
+    List<NodeReport> members();
 
     /**
      * Merges the changes into this node's copy and into the others.
@@ -51,8 +51,8 @@ public interface AdminChannel {
             public void poll() {}
 
             @Override
-            public List<Member> members() {
-                return List.of(new Member("this node", false, replica.report()));
+            public List<NodeReport> members() {
+                return List.of(new NodeReport("this node", false, replica.report()));
             }
 
             @Override

@@ -70,8 +70,8 @@ public interface BucketStore extends AutoCloseable {
         return AdminChannel.alone(replica);
     }
 
-    /** To be called once. It blocks until the party has heard what the other nodes know, or for about a second. */
-    default Exchange openExchange(Exchange.Party party) {
+    /** To be called once. It blocks until the participant has heard what the other nodes know, or for about a second. */
+    default Exchange openExchange(Exchange.Participant participant) {
         return Exchange.NONE;
     }
 

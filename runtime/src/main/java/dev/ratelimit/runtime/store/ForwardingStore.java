@@ -76,8 +76,8 @@ public abstract class ForwardingStore implements SharedStore {
     }
 
     @Override
-    public int shares() {
-        return store.shares();
+    public int fallbackNodes() {
+        return store.fallbackNodes();
     }
 
     @Override
@@ -91,8 +91,8 @@ public abstract class ForwardingStore implements SharedStore {
     }
 
     @Override
-    public Exchange openExchange(Exchange.Party party) {
-        return store.openExchange(party);
+    public Exchange openExchange(Exchange.Participant participant) {
+        return store.openExchange(participant);
     }
 
     @Override

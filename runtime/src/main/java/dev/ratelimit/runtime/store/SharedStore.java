@@ -75,7 +75,7 @@ public interface SharedStore extends AutoCloseable {
     int nodes();
 
     /** How many nodes divide a limit between them when the store fails. At least one. */
-    int shares();
+    int fallbackNodes();
 
     /** The per-key buckets held on this node, copies included, or else on the server. */
     long keys();
@@ -92,7 +92,7 @@ public interface SharedStore extends AutoCloseable {
     }
 
     /** As {@link BucketStore#openExchange}. */
-    default Exchange openExchange(Exchange.Party party) {
+    default Exchange openExchange(Exchange.Participant participant) {
         return Exchange.NONE;
     }
 

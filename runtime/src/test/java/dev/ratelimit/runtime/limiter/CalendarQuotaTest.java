@@ -130,7 +130,7 @@ class CalendarQuotaTest {
     @Test
     void noWallClockEndsACountEarlyAndADriftingOneStartsNoExtraPeriod() {
         Limits quota = Rules.limits("1 per calendar day");
-        Function<Duration, Limits> ahead = by -> quota.on(new WallTime(ZoneOffset.UTC, by.toNanos()));
+        Function<Duration, Limits> ahead = by -> quota.onCalendar(new WallTime(ZoneOffset.UTC, by.toNanos()));
         BucketState used = new Bucket(null, ahead.apply(Duration.ZERO), 0)
                 .take(Op.Take.of(1))
                 .state();

@@ -71,8 +71,8 @@ final class ShareSimulation {
                 }
 
                 @Override
-                public int shares() {
-                    return Math.max(super.shares(), nodes.size());
+                public int fallbackNodes() {
+                    return Math.max(super.fallbackNodes(), nodes.size());
                 }
 
                 @Override
@@ -119,7 +119,7 @@ final class ShareSimulation {
         public void send(Object member, byte[] sent) {
             Node to = (Node) member;
             ShareMessage message = tamper.apply(ShareCodec.decode(sent));
-            recallMessages += message instanceof ShareMessage.Recall ? 1 : 0;
+            recallMessages += message instanceof ShareMessage.RecallRequest ? 1 : 0;
             Runnable deliver = () -> {
                 if (!cutOff && !to.cutOff && to.alive) {
                     to.receiver.accept(this, ShareCodec.encode(message));

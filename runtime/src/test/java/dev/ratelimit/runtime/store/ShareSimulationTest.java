@@ -202,13 +202,14 @@ class ShareSimulationTest {
                 ? new ShareMessage.RecallReply(
                         reply.id(), Collections.nCopies(reply.uses().size(), List.of()))
                 : message;
-        UnaryOperator<ShareMessage> recallsAreNotObeyed = message -> message instanceof ShareMessage.Recall recall
-                ? new ShareMessage.Recall(
-                        recall.id(),
-                        recall.holds().stream()
-                                .map(hold -> new ShareMessage.Hold(hold.key(), 0))
-                                .toList())
-                : message;
+        UnaryOperator<ShareMessage> recallsAreNotObeyed =
+                message -> message instanceof ShareMessage.RecallRequest recall
+                        ? new ShareMessage.RecallRequest(
+                                recall.id(),
+                                recall.holds().stream()
+                                        .map(hold -> new ShareMessage.Hold(hold.key(), 0))
+                                        .toList())
+                        : message;
         return Stream.of(usesAreNotReplayed, recallsAreNotObeyed);
     }
 

@@ -196,7 +196,7 @@ public final class Simulation implements SharedStore {
     }
 
     @Override
-    public int shares() {
+    public int fallbackNodes() {
         return nodes.size();
     }
 

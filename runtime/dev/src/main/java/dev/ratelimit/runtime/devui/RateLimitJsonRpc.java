@@ -18,7 +18,7 @@ public class RateLimitJsonRpc {
     /** A value, or what is wrong with the input. */
     public record Reply(@Nullable Object value, @Nullable String problem) {}
 
-    public record Overview(String store, int nodes, boolean failing, List<PolicyView> policies) {}
+    public record PoliciesPage(String store, int nodes, boolean failing, List<PolicyView> policies) {}
 
     /** One value for each source of the policy's key, or else an address. The plan may be empty. */
     public record Who(String policy, List<String> key, String address, String plan) {}
@@ -37,9 +37,9 @@ public class RateLimitJsonRpc {
         return engine.policies().all().size();
     }
 
-    public Overview overview() {
+    public PoliciesPage overview() {
         Storage storage = engine.storage();
-        return new Overview(
+        return new PoliciesPage(
                 storage.kind(),
                 storage.status().nodes(),
                 storage.status().failing(),

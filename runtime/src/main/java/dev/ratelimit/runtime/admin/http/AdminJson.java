@@ -108,7 +108,7 @@ final class AdminJson {
                 .put("until", change.until().map(Instant::toString).orElse(null));
     }
 
-    private static JsonObject node(AdminChannel.Member node) {
+    private static JsonObject node(AdminChannel.NodeReport node) {
         String state = node.earlierRelease() ? "earlier release" : node.isSilent() ? "silent" : "up";
         return JsonObject.of("name", node.name(), "state", state);
     }

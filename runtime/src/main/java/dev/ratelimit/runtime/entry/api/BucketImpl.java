@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Peeks at, resets and pauses a policy's global bucket from code. */
 class BucketImpl implements RateLimiter.Bucket {
     /** @param plan the one that gave the bucket its limits, if any */
-    record Target(BucketRef bucket, @Nullable String plan) {}
+    record FoundBucket(BucketRef bucket, @Nullable String plan) {}
 
     final RateLimiterImpl limiter;
     private final String policyName;
@@ -36,9 +36,9 @@ class BucketImpl implements RateLimiter.Bucket {
     }
 
     /** The bucket to act on. */
-    CompletableFuture<Target> find(Policy policy, CallContext context) {
-        return completedFuture(
-                new Target(policy.bucket(policy.globalKey(), policy.globalLimits(), limiter.engine.clock()), null));
+    CompletableFuture<FoundBucket> find(Policy policy, CallContext context) {
+        return completedFuture(new FoundBucket(
+                policy.bucket(policy.globalKey(), policy.globalLimits(), limiter.engine.clock()), null));
     }
 
     @Override

@@ -10,7 +10,6 @@ import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
 import io.smallrye.mutiny.Uni;
-import java.lang.annotation.Target;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -105,7 +104,7 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
 
     /** The caller's own bucket, if the policy has such. */
     @Override
-    CompletableFuture<Target> find(Policy policy, CallContext context) {
+    CompletableFuture<FoundBucket> find(Policy policy, CallContext context) {
         if (!policy.limitsCallers()) {
             return super.find(policy, context);
         }
@@ -117,7 +116,7 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
                         callers.resolve(
                                 policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), context),
                         (named, current) -> named.bucket().equals(current.bucket()) ? current : named)
-                .thenApply(caller -> new Target(
+                .thenApply(caller -> new FoundBucket(
                         policy.bucket(caller.bucket(), caller.limits(), limiter.engine.clock()), caller.plan()));
     }
 

@@ -21,7 +21,7 @@ final class PlanUsages {
 
     private PlanUsages() {}
 
-    static CompletableFuture<PlanUsage> read(Engine engine, BucketImpl.Target target) {
+    static CompletableFuture<PlanUsage> read(Engine engine, BucketImpl.FoundBucket target) {
         Limits limits = target.bucket().limits();
         if (!limits.hasBucket()) {
             return completedFuture(new PlanUsage(target.plan(), limits.isBlocked() ? List.of(BLOCKED) : List.of()));

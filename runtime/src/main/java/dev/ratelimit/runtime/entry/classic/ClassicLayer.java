@@ -23,7 +23,7 @@ public class ClassicLayer implements RestLayer {
 
     @Override
     public Parameters parameters(RoutingContext routing, boolean inScope) {
-        return new Read(routing, inScope ? ResteasyContext.getContextData(UriInfo.class) : null);
+        return new ClassicParameters(routing, inScope ? ResteasyContext.getContextData(UriInfo.class) : null);
     }
 
     @Override
@@ -31,7 +31,8 @@ public class ClassicLayer implements RestLayer {
         return ResteasyContext.getContextData(UriInfo.class) != null;
     }
 
-    private record Read(RoutingContext routing, @Nullable UriInfo matched) implements Parameters {
+    private record ClassicParameters(
+            RoutingContext routing, @Nullable UriInfo matched) implements Parameters {
         @Override
         public @Nullable String query(String name) {
             UriInfo uri = matched != null

@@ -24,20 +24,20 @@ import jakarta.inject.Singleton;
 @GlobalInterceptor
 public class ServiceInterceptor implements ServerInterceptor, Prioritized {
     /** What exists only once the application has started. Quarkus makes this bean before that. */
-    private record Started(
+    private record Beans(
             HttpCallContexts contexts,
             ScopedCallContexts identities,
             Proxies proxies,
             ExceptionHandlerProvider exceptions) {}
 
-    private final LazyValue<Started> started;
+    private final LazyValue<Beans> beans;
 
     ServiceInterceptor(
             Provider<Engine> engine,
             Provider<HttpCallContexts> contexts,
             Provider<ScopedCallContexts> identities,
             Provider<ExceptionHandlerProvider> exceptions) {
-        this.started = new LazyValue<>(() -> new Started(
+        this.beans = new LazyValue<>(() -> new Beans(
                 contexts.get(), identities.get(), engine.get().settings().proxies(), exceptions.get()));
     }
 
@@ -49,7 +49,7 @@ public class ServiceInterceptor implements ServerInterceptor, Prioritized {
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata metadata, ServerCallHandler<Q, A> next) {
-        Started with = started.get();
+        Beans with = beans.get();
         CallEnd end = requireNonNull(
                 call.getAttributes().get(CallEnd.KEY), "An interceptor has dropped the call's attributes");
         RoutingContext routing = end.routing();

@@ -25,8 +25,8 @@ public class QuarkusRestLayer implements RestLayer {
         return request == null || !request.isSecurityContextSet() ? null : request.getSecurityContext();
     }
 
-    private record Read(RoutingContext routing, @Nullable ResteasyReactiveRequestContext request)
-            implements Parameters {
+    private record QuarkusRestParameters(
+            RoutingContext routing, @Nullable ResteasyReactiveRequestContext request) implements Parameters {
         @Override
         public @Nullable String query(String name) {
             return routing.queryParams().get(name);
@@ -45,7 +45,7 @@ public class QuarkusRestLayer implements RestLayer {
 
     @Override
     public Parameters parameters(RoutingContext routing, boolean inScope) {
-        return new Read(routing, inScope ? CurrentRequestManager.get() : null);
+        return new QuarkusRestParameters(routing, inScope ? CurrentRequestManager.get() : null);
     }
 
     @Override

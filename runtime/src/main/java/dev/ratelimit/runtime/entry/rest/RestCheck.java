@@ -37,12 +37,12 @@ final class RestCheck implements ServerRestHandler {
     private static final Object[] NO_ARGUMENTS = {};
 
     /** What exists only once the application has started. */
-    private record Started(LimitedMethod method, boolean needsScope, Admission admission, HttpCallContexts contexts) {}
+    private record Endpoint(LimitedMethod method, boolean needsScope, Admission admission, HttpCallContexts contexts) {}
 
     private final String methodId;
     private final boolean early;
     private final Predicate<PolicyAnnotation> checkedHere;
-    private volatile @Nullable Started started;
+    private volatile @Nullable Endpoint endpoint;
     private volatile @Nullable Boolean answersItself;
 
     /** @param early whether this is the check right after matching, not the one before the method is invoked */
@@ -55,7 +55,7 @@ final class RestCheck implements ServerRestHandler {
 
     @Override
     public void handle(ResteasyReactiveRequestContext request) {
-        Started with = started();
+        Endpoint with = endpoint();
         if (!with.method().hasAnnotation(checkedHere)) {
             return;
         }
@@ -113,7 +113,7 @@ final class RestCheck implements ServerRestHandler {
                 .getExceptionMapper()
                 .getExceptionMapper(RateLimitExceededException.class, request, null);
         return mapper != null
-                && mapper.getValue() instanceof ProblemMappers.Refused
+                && mapper.getValue() instanceof ProblemMappers.RefusalMapper
                 && Stream.of(request.getAbortHandlerChain()).noneMatch(ResourceResponseFilterHandler.class::isInstance);
     }
 
@@ -131,20 +131,20 @@ final class RestCheck implements ServerRestHandler {
         request.setPosition(request.getHandlers().length);
     }
 
-    private Started started() {
-        Started known = started;
+    private Endpoint endpoint() {
+        Endpoint known = endpoint;
         if (known == null) {
             Engine engine = Arc.container().instance(Engine.class).get();
             LimitedMethod method = engine.methods().get(methodId);
             boolean needsScope = !early
                     || method.hasAnnotation(annotation -> CallerResolver.asksBeans(annotation.policy())
                             || annotation.policy().readsParameters());
-            known = new Started(
+            known = new Endpoint(
                     method,
                     needsScope,
                     engine.admission(),
                     Arc.container().instance(HttpCallContexts.class).get());
-            started = known;
+            endpoint = known;
         }
         return known;
     }

@@ -17,10 +17,10 @@ import java.util.function.IntSupplier;
  * and how a caller who moves to another node stays a regular. Any thread may use it.
  */
 public final class FairPolicies {
-    /** How often a node is to {@link #tell} the others. */
-    public static final Duration TELL_EVERY = Duration.ofSeconds(10);
+    /** How often a node sends its regulars to the others. */
+    public static final Duration EXCHANGE_EVERY = Duration.ofSeconds(10);
 
-    static final int MOST_TOLD = 5000;
+    private static final int MAX_REGULARS_SENT = 5000;
     private static final byte VERSION = 1;
 
     /** By the key of the policy's global bucket. */
@@ -43,11 +43,11 @@ public final class FairPolicies {
     }
 
     /** The message that docs/internals/formats.md describes; empty if there is nothing to tell. */
-    public byte[] tell() {
+    public byte[] encodeRegulars() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         out.write(VERSION);
         byPolicy.forEach((policy, fairUse) -> {
-            Map<BucketKey, Double> rates = fairUse.usualRates(MOST_TOLD);
+            Map<BucketKey, Double> rates = fairUse.usualRates(MAX_REGULARS_SENT);
             if (rates != null) {
                 ByteBuffer part = ByteBuffer.allocate((rates.size() + 1) * (BucketKey.BYTES + Float.BYTES));
                 part.put(policy.toBytes()).putInt(rates.size());
@@ -59,7 +59,7 @@ public final class FairPolicies {
     }
 
     /** Ignores a version that it does not know. */
-    public void hear(byte[] message) {
+    public void mergeRegulars(byte[] message) {
         ByteBuffer in = ByteBuffer.wrap(message);
         if (!in.hasRemaining() || in.get() != VERSION) {
             return;

@@ -43,12 +43,12 @@ public final class FairUse {
     /** After so many rounds without a call, time stops counting. A night does not make the regulars fade. */
     private static final int IDLE_ROUNDS = 12;
 
-    /** One call's place in the order. */
-    public final class Call {
+    /** A call and its tier. It is to be told what the global bucket decides. */
+    public final class RankedCall {
         private final CallerRates caller;
         private final Tier tier;
 
-        private Call(CallerRates caller, Tier tier) {
+        private RankedCall(CallerRates caller, Tier tier) {
             this.caller = caller;
             this.tier = tier;
         }
@@ -107,7 +107,7 @@ public final class FairUse {
     }
 
     /** @param globalRate in tokens a second */
-    public Call sort(BucketKey key, long cost, double globalRate, long nowNanos) {
+    public RankedCall rank(BucketKey key, long cost, double globalRate, long nowNanos) {
         if (!counting.get() && counting.compareAndSet(false, true)) {
             nodeCount = nodes.getAsInt();
             timer.at(nowNanos + ROUND_NANOS, this::endRound);
@@ -121,7 +121,7 @@ public final class FairUse {
             // The heavy caller may be a regular, whom a flood of new accounts would shut out completely.
             tier = Tier.LIGHT;
         }
-        return new Call(caller, tier);
+        return new RankedCall(caller, tier);
     }
 
     /** The calls of that tier which the global bucket has refused on this node. */

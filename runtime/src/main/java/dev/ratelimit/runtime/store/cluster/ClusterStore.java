@@ -189,8 +189,8 @@ public final class ClusterStore implements SharedStore {
     }
 
     @Override
-    public int shares() {
-        return membership.shares();
+    public int fallbackNodes() {
+        return membership.fallbackNodes();
     }
 
     @Override
@@ -204,8 +204,8 @@ public final class ClusterStore implements SharedStore {
     }
 
     @Override
-    public Exchange openExchange(Exchange.Party party) {
-        return PeerExchange.open(peers(), party);
+    public Exchange openExchange(Exchange.Participant participant) {
+        return PeerExchange.open(peers(), participant);
     }
 
     @Override

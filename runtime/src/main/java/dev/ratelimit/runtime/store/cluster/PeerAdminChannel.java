@@ -70,7 +70,7 @@ final class PeerAdminChannel implements AdminChannel {
     }
 
     @Override
-    public List<Member> members() {
+    public List<NodeReport> members() {
         return askAll(NO_CHANGES);
     }
 
@@ -83,10 +83,11 @@ final class PeerAdminChannel implements AdminChannel {
         askAll(changes);
     }
 
-    private List<Member> askAll(byte[] changes) {
-        List<CompletableFuture<Member>> answers = peers.view().members().stream()
+    private List<NodeReport> askAll(byte[] changes) {
+        List<CompletableFuture<NodeReport>> answers = peers.view().members().stream()
                 .map(member -> ask(member, changes)
-                        .thenApply(report -> new Member(member.toString(), peers.isOfEarlierRelease(member), report)))
+                        .thenApply(
+                                report -> new NodeReport(member.toString(), peers.isOfEarlierRelease(member), report)))
                 .toList();
         return answers.stream().map(CompletableFuture::join).toList();
     }

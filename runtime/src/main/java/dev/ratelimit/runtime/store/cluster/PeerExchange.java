@@ -16,17 +16,17 @@ import java.util.concurrent.TimeUnit;
 final class PeerExchange implements Exchange {
     private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
     private final Peers peers;
-    private final Party party;
+    private final Participant participant;
     private volatile byte[] latest;
 
-    private PeerExchange(Peers peers, Party party) {
+    private PeerExchange(Peers peers, Participant participant) {
         this.peers = peers;
-        this.party = party;
-        this.latest = knowledge();
+        this.participant = participant;
+        this.latest = currentUpdate();
     }
 
-    static Exchange open(Peers peers, Party party) {
-        PeerExchange exchange = new PeerExchange(peers, party);
+    static Exchange open(Peers peers, Participant participant) {
+        PeerExchange exchange = new PeerExchange(peers, participant);
         peers.listen(exchange::receive);
         if (exchange.sendToOthers(new byte[] {MessageKinds.EXCHANGE_REQUEST})) {
             exchange.heard.completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
@@ -35,14 +35,17 @@ final class PeerExchange implements Exchange {
     }
 
     @Override
-    public void tell() {
-        latest = knowledge();
+    public void send() {
+        latest = currentUpdate();
         sendToOthers(latest);
     }
 
-    private byte[] knowledge() {
-        byte[] known = party.knowledge().get();
-        return ByteBuffer.allocate(1 + known.length).put(MessageKinds.EXCHANGE_UPDATE).put(known).array();
+    private byte[] currentUpdate() {
+        byte[] known = participant.outgoing().get();
+        return ByteBuffer.allocate(1 + known.length)
+                .put(MessageKinds.EXCHANGE_UPDATE)
+                .put(known)
+                .array();
     }
 
     /** False if there is nobody who would read it. */
@@ -56,7 +59,7 @@ final class PeerExchange implements Exchange {
         if (message[0] == MessageKinds.EXCHANGE_REQUEST) {
             peers.send(member, latest);
         } else if (message[0] == MessageKinds.EXCHANGE_UPDATE) {
-            party.receiver().accept(Arrays.copyOfRange(message, 1, message.length));
+            participant.incoming().accept(Arrays.copyOfRange(message, 1, message.length));
             heard.complete(true);
         }
     }

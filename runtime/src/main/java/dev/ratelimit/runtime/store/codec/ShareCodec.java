@@ -19,12 +19,18 @@ public final class ShareCodec {
                     .put(hello.sinceNanos());
             put(out, hello.claim());
         } else if (message instanceof ShareMessage.HelloReply reply) {
-            put(out.put(MessageKinds.SHARE_HELLO_REPLY).put(reply.sentNanos()).put(reply.agreed() ? 1 : 0), reply.claim());
+            put(
+                    out.put(MessageKinds.SHARE_HELLO_REPLY)
+                            .put(reply.sentNanos())
+                            .put(reply.agreed() ? 1 : 0),
+                    reply.claim());
             putHolds(out.put(reply.recalls().allUntilNanos()), reply.recalls().holds());
-        } else if (message instanceof ShareMessage.Recall recall) {
+        } else if (message instanceof ShareMessage.RecallRequest recall) {
             putHolds(out.put(MessageKinds.SHARE_RECALL).put(recall.id()), recall.holds());
         } else if (message instanceof ShareMessage.RecallReply reply) {
-            out.put(MessageKinds.SHARE_RECALL_REPLY).put(reply.id()).put(reply.uses().size());
+            out.put(MessageKinds.SHARE_RECALL_REPLY)
+                    .put(reply.id())
+                    .put(reply.uses().size());
             reply.uses().forEach(uses -> putUses(out, uses));
         }
         return out.toBytes();
@@ -34,11 +40,12 @@ public final class ShareCodec {
     public static @Nullable ShareMessage decode(byte[] bytes) {
         Varints.In in = new Varints.In(bytes);
         return switch ((int) in.next()) {
-            case MessageKinds.SHARE_HELLO -> new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), claim(in));
+            case MessageKinds.SHARE_HELLO ->
+                new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), claim(in));
             case MessageKinds.SHARE_HELLO_REPLY ->
                 new ShareMessage.HelloReply(
                         in.next(), in.next() == 1, claim(in), new ShareMessage.Recalls(in.next(), holds(in)));
-            case MessageKinds.SHARE_RECALL -> new ShareMessage.Recall(in.next(), holds(in));
+            case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), holds(in));
             case MessageKinds.SHARE_RECALL_REPLY -> new ShareMessage.RecallReply(in.next(), in.list(() -> uses(in)));
             default -> null;
         };

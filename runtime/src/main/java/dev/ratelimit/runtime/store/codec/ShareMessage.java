@@ -19,7 +19,7 @@ public sealed interface ShareMessage {
     record HelloReply(long sentNanos, boolean agreed, Claim claim, Recalls recalls) implements ShareMessage {}
 
     /** Tells a member to stop using these shares until the times given, and to report what it has used. */
-    record Recall(long id, List<Hold> holds) implements ShareMessage {}
+    record RecallRequest(long id, List<Hold> holds) implements ShareMessage {}
 
     /** @param uses for each bucket of the recall, in order */
     record RecallReply(long id, List<List<Op.Use>> uses) implements ShareMessage {}

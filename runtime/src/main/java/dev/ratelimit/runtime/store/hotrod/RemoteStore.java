@@ -152,7 +152,7 @@ public final class RemoteStore implements SharedStore {
     }
 
     @Override
-    public int shares() {
+    public int fallbackNodes() {
         return Math.max(options.expectedNodes(), nodeList.counted());
     }
 
@@ -169,9 +169,9 @@ public final class RemoteStore implements SharedStore {
     }
 
     @Override
-    public Exchange openExchange(Exchange.Party party) {
-        Exchange exchange = new ServerExchange(this, party);
-        exchange.tell();
+    public Exchange openExchange(Exchange.Participant participant) {
+        Exchange exchange = new ServerExchange(this, participant);
+        exchange.send();
         return exchange;
     }
 

@@ -62,18 +62,20 @@ final class ServerAdminChannel implements AdminChannel {
     }
 
     @Override
-    public List<Member> members() {
-        List<Member> members = new ArrayList<>();
-        members.add(new Member(name(nodes.self()), false, replica.report()));
+    public List<NodeReport> members() {
+        List<NodeReport> members = new ArrayList<>();
+        members.add(new NodeReport(name(nodes.self()), false, replica.report()));
         List<Long> others = nodes.others();
         try {
             catchUp();
             for (long node : others) {
                 MetadataValue<byte[]> report = ask(global -> global.read(reportOf(node)));
-                members.add(new Member(name(node), report == null, report == null ? null : valueOf(report)));
+                members.add(new NodeReport(name(node), report == null, report == null ? null : valueOf(report)));
             }
         } catch (StoreUnavailableException e) {
-            others.stream().skip(members.size() - 1L).forEach(node -> members.add(new Member(name(node), false, null)));
+            others.stream()
+                    .skip(members.size() - 1L)
+                    .forEach(node -> members.add(new NodeReport(name(node), false, null)));
         }
         return members;
     }

@@ -10,19 +10,19 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange through one entry on the server. A node reads it, merges it, and writes what it then knows, if anything. What a race overwrites returns with the next round. */
-record ServerExchange(RemoteStore store, Party party) implements Exchange {
+record ServerExchange(RemoteStore store, Participant participant) implements Exchange {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
     private static final byte[] KEY = "regulars".getBytes(StandardCharsets.US_ASCII);
 
     @Override
-    public void tell() {
+    public void send() {
         try {
             MetadataValue<byte[]> known =
                     await(store.withCaches(caches -> caches.global().read(KEY)));
             if (known != null) {
-                party.receiver().accept(known.getValue());
+                participant.incoming().accept(known.getValue());
             }
-            byte[] own = party.knowledge().get();
+            byte[] own = participant.outgoing().get();
             if (own.length > 0) {
                 await(store.withCaches(caches -> caches.global().cache().putAsync(KEY, own, 1, TimeUnit.HOURS)));
             }

@@ -16,13 +16,13 @@ final class Leases {
     /** With fewer calls than this in a lease's time, a bucket is quiet and a lease would mostly go to waste. */
     private static final int HOT_CALLS = 4;
 
-    private final class Lease implements Decision.Issuer {
+    private final class HeldLease implements Decision.Issuer {
         final BucketState state;
         final long size;
         final long endNanos;
         long left;
 
-        Lease(BucketState state, long size, long endNanos) {
+        HeldLease(BucketState state, long size, long endNanos) {
             this.state = state;
             this.size = size;
             this.endNanos = endNanos;
@@ -45,8 +45,8 @@ final class Leases {
     private final Limits limits;
     private final Object lock;
     private final Op.Lease largest;
-    private @Nullable Lease current;
-    private @Nullable Lease next;
+    private @Nullable HeldLease current;
+    private @Nullable HeldLease next;
     private long deniedUntilNanos;
     private long windowEndNanos;
     private long calls;
@@ -79,7 +79,7 @@ final class Leases {
 
     @Nullable
     Decision spend(long cost, long nowNanos) {
-        Lease lease = covering(cost, nowNanos);
+        HeldLease lease = covering(cost, nowNanos);
         if (lease == null) {
             return null;
         }
@@ -108,13 +108,13 @@ final class Leases {
         if (leased == 0) {
             deniedUntilNanos = sentNanos + largest.nanos() / 4;
         } else if (current == null) {
-            current = new Lease(state, leased, sentNanos + largest.nanos());
+            current = new HeldLease(state, leased, sentNanos + largest.nanos());
         } else {
-            next = new Lease(state, leased, sentNanos + largest.nanos());
+            next = new HeldLease(state, leased, sentNanos + largest.nanos());
         }
     }
 
-    private @Nullable Lease covering(long cost, long nowNanos) {
+    private @Nullable HeldLease covering(long cost, long nowNanos) {
         while (current != null && (nowNanos > current.endNanos || (current.left < cost && next != null))) {
             current = next;
             next = null;

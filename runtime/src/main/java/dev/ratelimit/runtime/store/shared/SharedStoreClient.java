@@ -64,7 +64,7 @@ public final class SharedStoreClient implements BucketStore {
         OwnCalls ownCalls = new OwnCalls();
         this.reports = new CallReports(ownCalls, clock, UUID.randomUUID().getMostSignificantBits());
         // The store's own buckets stay on the heap during an outage.
-        this.fallback = new Fallback(clock, ownCalls, (maxKeys + 1) / 2, store::shares, this::mostUsedKnownState);
+        this.fallback = new Fallback(clock, ownCalls, (maxKeys + 1) / 2, store::fallbackNodes, this::mostUsedKnownState);
         this.writer = new BucketWriter(store, clock, random, known, outages, fallback, reports);
     }
 
@@ -301,8 +301,8 @@ public final class SharedStoreClient implements BucketStore {
     }
 
     @Override
-    public Exchange openExchange(Exchange.Party party) {
-        return store.openExchange(party);
+    public Exchange openExchange(Exchange.Participant participant) {
+        return store.openExchange(participant);
     }
 
     @Override

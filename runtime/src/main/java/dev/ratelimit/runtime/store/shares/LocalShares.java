@@ -174,7 +174,7 @@ public final class LocalShares extends ForwardingStore {
             peers.send(member, ShareCodec.encode(agreement.answer(member, hello)));
         } else if (message instanceof ShareMessage.HelloReply reply) {
             agreement.answered(member, reply, clock.nanos());
-        } else if (message instanceof ShareMessage.Recall recall) {
+        } else if (message instanceof ShareMessage.RecallRequest recall) {
             peers.send(member, ShareCodec.encode(recaller.answer(recall)));
         } else if (message instanceof ShareMessage.RecallReply reply) {
             recaller.answered(member, reply);
@@ -209,7 +209,7 @@ public final class LocalShares extends ForwardingStore {
     @Override
     public @Nullable BucketState localCopy(BucketRef bucket) {
         List<Op.Use> uses = table.uses(bucket.key()).stream()
-                .map(use -> new Op.Use(use.atNanos(), use.tokens() * shares()))
+                .map(use -> new Op.Use(use.atNanos(), use.tokens() * fallbackNodes()))
                 .toList();
         return new Op.Recall(0, uses).replay(super.localCopy(bucket), bucket.limits());
     }

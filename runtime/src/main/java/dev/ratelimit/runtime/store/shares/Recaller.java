@@ -93,7 +93,7 @@ final class Recaller {
         return request;
     }
 
-    ShareMessage.RecallReply answer(ShareMessage.Recall recall) {
+    ShareMessage.RecallReply answer(ShareMessage.RecallRequest recall) {
         long now = clock.nanos();
         return new ShareMessage.RecallReply(
                 recall.id(),
@@ -152,7 +152,7 @@ final class Recaller {
                 .limit(Math.min(MAX_BATCH, waiting.size()))
                 .toList();
         long now = clock.nanos();
-        ShareMessage.Recall recall = new ShareMessage.Recall(
+        ShareMessage.RecallRequest recall = new ShareMessage.RecallRequest(
                 ++lastId, requests.stream().map(request -> request.hold).toList());
         Batch batch = new Batch(
                 lastId,

@@ -186,12 +186,12 @@ class FairUseTest {
         String head =
                 "01" + "0000000000000001" + "0000000000000003" + "00000001" + "0000000000000005" + "0000000000000006";
 
-        policies.hear(HexFormat.of().parseHex("02ff"));
-        policies.hear(HexFormat.of().parseHex(head + "41200000"));
-        assertThat(policies.tell()).as("with no calls").isEmpty();
-        policies.of(new BucketKey(1, 3)).sort(new BucketKey(7, 8), 1, 100, 0);
+        policies.mergeRegulars(HexFormat.of().parseHex("02ff"));
+        policies.mergeRegulars(HexFormat.of().parseHex(head + "41200000"));
+        assertThat(policies.encodeRegulars()).as("with no calls").isEmpty();
+        policies.of(new BucketKey(1, 3)).rank(new BucketKey(7, 8), 1, 100, 0);
 
-        assertThat(HexFormat.of().formatHex(policies.tell()))
+        assertThat(HexFormat.of().formatHex(policies.encodeRegulars()))
                 .as("10 a second, less 1.7%")
                 .startsWith(head + "411d");
     }

@@ -136,7 +136,7 @@ final class Traffic {
     /** The node forgets everything, and asks the others as a starting node does. */
     void restart(int node) {
         nodes.set(node, start(node));
-        nodes.forEach(other -> nodes.get(node).fair().hear(other.fair().tell()));
+        nodes.forEach(other -> nodes.get(node).fair().mergeRegulars(other.fair().encodeRegulars()));
     }
 
     private Limiter start(int node) {
@@ -145,11 +145,11 @@ final class Traffic {
 
     private void exchange() {
         for (Limiter teller : nodes.size() > 1 ? nodes : List.<Limiter>of()) {
-            byte[] message = teller.fair().tell();
+            byte[] message = teller.fair().encodeRegulars();
             nodes.stream()
                     .filter(other -> !other.equals(teller))
-                    .forEach(other -> other.fair().hear(message));
+                    .forEach(other -> other.fair().mergeRegulars(message));
         }
-        time.at(time.nanos() + FairPolicies.TELL_EVERY.toNanos(), this::exchange);
+        time.at(time.nanos() + FairPolicies.EXCHANGE_EVERY.toNanos(), this::exchange);
     }
 }

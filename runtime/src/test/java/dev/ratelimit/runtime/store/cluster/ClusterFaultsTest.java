@@ -40,7 +40,7 @@ class ClusterFaultsTest {
 
             TestCluster.await("the last leave", () -> cluster.store(2).nodes() == 1);
             assertThat(keys).allMatch(key -> used(cluster, 2, key) == 20);
-            assertThat(cluster.store(2).shares()).isOne();
+            assertThat(cluster.store(2).fallbackNodes()).isOne();
             assertThat(cluster.store(2).isUsable()).isTrue();
         }
         TestCluster.await(
@@ -92,7 +92,7 @@ class ClusterFaultsTest {
             cluster.awaitSettled();
 
             assertThat(keys).allMatch(key -> used(cluster, survivor, key) == 20);
-            assertThat(cluster.store(survivor).shares()).isEqualTo(3);
+            assertThat(cluster.store(survivor).fallbackNodes()).isEqualTo(3);
             assertThat(cluster.store(survivor).isUsable()).isTrue();
             cluster.clock(survivor).advance(Duration.ofSeconds(2).toNanos());
             TestCluster.await(
@@ -132,7 +132,7 @@ class ClusterFaultsTest {
             cluster.isolate(2);
             assertThat(cluster.store(0).isUsable()).isTrue();
             assertThat(cluster.store(2).isUsable()).isFalse();
-            assertThat(cluster.store(2).shares()).isEqualTo(3);
+            assertThat(cluster.store(2).fallbackNodes()).isEqualTo(3);
             TestCluster.await(
                     "the large side to leave a third unused",
                     () -> cluster.store(0).onThisSide(Calls.FIFTY_A_DAY).get(0).burst() == 33);
@@ -177,7 +177,7 @@ class ClusterFaultsTest {
 
             assertThat(abandoned).allMatch(CompletableFuture::isCompletedExceptionally);
             assertThat(cluster.store(0).isUsable()).isTrue();
-            assertThat(cluster.store(0).shares()).isEqualTo(2);
+            assertThat(cluster.store(0).fallbackNodes()).isEqualTo(2);
             assertThat(used(cluster, 0, key)).isEqualTo(20);
 
             ClusterStore closed = cluster.store(0);
@@ -215,7 +215,7 @@ class ClusterFaultsTest {
         try (TestCluster cluster = new TestCluster(2, 100)) {
             ClusterStore first = cluster.startNode(0, cluster.settings(0, 3, Duration.ofMinutes(1)));
             assertThat(first.isUsable()).isFalse();
-            assertThat(first.shares()).isEqualTo(3);
+            assertThat(first.fallbackNodes()).isEqualTo(3);
             assertThat(first.whyUnusable()).isNull();
 
             cluster.clock(0).advance(Duration.ofSeconds(30).toNanos());

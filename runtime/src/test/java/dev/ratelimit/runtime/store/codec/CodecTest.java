@@ -158,7 +158,7 @@ class CodecTest {
                         "01" + "640708" + "32" + "06f4030409", new ShareMessage.Hello(100, 7, 8, 50, claim),
                         "02" + "6401" + "06f4030409" + "09" + "010102ac02",
                                 new ShareMessage.HelloReply(100, true, claim, new ShareMessage.Recalls(9, holds)),
-                        "03" + "05" + "010102ac02", new ShareMessage.Recall(5, holds),
+                        "03" + "05" + "010102ac02", new ShareMessage.RecallRequest(5, holds),
                         "04" + "05" + "02" + "016402" + "00",
                                 new ShareMessage.RecallReply(5, List.of(List.of(new Op.Use(100, 2)), List.of())))
                 .forEach((bytes, message) -> {

@@ -87,7 +87,7 @@ public final class Membership {
     }
 
     /** How many nodes divide a limit between them when the store fails. */
-    public int shares() {
+    public int fallbackNodes() {
         return formed ? stable() : expected;
     }
 

@@ -124,7 +124,7 @@ class MembershipTest {
 
     private void expect(int nodes, int shares, boolean usable) {
         assertThat(membership.nodes()).as("nodes").isEqualTo(nodes);
-        assertThat(membership.shares()).as("shares").isEqualTo(shares);
+        assertThat(membership.fallbackNodes()).as("shares").isEqualTo(shares);
         assertThat(membership.areEnough(nodes)).as("usable").isEqualTo(usable);
     }
 }
