@@ -85,7 +85,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
         return new Operator(this, who);
     }
 
-    /** Ends what has had its time. */
+    /** Ends the changes that have expired, and moves the counts of the last minute on. */
     public void clockMoved() {
         changes.merge(List.of());
         counter.tick(parts.clock().nanos());
@@ -146,7 +146,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
         made.forEach(change -> parts.events().accept(ChangeView.of(change, now)));
     }
 
-    /** For an act that leaves no change in force. */
+    /** Logs and fires an action that leaves no change in force, such as a reset. */
     void announce(StoredChange act) {
         ChangeView view = ChangeView.of(act, parts.clock().nanos());
         LOG.info(view);

@@ -52,7 +52,7 @@ final class ChangeSet {
         return changes.stream().filter(change -> change.isInForce(nowNanos)).toList();
     }
 
-    /** Also one that has ended. */
+    /** The latest change to the target, even if it has ended. */
     Optional<StoredChange> latest(StoredChange.Target target) {
         return changes.stream().filter(change -> change.target().equals(target)).findFirst();
     }

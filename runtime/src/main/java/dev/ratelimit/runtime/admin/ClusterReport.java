@@ -38,7 +38,7 @@ final class ClusterReport {
         return List.copyOf(calls(policy).busiest().stream().limit(SHOWN_CALLERS).toList());
     }
 
-    /** Then this node is cut off, even if the store has not noticed yet. */
+    /** If most nodes have not answered, this node is cut off, even if the store has not noticed yet. */
     boolean mostAreSilent() {
         return 2 * members.stream().filter(AdminChannel.NodeReport::isSilent).count() > members.size();
     }

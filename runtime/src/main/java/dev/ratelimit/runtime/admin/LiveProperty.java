@@ -38,7 +38,7 @@ enum LiveProperty {
         };
     }
 
-    /** @throws IllegalArgumentException with the cure */
+    /** @throws IllegalArgumentException with a message that says how to fix the text */
     Policy set(Policy policy, String value) {
         return switch (this) {
             case PER_KEY -> policy.with(LimitSyntax.parse(value), policy.global(), policy.mode());

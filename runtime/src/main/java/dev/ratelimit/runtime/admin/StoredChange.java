@@ -3,7 +3,7 @@ package dev.ratelimit.runtime.admin;
 import java.util.Comparator;
 
 /**
- * The latest word on one property of a policy, or on one caller's own limit.
+ * The latest change to one property of a policy, or to one caller's own limit.
  *
  * @param caller the caller's name, masked; empty for a whole policy
  * @param value empty once the change is undone

@@ -20,7 +20,7 @@ public final class Bucket {
     private OpenCalls calls = OpenCalls.NONE;
     private OpenCalls.@Nullable Undecided undecided;
 
-    /** That of the node whose calls are being decided. */
+    /** The report of the node that sent the write. Each grant adds to it. */
     private OpenCalls.@Nullable Report own;
 
     /** Opens a stored state, or a full bucket if there is none, and leaks it up to {@code nowNanos}. */
@@ -95,6 +95,7 @@ public final class Bucket {
         return wait == 0 && lacksSlot(take) && queueWaitNanos(take.cost()) == 0 ? Concurrency.RETRY_NANOS : wait;
     }
 
+    /** Whether the rates and quotas would have room if every call in progress gave its undecided tokens back. */
     boolean fitsOnceCallsEnd(Op.Take take) {
         return nanosUntilTokens(
                         take, Math.max(0, calls.total().undecided() - (undecided == null ? 0 : undecided.leaked())))
@@ -114,7 +115,7 @@ public final class Bucket {
         return limit != null && take.holds().slots() > 0 && calls.total().slots() >= limit.slots();
     }
 
-    /** @param returning tokens to count as given back */
+    /** How long until the rates and quotas have room for this take, if {@code returning} tokens came back now. It ignores slots. */
     long nanosUntilTokens(Op.Take take, long returning) {
         if (take.cost() == 0) {
             return 0;
@@ -308,7 +309,7 @@ public final class Bucket {
         history = history.pausedUntil(Math.max(nanos, history.pausedUntilNanos()));
     }
 
-    /** Says whether the lockout has begun. */
+    /** Starts a lockout if {@link Op.Lock} allows it, and returns whether it did. */
     public boolean lock(Op.Lock lock) {
         boolean begins = pausedNanos() == 0 && !(lock.onlyIfEmpty() && fitsOnceCallsEnd(Op.Take.of(1)));
         if (begins) {

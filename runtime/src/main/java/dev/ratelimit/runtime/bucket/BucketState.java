@@ -90,7 +90,8 @@ public record BucketState(
         if (levels.isEmpty()) {
             return Level.of(0, unit);
         }
-        // The line has changed. A daily count must go on from the daily level, not from the one per second.
+        // The bucket's limits have changed.
+        // A daily count must go on from the daily level, not from the one per second.
         Comparator<Level> nearestPeriod = Comparator.comparingDouble(
                 level -> (double) Math.max(level.unit(), unit) / (double) Math.min(level.unit(), unit));
         return Collections.min(levels, nearestPeriod.thenComparingLong(level -> -level.whole()))

@@ -8,7 +8,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a line of limits says: {@link #UNLIMITED}, {@link #BLOCKED}, or the limits of one bucket. These all hold together. They are kept in this order: rates, calendar
+ * A property value such as {@code 10/s, 1000/d}: the limits of one bucket, or {@link #UNLIMITED} or {@link #BLOCKED}. A call must fit all of the limits.
+ * They are kept in this order: rates, calendar
  * quotas, and the concurrency limit, each kind with its shortest period first.
  */
 public final class Limits {
@@ -33,21 +34,15 @@ public final class Limits {
     /** The text of each limit, in the same order; empty if they were not read from text. */
     private final List<String> written;
 
-    /** Worked out on first use. Threads that race work out equal values. */
+    private final @Nullable ShareTerms shareTerms;
+
+    // Caches for the methods that every call uses. They need no lock, because threads that race compute equal values.
     private Op.@Nullable Lease largestLease;
-
-    /** As {@link #largestLease}. */
     private @Nullable Limits withShares;
-
-    private record Part(int some, int all, Limits limits) {}
-
-    /** As {@link #largestLease}. */
     private @Nullable Part lastPart;
-
-    /** As {@link #largestLease}. */
     private @Nullable Limits lastOnCalendar;
 
-    private final @Nullable ShareTerms shareTerms;
+    private record Part(int some, int all, Limits limits) {}
 
     private Limits(Limit[] limits) {
         this(limits, List.of(), null);

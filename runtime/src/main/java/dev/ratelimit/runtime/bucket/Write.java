@@ -48,8 +48,8 @@ public record Write(
         }
         BucketState replayed = recall.replay(stored, limits);
         Result result = applyOps(replayed);
-        boolean mustStore = (result.mustStore || replayed != stored)
-                && result.state.halfEmptyAt(limits) < recall.untilNanos();
+        boolean mustStore =
+                (result.mustStore || replayed != stored) && result.state.halfEmptyAt(limits) < recall.untilNanos();
         return new Result(result.state, mustStore, result.decisions, result.leased, result.drained);
     }
 
@@ -95,8 +95,8 @@ public record Write(
         }
         boolean drained = refused || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
         if (!changed && !settled && !bucket.calls().equals(callsBefore)) {
-            // A long call reports under the limits that it began with, which must not reshape the levels of a later
-            // plan.
+            // Store only the report. A long call still has the limits that it began with, and those must not
+            // replace the levels of the caller's newer plan.
             BucketState state = stored == null ? bucket.state() : stored.with(bucket.calls());
             return new Result(state, true, decisions, leased, drained);
         }

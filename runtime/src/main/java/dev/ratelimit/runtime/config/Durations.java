@@ -17,7 +17,7 @@ public final class Durations {
 
     private Durations() {}
 
-    /** @throws IllegalArgumentException with the cure */
+    /** @throws IllegalArgumentException with a message that says how to fix the text */
     public static Duration parse(String written) {
         String text = written.strip();
         Matcher matcher = AMOUNT_AND_UNIT.matcher(text);

@@ -34,7 +34,7 @@ public final class LimitSyntax {
 
     private LimitSyntax() {}
 
-    /** @throws IllegalArgumentException with the cause and the cure */
+    /** @throws IllegalArgumentException with a message that says how to fix the text */
     public static Limits parse(String written) {
         if (written.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("a line of limits has at most " + MAX_LENGTH + " characters");

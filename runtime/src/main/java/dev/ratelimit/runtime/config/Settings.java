@@ -82,7 +82,7 @@ public record Settings(
     /**
      * Reads the properties of the active profiles.
      *
-     * @throws io.quarkus.runtime.configuration.ConfigurationException with every problem, each with its cure
+     * @throws io.quarkus.runtime.configuration.ConfigurationException with every problem, and how to fix each
      */
     public static Settings read(SmallRyeConfig config) {
         Problems problems = new Problems();

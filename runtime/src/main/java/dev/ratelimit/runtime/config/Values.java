@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Readers of small values. Each throws {@link IllegalArgumentException} with the cure. */
+/** Readers of small values. Each throws {@link IllegalArgumentException} with a message that says how to fix the text. */
 public final class Values {
 
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");

@@ -5,9 +5,9 @@ import dev.ratelimit.runtime.store.BucketKey;
 import java.util.Map;
 
 /**
- * What administration asks of a policy about its callers.
+ * The part of a policy that administration sets: whether callers are counted, and single callers' own limits.
  *
- * @param counted whether the busiest are being looked for
+ * @param counted whether calls are counted by caller, to find the busiest
  * @param ownLimits those that an operator has given to single callers, by their buckets
  * @param mayWait whether any of those can make a call wait
  */

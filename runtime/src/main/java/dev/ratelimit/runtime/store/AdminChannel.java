@@ -4,8 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How nodes share what operators have changed, and hear of each other's traffic. The bytes are the {@link Replica}'s
- * business. Each method may block for about a second.
+ * How nodes share what operators have changed, and hear of each other's traffic. Only the {@link Replica} reads the bytes. Each method may block for about a second.
  */
 public interface AdminChannel {
     byte[] NO_CHANGES = {};

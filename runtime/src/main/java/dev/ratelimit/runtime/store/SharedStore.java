@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** Buckets that several nodes share. Everything that makes sharing fast or safe stands in front, in its client. */
+/** Buckets that several nodes share. Leases, remembered refusals and the fallback are in {@code SharedStoreClient}, which calls it. */
 public interface SharedStore extends AutoCloseable {
     /** A write that is still on its way carries an earlier time, and may need the state that has since refilled. */
     Duration KEPT_WHEN_FULL = Duration.ofSeconds(30);

@@ -6,7 +6,7 @@ public interface Clock {
 
     long nanos();
 
-    /** What to add to {@link #nanos} to get the time since 1970. Only calendar quotas and saved files need it. */
+    /** What to add to {@link #nanos} to get the time since 1970. Calendar quotas need it, and so do the reset times that clients see. */
     default long wallOffsetNanos() {
         return 0;
     }

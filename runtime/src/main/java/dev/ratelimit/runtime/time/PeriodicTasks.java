@@ -7,7 +7,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
-/** Threads for a store's recurring tasks. A task that throws is logged, and runs again. */
+/** Threads for recurring tasks. A task that throws is logged, and runs again. */
 public final class PeriodicTasks implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
 

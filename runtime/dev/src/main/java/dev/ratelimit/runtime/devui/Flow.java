@@ -6,7 +6,7 @@ import dev.ratelimit.runtime.bucket.RateLimit;
 import java.util.Collections;
 import java.util.Comparator;
 
-/** A limit as a vessel under a steady stream, in tokens and seconds. Predictions use it; decisions never do. */
+/** A limit as a fluid model under a steady load, in tokens and seconds. Predictions use it; decisions never do. */
 record Flow(double rate, double burst, double queue) {
     static final double NEVER = Double.POSITIVE_INFINITY;
 

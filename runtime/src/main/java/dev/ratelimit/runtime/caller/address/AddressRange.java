@@ -17,7 +17,7 @@ public record AddressRange(Address network, int bits) {
     /**
      * Reads {@code 10.0.0.0/8}, {@code 2001:db8::/32} or one address.
      *
-     * @throws IllegalArgumentException with the cause and the cure
+     * @throws IllegalArgumentException with a message that says how to fix the text
      */
     public static AddressRange parse(String text) {
         int slash = text.indexOf('/');

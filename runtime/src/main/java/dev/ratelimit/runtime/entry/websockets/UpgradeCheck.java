@@ -48,8 +48,7 @@ public class UpgradeCheck implements HttpUpgradeCheck {
     /** A refusal fails the request, which {@code ProblemRoutes} then answers. */
     private Uni<CheckResult> charge(LimitedMethod onOpen, HttpCallContext http) {
         if (onOpen.mustSeeEnd()) {
-            // An upgraded request ends when its socket closes, but only a watch that begins before the upgrade sees
-            // that.
+            // An upgraded request ends when its socket closes. To see that, the watch must begin before the upgrade.
             http.watchEnd();
         }
         List<LimitRequest> requests = onOpen.requestsWithoutArguments();

@@ -82,7 +82,7 @@ public final class ClusterStore implements SharedStore {
     /**
      * Joins the cluster, or starts one, and returns once this node has its share of the buckets and the cluster's time.
      *
-     * @throws IllegalStateException for settings that cannot work, with the property and the cure
+     * @throws IllegalStateException for settings that cannot work, with the property and how to fix it
      */
     public static ClusterStore start(ClusterSettings settings, SteadyClock clock) {
 

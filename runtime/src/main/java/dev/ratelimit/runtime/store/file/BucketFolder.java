@@ -70,7 +70,7 @@ public final class BucketFolder implements AutoCloseable {
         return folder;
     }
 
-    /** Null, or the problem and its cure. */
+    /** Null if the folder is ready. Otherwise the problem, and how to fix it. */
     private @Nullable String prepare() {
         try {
             if (!Files.isDirectory(path)) {

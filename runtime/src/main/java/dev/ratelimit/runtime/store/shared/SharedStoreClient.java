@@ -64,7 +64,8 @@ public final class SharedStoreClient implements BucketStore {
         OwnCalls ownCalls = new OwnCalls();
         this.reports = new CallReports(ownCalls, clock, UUID.randomUUID().getMostSignificantBits());
         // The store's own buckets stay on the heap during an outage.
-        this.fallback = new Fallback(clock, ownCalls, (maxKeys + 1) / 2, store::fallbackNodes, this::mostUsedKnownState);
+        this.fallback =
+                new Fallback(clock, ownCalls, (maxKeys + 1) / 2, store::fallbackNodes, this::mostUsedKnownState);
         this.writer = new BucketWriter(store, clock, random, known, outages, fallback, reports);
     }
 
@@ -146,7 +147,7 @@ public final class SharedStoreClient implements BucketStore {
         return seen == null ? copy : copy == null ? seen : seen.mostUsed(copy);
     }
 
-    /** A cost that could never fit this side's part of the limits meets the whole limits. */
+    /** During a possible split, the bucket with this side's part of the limits. A cost that could never fit that part gets the whole limits. */
     @SuppressWarnings("ReferenceEquality")
     private BucketRef onThisSide(BucketRef whole, Op.Take take) {
         Limits part = store.onThisSide(whole.limits());
@@ -155,7 +156,7 @@ public final class SharedStoreClient implements BucketStore {
                 : new BucketRef(whole.key(), part, whole.onFailure());
     }
 
-    /** This side's part of a daily limit could make a caller wait for hours, but the whole limit is back much sooner. */
+    /** Shortens a refusal's wait during a possible split. This side's part of a daily limit could ask for hours, but the whole limit applies again much sooner. */
     private static Decision.Refused withTrueWait(Decision.Refused refused, BucketRef whole, Op.Take take) {
         long partEndsIn = SharedStore.LONGEST_ON_ONE_SIDE.toNanos();
         if (refused.retryAfterNanos() <= partEndsIn || refused.limits().equals(whole.limits())) {
