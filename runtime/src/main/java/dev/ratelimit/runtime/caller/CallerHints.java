@@ -48,7 +48,7 @@ public record CallerHints(
                     + " part(s), but " + key.length + " were given");
         }
         for (int i = 0; i < key.length; i++) {
-            if (sources.get(i).kind() == KeySource.Kind.IP) {
+            if (sources.get(i).kind() == KeySource.Kind.IP && key[i] != null) {
                 parseAddress(key[i]);
             }
         }

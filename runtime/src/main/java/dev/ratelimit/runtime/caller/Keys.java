@@ -49,7 +49,8 @@ final class Keys {
         for (int i = 0; i < values.length; i++) {
             KeySource source = sources.get(i);
             if (hints.values() != null && source.kind() == KeySource.Kind.IP) {
-                address = Address.parse(hints.values().get(i));
+                String given = hints.values().get(i);
+                address = given == null ? address : Address.parse(given);
             } else if (hints.values() != null) {
                 values[i] = KeyText.clean(hints.values().get(i), source, policy.normalizeKey());
             } else if (hints.address() == null) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.util.List;
 import java.util.Set;
@@ -102,5 +103,20 @@ class KeySpellingsTest {
         assertThat(claiming(List.of(new Quoted("staff"), new Quoted("PRO"))).plan())
                 .isEqualTo("pro");
         assertThat(claiming(List.of()).missing()).isNotNull();
+    }
+
+    @Test
+    void aNullForTheAddressInAKeyFromCodeIsAMissingValue() {
+        Policy policy = Rules.of("api", "1/h", "unlimited", "key=user,ip").policy();
+        CallerHints anyone = CallerHints.of(policy.keySources(false), null);
+
+        ResolvedCaller named = Rules.CALLERS.withoutPlan(policy, anyone.withKey("api", "ann", "192.0.2.1"));
+        ResolvedCaller missing = Rules.CALLERS.withoutPlan(policy, anyone.withKey("api", "ann", null));
+        ResolvedCaller givenApart = Rules.CALLERS.withoutPlan(
+                policy, anyone.withKey("api", "ann", null).withAddress("192.0.2.1"));
+
+        assertThat(missing.address()).isNull();
+        assertThat(missing.bucket()).isNotEqualTo(named.bucket());
+        assertThat(givenApart.bucket()).isEqualTo(named.bucket());
     }
 }
