@@ -10,5 +10,5 @@ import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
 @RateLimited(value = "geocoder", maxWait = "3s")
 public interface Geocoder {
     @GET
-    Uni<Place> find(@QueryParam("q") String query);
+    Uni<String> find(@QueryParam("q") String query);
 }

@@ -15,18 +15,6 @@ import java.util.concurrent.atomic.AtomicLong;
 public class LlmResource {
     public record Prompt(String text, Integer maxTokens) {}
 
-    /** Answers with the prompt's own words. */
-    static class Model {
-        Multi<String> stream(Prompt prompt) {
-            return Multi.createFrom()
-                    .items(prompt.text().split(" ", -1))
-                    .select()
-                    .first(prompt.maxTokens() == null ? 1000 : prompt.maxTokens());
-        }
-    }
-
-    private final Model model = new Model();
-
     @Inject
     RateLimiter limiter;
 
@@ -37,14 +25,11 @@ public class LlmResource {
     public Multi<String> complete(Prompt prompt) {
         Permit permit = limiter.currentPermit();
         AtomicLong used = new AtomicLong();
-        return model.stream(prompt)
-                .invoke(used::incrementAndGet)
-                .onTermination()
-                .invoke(() -> permit.settle(used.get()));
+        return askModel(prompt).invoke(used::incrementAndGet).onTermination().invoke(() -> permit.settle(used.get()));
     }
 
-    public void charge(String user, long estimate, long actual) {
-        Permit permit = limiter.policy("llm").key(user).cost(estimate).acquireAndAwait();
-        permit.settle(actual);
+    // Replace this with your model. It repeats the prompt, one word for each token.
+    private static Multi<String> askModel(Prompt prompt) {
+        return Multi.createFrom().items(prompt.text().split(" ", -1));
     }
 }

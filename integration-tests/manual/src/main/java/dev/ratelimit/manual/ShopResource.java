@@ -1,5 +1,6 @@
 package dev.ratelimit.manual;
 
+import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Usage;
@@ -45,5 +46,10 @@ public class ShopResource {
         Usage usage = limiter.policy("shop").key(shop).peekAndAwait();
         String callLimit = usage.used() + "/" + usage.burst();
         return callLimit;
+    }
+
+    public void charge(String user, long estimate, long actual) {
+        Permit permit = limiter.policy("llm").key(user).cost(estimate).acquireAndAwait();
+        permit.settle(actual);
     }
 }

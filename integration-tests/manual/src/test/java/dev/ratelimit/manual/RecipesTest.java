@@ -2,36 +2,56 @@ package dev.ratelimit.manual;
 
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.Permit;
+import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
 import io.quarkus.test.junit.QuarkusTest;
 import io.quarkus.test.junit.QuarkusTestProfile;
 import io.quarkus.test.junit.TestProfile;
+import io.restassured.path.json.JsonPath;
+import io.restassured.response.Response;
+import io.restassured.specification.RequestSpecification;
+import io.smallrye.mutiny.Uni;
 import jakarta.inject.Inject;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.rest.client.inject.RestClient;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Runs the manual's code with the properties that its recipes print. */
+/** Runs the recipes' code, all in one application, with the properties that their pages print. */
 @QuarkusTest
 @TestProfile(RecipesTest.FromThePages.class)
 class RecipesTest {
+    private static final List<String> RECIPES =
+            List.of("public-api", "saas-plans", "logins", "llm-tokens", "fragile-upstream", "rolling-out", "incident");
+    private static final List<String> POLICIES_ON_EVERY_PATH = List.of("login-name", "login");
+
+    /** The pages are written for dev mode on port 8080. */
     public static class FromThePages implements QuarkusTestProfile {
         @Override
         public Map<String, String> getConfigOverrides() {
             Map<String, String> properties = new HashMap<>();
-            Block.inLanguage("properties").stream()
-                    .filter(block -> block.heading().startsWith("Recipe"))
-                    .forEach(block -> properties.putAll(block.properties()));
+            RECIPES.stream()
+                    .flatMap(recipe -> blocks(recipe, "properties"))
+                    .flatMap(block -> block.properties().entrySet().stream())
+                    .forEach(line -> properties.put(
+                            line.getKey().replace("%dev.", ""),
+                            line.getValue().replace(":8080", ":${quarkus.http.test-port:8081}")));
             return properties;
+        }
+
+        static Stream<Block> blocks(String recipe, String language) {
+            return Block.inLanguage(language).stream()
+                    .filter(block -> block.page().endsWith("docs/recipes/" + recipe + ".md"));
         }
     }
 
@@ -42,87 +62,244 @@ class RecipesTest {
     RateLimiter limiter;
 
     @Inject
-    PlacesResource places;
+    RateLimitAdmin admin;
 
     @RestClient
     Geocoder geocoder;
 
     @BeforeEach
-    void refill() {
+    void refillAndKeepTheRecipesApart() {
         limits.resetAll();
+        POLICIES_ON_EVERY_PATH.forEach(policy -> admin.change(policy, Map.of("mode", "disabled"), null));
+    }
+
+    private static RequestSpecification as(String user) {
+        return as(user, user + "-secret");
+    }
+
+    private static RequestSpecification as(String user, String password) {
+        return given().auth().preemptive().basic(user, password);
+    }
+
+    private static List<Integer> statuses(int count, Supplier<Response> request) {
+        return Stream.generate(request).limit(count).map(Response::statusCode).toList();
+    }
+
+    private static long retryAfter(Response refusal) {
+        assertThat(refusal.statusCode()).isEqualTo(429);
+        return Long.parseLong(refusal.header("Retry-After"));
     }
 
     @Test
-    void aStreamIsChargedWhatItUsed() {
-        given().contentType("application/json")
-                .body("{\"text\": \"a b c\", \"maxTokens\": 20000}")
-                .post("/llm")
+    void noTwoRecipesConfigureTheSamePolicy() {
+        assertThat(RECIPES.stream()
+                        .flatMap(recipe -> FromThePages.blocks(recipe, "properties")
+                                .flatMap(block -> block.properties().keySet().stream())
+                                .filter(name -> name.startsWith("quarkus.rate-limit.policies."))
+                                .map(name -> name.split("\\.", -1)[3])
+                                .distinct()))
+                .isNotEmpty()
+                .doesNotHaveDuplicates();
+    }
+
+    private static Response products(String apiKey) {
+        return given().header("X-API-Key", apiKey).get("/products");
+    }
+
+    @Test
+    void eachCustomerOfThePublicApiHasABucket() {
+        assertThat(statuses(7, () -> products("demo-key-1"))).containsExactly(200, 200, 200, 200, 200, 429, 429);
+
+        Response other = products("demo-key-2");
+        assertThat(other.statusCode()).isEqualTo(200);
+        assertThat(other.header("RateLimit-Policy")).isEqualTo("\"public-api\";q=5;w=300");
+        assertThat(other.header("RateLimit")).isEqualTo("\"public-api\";r=4;t=60");
+        assertThat(other.header("X-RateLimit-Remaining")).isEqualTo("4");
+    }
+
+    @Test
+    void inventedApiKeysShareTheBucketOfTheirAddress() {
+        assertThat(Stream.of("a", "b", "c", "d", "e", "f")
+                        .map(key -> products(key).statusCode()))
+                .containsExactly(200, 200, 200, 200, 200, 429);
+
+        given().get("/products").then().statusCode(429);
+        given().header("X-Forwarded-For", "203.0.113.7").get("/products").then().statusCode(200);
+    }
+
+    @Test
+    void theUsageEndpointShowsThePlanAndWhatAnExportCost() {
+        as("bob").post("/saas/exports").then().statusCode(204);
+
+        JsonPath pro = as("bob").get("/saas/usage").jsonPath();
+        assertThat(pro.getString("plan")).isEqualTo("pro");
+        assertThat(pro.getMap("limits[1]"))
+                .containsEntry("limit", "1000000 per calendar month")
+                .containsEntry("remaining", 999_999);
+        JsonPath free = as("alice").get("/saas/usage").jsonPath();
+        assertThat(free.getString("plan")).isNull();
+        assertThat(free.getMap("limits[1]")).containsEntry("remaining", 10_000);
+    }
+
+    @Test
+    void aThirdExportAtOnceIsRefused() {
+        RateLimiter.Call export = limiter.policy("exports").key("alice");
+        List<Permit> running = List.of(export.acquireAndAwait(), export.acquireAndAwait());
+
+        assertThat(retryAfter(as("alice").post("/saas/exports"))).isEqualTo(1);
+        running.forEach(Permit::close);
+    }
+
+    @Test
+    void aTenantsUsersShareItsLimitAndHaveTheirOwn() {
+        assertThat(as("alice").get("/orders").header("RateLimit-Policy"))
+                .contains("\"tenant\";q=100;w=1", "\"tenant/2\";q=10000;w=86400", "\"member\";q=10;w=1");
+
+        limiter.policy("member").key("acme", "alice").pauseAndAwait(Duration.ofHours(1));
+        assertThat(as("alice").get("/orders").asString()).isEqualTo("Slow down: member");
+        as("bob").get("/orders").then().statusCode(200);
+
+        limiter.policy("tenant").key("acme").pauseAndAwait(Duration.ofHours(1));
+        assertThat(as("bob").get("/orders").asString()).isEqualTo("Slow down: tenant");
+    }
+
+    @Test
+    void fiveWrongBasicPasswordsLockOutForFifteenMinutes() {
+        POLICIES_ON_EVERY_PATH.forEach(admin::undo);
+        assertThat(as("ann").get("/account").then().statusCode(200).extract().header("RateLimit-Policy"))
+                .contains("\"login-name\";q=5", "\"login\";q=100");
+
+        assertThat(statuses(6, () -> as("Ann", "wrong").get("/account"))).containsExactly(401, 401, 401, 401, 401, 429);
+
+        await().untilAsserted(
+                        () -> assertThat(retryAfter(as("ann").get("/account"))).isBetween(800L, 900L));
+        as("bob").get("/account").then().statusCode(200);
+    }
+
+    private static Response logIn(String username, String password) {
+        return given().formParams("username", username, "password", password).post("/session");
+    }
+
+    @Test
+    void fiveWrongPasswordsToYourOwnMethodLockOutForFifteenMinutes() {
+        assertThat(statuses(6, () -> logIn("ann", "ann-secret"))).containsOnly(200);
+
+        assertThat(statuses(6, () -> logIn("Ann", "wrong"))).containsExactly(401, 401, 401, 401, 401, 429);
+
+        await().untilAsserted(
+                        () -> assertThat(retryAfter(logIn("ann", "ann-secret"))).isBetween(800L, 900L));
+    }
+
+    private static Response complete(String prompt) {
+        return given().contentType("application/json").body(prompt).post("/llm");
+    }
+
+    private long llmTokensUsedToday() {
+        return limiter.policy("llm")
+                .address("127.0.0.1")
+                .peekAllAndAwait()
+                .limits()
+                .get(1)
+                .used();
+    }
+
+    @Test
+    void aStreamIsChargedItsEstimateAndThenWhatItUsed() {
+        Response stream = complete("{\"text\": \"one two three\", \"maxTokens\": 5000}");
+
+        assertThat(stream.header("RateLimit")).contains("\"llm\";r=15000", "\"llm/2\";r=995000");
+        assertThat(stream.asString()).contains("data:one", "data:two", "data:three");
+        await().until(() -> llmTokensUsedToday() <= 3);
+    }
+
+    @Test
+    void aPromptWithoutMaxTokensIsChargedTheDefaultAndThenWhatItUsed() {
+        assertThat(complete("{\"text\": \"a b c\"}").header("RateLimit")).contains("\"llm\";r=19000");
+
+        await().until(() -> llmTokensUsedToday() <= 3);
+    }
+
+    @Test
+    void anEstimateAboveTheBurstNeverFits() {
+        Response refusal = complete("{\"text\": \"a\", \"maxTokens\": 20001}");
+
+        assertThat(refusal.statusCode()).isEqualTo(429);
+        assertThat(refusal.header("Retry-After")).isNull();
+    }
+
+    @Test
+    void callsToTheUpstreamAreSpreadOut() {
+        long start = System.nanoTime();
+
+        List<String> answers = Uni.join()
+                .all(Collections.nCopies(4, geocoder.find("Oslo")))
+                .andFailFast()
+                .await()
+                .atMost(Duration.ofSeconds(30));
+
+        assertThat(answers).hasSize(4).allMatch(answer -> answer.startsWith("Oslo at "));
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(590));
+    }
+
+    @Test
+    void anUpstreamThatRefusesIsNotCalledUntilItsPauseIsOver() {
+        given().get("/places?q=busy").then().statusCode(500);
+        assertThat(retryAfter(given().get("/places?q=Oslo"))).isBetween(11L, 30L);
+
+        limits.advance(Duration.ofSeconds(30));
+        assertThat(given().get("/places?q=Oslo").asString()).startsWith("Oslo at ");
+    }
+
+    @Test
+    void aShadowPolicyCountsWhatItRefusesOnceItIsEnforced() {
+        assertThat(statuses(8, () -> given().get("/search"))).containsOnly(200);
+
+        List<String> printed = FromThePages.blocks("rolling-out", "text")
+                .flatMap(block -> block.text().lines())
+                .toList();
+        assertThat(printed).hasSize(2);
+        await().untilAsserted(() ->
+                assertThat(given().get("/q/metrics").asString().lines()).containsAll(printed));
+
+        admin.change("search", Map.of("mode", "enforce"), null);
+        given().get("/search").then().statusCode(429);
+    }
+
+    /** With the content type that {@code curl -d} sends. */
+    private static RequestSpecification operator() {
+        return as("olga").basePath("/q/rate-limit").contentType("application/x-www-form-urlencoded");
+    }
+
+    @Test
+    void anOperatorFindsBlocksAndReleasesAFlooder() {
+        statuses(12, () -> given().get("/catalog"));
+        JsonPath top = operator().get("policies/catalog/top").jsonPath();
+        assertThat(top.getMap("[0]"))
+                .containsEntry("caller", "127.0.0.1")
+                .containsEntry("calls", 12)
+                .containsEntry("refused", 7);
+        String ownLimit = "policies/catalog/caller/limit?id=" + top.getString("[0].id");
+
+        operator()
+                .body("{\"limit\":\"blocked\",\"for\":\"1h\"}")
+                .put(ownLimit)
                 .then()
                 .statusCode(200);
-        await().until(() ->
-                limiter.policy("llm").address("127.0.0.1").peekAndAwait().used() < 2000);
-        given().contentType("application/json")
-                .body("{\"text\": \"a\", \"maxTokens\": 20001}")
-                .post("/llm")
-                .then()
-                .statusCode(429);
-    }
+        assertThat(given().get("/catalog").then().statusCode(429).extract().header("Retry-After"))
+                .isNull();
 
-    @Test
-    void aPausedUpstreamIsNotCalledUntilThePauseIsOver() {
-        places.backOff(Duration.ofMinutes(1));
-        assertThatThrownBy(() -> geocoder.find("Oslo").await().indefinitely())
-                .isInstanceOf(RateLimitExceededException.class);
-
-        limits.advance(Duration.ofMinutes(1));
-        assertThat(geocoder.find("Oslo").await().indefinitely()).isEqualTo(new Place("Oslo"));
-    }
-
-    @Test
-    void aPromptWithoutMaxTokensIsChargedWhatItUsed() {
-        given().contentType("application/json")
-                .body("{\"text\": \"a b c\"}")
-                .post("/llm")
+        operator()
+                .body("{\"per-key\":\"2/h\",\"for\":\"30m\"}")
+                .patch("policies/catalog")
                 .then()
                 .statusCode(200);
+        operator().delete("policies/catalog/caller?address=127.0.0.1").then().statusCode(200);
+        assertThat(operator().get("changes").jsonPath().getList("findAll { it.policy == 'catalog' }.to"))
+                .containsExactlyInAnyOrder("blocked", "2/h");
 
-        await().until(() -> limiter.policy("llm")
-                        .address("127.0.0.1")
-                        .peekAllAndAwait()
-                        .limits()
-                        .get(1)
-                        .used()
-                <= 3);
-    }
-
-    @Test
-    void theUsageEndpointShowsWhatAnExportCost() {
-        given().post("/saas/exports").then().statusCode(204);
-
-        assertThat(given().get("/saas/usage").jsonPath().getMap("limits[1]"))
-                .containsEntry("limit", "10000 per calendar month")
-                .containsEntry("remaining", 9999);
-    }
-
-    @Test
-    void fiveFailedLoginsLockOutForFifteenMinutes() {
-        RateLimiter.Call ann = limiter.policy("login-name").key("ann", "127.0.0.1");
-        for (int i = 0; i < 5; i++) {
-            ann.acquireAndAwait().close();
-        }
-
-        assertThat(Long.parseLong(given().auth()
-                        .preemptive()
-                        .basic("Ann", "right")
-                        .get("/login")
-                        .header("Retry-After")))
-                .isBetween(880L, 900L);
-    }
-
-    @Test
-    void aTenantsUserHasTwoLimits() {
-        assertThat(given().get("/orders").header("RateLimit-Policy"))
-                .contains("\"tenant\";q=100", "\"tenant/2\";q=10000", "\"member\";q=10");
+        operator().delete("policies/catalog/change").then().statusCode(200);
+        operator().delete(ownLimit).then().statusCode(200);
+        assertThat(statuses(6, () -> given().get("/catalog"))).containsExactly(200, 200, 200, 200, 200, 429);
     }
 
     @Test
@@ -131,15 +308,5 @@ class RecipesTest {
                         .map(tenant ->
                                 given().get("/shop/billed?tenant=" + tenant).asString()))
                 .containsExactly("", "", "", "Slow down: billed");
-    }
-
-    @Test
-    void theLoginPathMeetsBothPolicies() {
-        assertThat(given().auth()
-                        .preemptive()
-                        .basic("ann", "wrong")
-                        .get("/login")
-                        .header("RateLimit-Policy"))
-                .contains("\"login-name\";q=5", "\"login\";q=100");
     }
 }

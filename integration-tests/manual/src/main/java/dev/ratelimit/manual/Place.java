@@ -1,3 +1,0 @@
-package dev.ratelimit.manual;
-
-public record Place(String name) {}
