@@ -58,7 +58,6 @@ public record Engine(
         SteadyClock clock = new SteadyClock();
         Storage storage = store.apply(clock);
         SharePolicies.log(settings);
-        ClockTimer timer = new ClockTimer(clock);
         Administration administration = new Administration(new Administration.Parts(
                 settings.enabled(),
                 policies,
@@ -67,7 +66,14 @@ public record Engine(
                 storage.buckets(),
                 clock,
                 application.changeEvents()));
-        storage.restore(administration, clock);
+        try {
+            storage.restore(administration, clock);
+        } catch (RuntimeException e) {
+            administration.close();
+            storage.close();
+            throw e;
+        }
+        ClockTimer timer = new ClockTimer(clock);
         if (settings.adminRole() != null) {
             administration.countCalls();
         }

@@ -161,15 +161,10 @@ public final class Storage implements AutoCloseable {
         tasks.every(every, buckets.openExchange(participant)::send);
     }
 
-    /** Loads the folder, if there is one, and saves to it from now on. If that throws, this is closed. */
+    /** Loads the folder, if there is one, and saves to it from now on. */
     void restore(SavableChanges changes, SteadyClock clock) {
-        try {
-            if (folder != null) {
-                saver = BucketSaver.start(folder, requireNonNull(savable), changes, clock);
-            }
-        } catch (RuntimeException e) {
-            close();
-            throw e;
+        if (folder != null) {
+            saver = BucketSaver.start(folder, requireNonNull(savable), changes, clock);
         }
     }
 

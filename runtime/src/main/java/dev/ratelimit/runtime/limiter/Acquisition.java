@@ -62,11 +62,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         for (int i = 0; i < permits.size(); i++) {
             PolicyPermit permit = permits.get(i);
             if (permit.policy().mode() == mode && !hasValue(permit.futureCaller())) {
-                permit.futureCaller().thenRun(this::start).exceptionally(failure -> {
-                    release();
-                    completeExceptionally(failure);
-                    return null;
-                });
+                permit.futureCaller().thenRun(this::start).exceptionally(this::fail);
                 return this;
             }
         }
@@ -109,9 +105,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             if (missing != null) {
                 listener.keyIsMissing(permit);
                 if (mode == Mode.ENFORCE && permit.policy().rejectsMissingKey()) {
-                    release();
-                    completeExceptionally(
-                            InvalidCallException.ofKey(permit.policy().name(), missing));
+                    fail(InvalidCallException.ofKey(permit.policy().name(), missing));
                     return true;
                 }
             }
@@ -171,15 +165,14 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             CompletableFuture<Decision> decision =
                     limiter.store.take(charge.bucket, charge.take(), nowNanos, sinceNanos);
             if (!hasValue(decision)) {
-                decision.handle((arrived, storeFailed) -> {
+                decision.handle((arrived, storeFailed) -> resume(() -> {
                     long now = limiter.clock.nanos();
                     if (arrived == null) {
                         refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
                     } else if (handleDecision(charge, arrived, now, true)) {
                         advance(now);
                     }
-                    return null;
-                });
+                }));
                 return;
             }
             if (!handleDecision(charge, decision.join(), nowNanos, false)) {
@@ -220,7 +213,8 @@ final class Acquisition extends CompletableFuture<LimitResult> {
                     .map(later -> limiter.store.lookAhead(later.bucket, later.take(), nowNanos, sinceNanos))
                     .toArray(CompletableFuture<?>[]::new);
             CompletableFuture.allOf(asked)
-                    .thenRun(() -> refuse(requireNonNull(longestKnownRefusal(refusal, limiter.clock.nanos()))));
+                    .thenRun(() -> refuse(requireNonNull(longestKnownRefusal(refusal, limiter.clock.nanos()))))
+                    .exceptionally(this::fail);
         } else {
             refuse(requireNonNull(longestKnownRefusal(refusal, nowNanos)));
         }
@@ -234,10 +228,13 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         }
         retryBudget = retryBudget != null ? retryBudget : new Retries.Budget(nowNanos);
         return retryBudget.allowsRetry(refused, take, nowNanos)
-                && limiter.retries.add(charge.bucket.key(), nowNanos, () -> {
-                    sinceNanos = limiter.clock.nanos();
-                    advance(sinceNanos);
-                });
+                && limiter.retries.add(
+                        charge.bucket.key(),
+                        nowNanos,
+                        () -> resume(() -> {
+                            sinceNanos = limiter.clock.nanos();
+                            advance(sinceNanos);
+                        }));
     }
 
     /** The first refusal among the buckets not yet passed, with the longest wait of them all. */
@@ -258,19 +255,21 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         WaitQueues.Turn own =
                 new WaitQueues.Turn(charge.bucket.key(), charge.permit.policy().name(), granted);
         turn = own;
-        limiter.queues.join(own, given -> {
-            long now = limiter.clock.nanos();
-            // A clock that has jumped past the turn makes no longer wait.
-            charge.permit.waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
-            sinceNanos = now;
-            if (given == null) {
-                refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
-            } else {
-                charge.granted = given;
-                position += charge.needsSlot() ? 0 : 1;
-                advance(now);
-            }
-        });
+        limiter.queues.join(
+                own,
+                given -> resume(() -> {
+                    long now = limiter.clock.nanos();
+                    // A clock that has jumped past the turn makes no longer wait.
+                    charge.permit.waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
+                    sinceNanos = now;
+                    if (given == null) {
+                        refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
+                    } else {
+                        charge.granted = given;
+                        position += charge.needsSlot() ? 0 : 1;
+                        advance(now);
+                    }
+                }));
         if (isDone()) {
             leaveQueue();
         }
@@ -288,7 +287,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         if (position == 0 && permits.size() == 1 && turn == null) {
             lockOutAndReport(refusal);
         } else {
-            release().thenRun(() -> lockOutAndReport(refusal));
+            release().thenRun(() -> lockOutAndReport(refusal)).exceptionally(this::fail);
         }
     }
 
@@ -301,7 +300,10 @@ final class Acquisition extends CompletableFuture<LimitResult> {
                 .filter(permit -> permit.isFor(refusal.policy()))
                 .findFirst()
                 .orElseThrow();
-        requireNonNull(refusing.perKey).lockAfter(refusal).thenAccept(this::report);
+        requireNonNull(refusing.perKey)
+                .lockAfter(refusal)
+                .thenAccept(this::report)
+                .exceptionally(this::fail);
     }
 
     private void report(LimitResult.Refused refusal) {
@@ -312,6 +314,25 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             listener.refused(refusal);
             complete(refusal);
         }
+    }
+
+    /** Goes on after a wait. No caller is on this thread's stack, so what the step throws must end the call. */
+    private @Nullable Void resume(Runnable step) {
+        try {
+            step.run();
+            return null;
+        } catch (RuntimeException | Error e) {
+            return fail(e);
+        }
+    }
+
+    private @Nullable Void fail(Throwable failure) {
+        try {
+            release();
+        } finally {
+            completeExceptionally(failure);
+        }
+        return null;
     }
 
     private CompletableFuture<?> release() {

@@ -62,7 +62,7 @@ public final class ClockTimer implements Timer, AutoCloseable {
                 tasks.take().action.run();
             } catch (InterruptedException closed) {
                 return;
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 LOG.error("A rate limit task failed", e);
             }
         }

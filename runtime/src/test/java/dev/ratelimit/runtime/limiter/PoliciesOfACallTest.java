@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.BucketStore;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What a policy's mode, its exemptions and the listeners do to a call. */
@@ -75,5 +79,28 @@ class PoliciesOfACallTest {
                 });
         assertThat(new OneNode(broken, recording).passing(ENFORCED, 0, 2)).isEqualTo(1);
         assertThat(heard).containsExactly("+enforced", "-enforced");
+    }
+
+    @Test
+    void aFaultAfterAWaitEndsTheCall() {
+        long start = node.time.nanos();
+        BucketStore broken = (BucketStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {BucketStore.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("take")
+                            && ((BucketRef) arguments[0]).key().isGlobal()
+                            && node.time.nanos() > start) {
+                        throw new IllegalStateException("staged");
+                    }
+                    return method.invoke(node.store, arguments);
+                });
+        Limiter limiter = new Limiter(broken, node.time, node.time, Rules.CALLERS, List.of(), 10);
+        List<LimitRequest> call =
+                List.of(Rules.of("queued", "1/s queue 1", "10/s").request(0, 1));
+        assertThat(limiter.acquire(call, CallContext.NONE)).isCompleted();
+        CompletableFuture<LimitResult> waiting = limiter.acquire(call, CallContext.NONE);
+
+        node.time.advance(2 * SECOND);
+
+        assertThat(waiting).isCompletedExceptionally();
     }
 }
