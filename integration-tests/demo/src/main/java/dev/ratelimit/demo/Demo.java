@@ -7,45 +7,56 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** What {@code mvn -Pdemo} runs. */
+/** What {@code mvn -q -Pdemo} runs. */
 public final class Demo {
 
-    private static final List<Scene> SCENES = List.of(
-            new SharedBucket(),
-            new BucketEach(),
-            new RotatingAccounts(),
-            new GlobalCeiling(),
-            new SharedQueue(),
-            new QueueEach(),
-            new Reserved(),
-            new AgedAccounts(),
-            new WithFairUse(),
-            new WithLocalShares(),
-            new BlockedFlooder());
-    private static final Duration SCENE_LENGTH = Duration.ofSeconds(6);
+    private static final List<Scene> FIRST_SCENES = List.of(
+            Scene.SHARED_BUCKET,
+            Scene.BUCKET_EACH,
+            Scene.LOCAL_SHARES,
+            Scene.SHARED_QUEUE,
+            Scene.QUEUE_EACH,
+            Scene.NEW_ACCOUNTS,
+            Scene.GLOBAL_LIMIT,
+            Scene.RESERVE,
+            Scene.AGED_ACCOUNTS);
+    private static final Duration LENGTH = Duration.ofSeconds(4);
+    private static final Duration INCIDENT_LENGTH = Duration.ofSeconds(2);
 
     private Demo() {}
 
     /** Takes the example's module, a directory for logs, and whether to keep the nodes up afterwards. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         PrintStream out = System.out;
-        try (Stage stage = Stage.open(Example.in(Path.of(arguments[0])), Path.of(arguments[1]), out)) {
-            stage.warmUp(new GlobalCeiling());
+        out.println("Starting three JVMs of the example on 127.0.0.1");
+        try (Stage stage = Stage.open(Example.in(Path.of(arguments[0])), Path.of(arguments[1]))) {
+            out.println("They have formed a cluster. Warming up");
+            stage.warmUp(Scene.GLOBAL_LIMIT);
             out.printf(
-                    "%nA and B each send %d calls a second, and an attacker %d, to the nodes in turn.%n"
-                            + "The bound is rate x time + burst, for the whole cluster.%n",
+                    "%nTwo users each send %d calls a second, and an attacker %d, to the nodes in turn.%n%n",
                     Actor.A.perSecond(), Actor.ATTACKER.perSecond());
-            for (Scene scene : SCENES) {
-                if (!stage.play(scene, SCENE_LENGTH).withinBounds()) {
-                    throw new IllegalStateException("The cluster admitted more than the bound in: " + scene.title());
-                }
-            }
+            playScenes(stage, new Table(out));
+            out.printf("%nEvery bucket kept to its bound, rate x time + burst, in every stretch of time.%n");
             if (Boolean.parseBoolean(arguments[2])) {
                 keep(stage.nodes(), stage.admin(), out);
             } else {
-                out.printf("%nStopping the nodes. To keep them up and call them yourself: mvn -Pdemo -Dkeep%n%n");
+                out.println("docs/demo.md explains the scenes. Add -Dkeep to call the nodes yourself.");
             }
         }
+    }
+
+    private static void playScenes(Stage stage, Table table) throws IOException, InterruptedException {
+        table.printHeader();
+        // Fair use needs half a minute to learn who the regulars are, so they start now.
+        Stage.Run fairUse = stage.prepare(Scene.FAIR_USE);
+        for (Scene scene : FIRST_SCENES) {
+            table.print(scene.title(), stage.play(scene, LENGTH));
+        }
+        table.print(Scene.FAIR_USE.title(), stage.play(fairUse, LENGTH));
+
+        Stage.Run flood = stage.prepare(Scene.FLOOD);
+        table.print(Scene.FLOOD.title(), stage.play(flood, INCIDENT_LENGTH));
+        table.print("After the attacker is blocked", Incident.blockFlooder(stage, flood, INCIDENT_LENGTH));
     }
 
     private static void keep(List<Node> nodes, AdminClient admin, PrintStream out) throws InterruptedException {

@@ -5,12 +5,10 @@ import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The example application. Bounds are read from its own configuration, so an edited limit shows in the next run. */
 record Example(Path jar, Properties configuration) {
@@ -31,14 +29,6 @@ record Example(Path jar, Properties configuration) {
 
     Optional<Bound> global(Scene scene) {
         return bound(scene, "global");
-    }
-
-    /** The scene's limits as they are configured. */
-    List<String> limits(Scene scene) {
-        return Stream.of("per-key", "global")
-                .filter(kind -> configuration.containsKey(property(scene, kind)))
-                .map(kind -> kind + "=" + configuration.getProperty(property(scene, kind)))
-                .toList();
     }
 
     private static String property(Scene scene, String kind) {

@@ -2,57 +2,49 @@ package dev.ratelimit.demo;
 
 import dev.ratelimit.harness.Bound;
 import dev.ratelimit.harness.Calls;
-import java.io.PrintStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** What a scene admitted, for each caller and in total, beside what the limits allow. */
-record Result(List<Row> callers, Row total) {
+/** A scene's calls, beside what its limits allow. */
+record Result(Scene scene, Calls calls, Example example) {
 
-    private static final String COLUMNS = "   %-9s %8s %9s %8s %6s %8s %7s  %s";
-
-    /** The bound is empty if no single bucket holds these calls. */
-    record Row(String name, Calls calls, Optional<Bound> bound) {
-
-        boolean withinBound() {
-            return bound.map(limit -> limit.tightestWindow(calls).withinBound()).orElse(true);
-        }
-
-        private String format() {
-            return COLUMNS.formatted(
-                    name,
-                    calls.offered(),
-                    calls.admitted(),
-                    calls.refused(),
-                    Math.round(100.0 * calls.refused() / calls.offered()) + "%",
-                    calls.medianWait().toMillis() + " ms",
-                    bound.map(limit -> Long.toString(limit.allowedIn(calls.span())))
-                            .orElse("-"),
-                    bound.map(limit -> withinBound() ? "held" : "EXCEEDED: " + limit.tightestWindow(calls))
-                            .orElse("-"));
-        }
-    }
-
-    static Result of(Scene scene, Example example, Calls calls) {
-        List<Row> callers = scene.actors().stream()
-                .map(actor -> new Row(
-                        actor.name(),
-                        calls.of(actor.name()),
-                        actor.accounts() > 1 ? Optional.empty() : example.perKey(scene)))
+    /** A line for each bucket that admitted more than rate x T + burst in some stretch of time T. */
+    List<String> excesses() {
+        Stream<String> perKey = scene.actors().stream()
+                .filter(actor -> actor.accounts() == 1)
+                .flatMap(actor -> excess(actor.name(), example.perKey(scene), calls.of(actor.name())));
+        return Stream.concat(perKey, excess("everyone", example.global(scene), calls))
                 .toList();
-        return new Result(callers, new Row("total", calls, example.global(scene)));
     }
 
-    boolean withinBounds() {
-        return total.withinBound() && callers.stream().allMatch(Row::withinBound);
+    Calls ofAttacker() {
+        return calls.of(scene.attacker().name());
     }
 
-    void print(PrintStream out) {
-        out.println();
-        out.println(COLUMNS.formatted(
-                "caller", "offered", "admitted", "refused", "lost", "wait", "bound", "in every window"));
-        callers.forEach(row -> out.println(row.format()));
-        out.println(total.format());
-        out.println();
+    Calls ofUsers() {
+        return new Calls(calls.all().stream()
+                .filter(call -> !call.request().caller().equals(scene.attacker().name()))
+                .toList());
+    }
+
+    /** What the busiest bucket admitted, and its bound: the global one, or else the attacker's if it has only one. */
+    String againstBound() {
+        return example.global(scene)
+                .map(bound -> against(bound, calls))
+                .or(() -> example.perKey(scene)
+                        .filter(bound -> scene.attacker().accounts() == 1)
+                        .map(bound -> against(bound, ofAttacker())))
+                .orElse("-");
+    }
+
+    private static String against(Bound bound, Calls calls) {
+        return calls.admitted() + " / " + bound.allowedIn(calls.span());
+    }
+
+    private static Stream<String> excess(String who, Optional<Bound> bound, Calls calls) {
+        return bound.map(limit -> limit.tightestWindow(calls)).stream()
+                .filter(window -> !window.withinBound())
+                .map(window -> who + ": " + window);
     }
 }

@@ -10,19 +10,25 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
-/** Each scene, played briefly, shows what its lesson says. */
+/** Each scene, played briefly, shows what docs/demo.md says. The stage checks the bounds. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ScenesIT {
 
     private static final Duration LENGTH = Duration.ofSeconds(2);
 
     private static Stage stage;
+    private static Stage.Run fairUse;
 
     @BeforeAll
     static void open() throws Exception {
-        stage = Stage.open(Example.in(Path.of("../example")), Path.of("target/test-nodes"), System.out);
-        stage.warmUp(new GlobalCeiling());
+        stage = Stage.open(Example.in(Path.of("../example")), Path.of("target/test-nodes"));
+        stage.warmUp(Scene.GLOBAL_LIMIT);
+        fairUse = stage.prepare(Scene.FAIR_USE);
     }
 
     @AfterAll
@@ -35,7 +41,7 @@ class ScenesIT {
 
     @Test
     void aSharedBucketRefusesTheUsersToo() throws Exception {
-        Calls calls = play(new SharedBucket());
+        Calls calls = play(Scene.SHARED_BUCKET);
 
         assertThat(calls.admitted()).isGreaterThan(100);
         assertThat(calls.of("A").refused() + calls.of("B").refused()).isPositive();
@@ -43,7 +49,7 @@ class ScenesIT {
 
     @Test
     void aBucketEachRefusesOnlyTheAttacker() throws Exception {
-        Calls calls = play(new BucketEach());
+        Calls calls = play(Scene.BUCKET_EACH);
 
         assertThat(calls.of("attacker").admitted()).isGreaterThan(40);
         assertThat(calls.of("attacker").refused()).isPositive().isEqualTo(calls.refused());
@@ -51,12 +57,12 @@ class ScenesIT {
 
     @Test
     void rotatingAccountsEscapePerKeyLimits() throws Exception {
-        assertThat(play(new RotatingAccounts()).admitted()).isEqualTo(400);
+        assertThat(play(Scene.NEW_ACCOUNTS).admitted()).isEqualTo(400);
     }
 
     @Test
     void aGlobalLimitHoldsRotatingAccounts() throws Exception {
-        Calls calls = play(new GlobalCeiling());
+        Calls calls = play(Scene.GLOBAL_LIMIT);
 
         assertThat(calls.admitted()).isGreaterThan(100);
         assertThat(calls.of("attacker").refused()).isPositive();
@@ -64,10 +70,8 @@ class ScenesIT {
 
     @Test
     void aReserveKeepsTheUsersOutOfTheFlood() throws Exception {
-        Result result = stage.play(new Reserved(), Duration.ofSeconds(6));
-        Calls calls = result.total().calls();
+        Calls calls = stage.play(Scene.RESERVE, Duration.ofSeconds(6)).calls();
 
-        assertThat(result.withinBounds()).as("within the bounds").isTrue();
         assertThat(calls.of("A").refused() + calls.of("B").refused()).isLessThan(3);
         assertThat(calls.of("attacker").refused()).isGreaterThan(400);
         // The rate for six seconds, and the burst less the reserve.
@@ -76,17 +80,17 @@ class ScenesIT {
 
     @Test
     void agedAccountsGetPastAReserve() throws Exception {
-        Calls calls = play(new AgedAccounts());
+        Calls calls = play(Scene.AGED_ACCOUNTS);
 
         assertThat(calls.of("A").refused() + calls.of("B").refused()).isPositive();
     }
 
+    /** Last, so that its regulars have called during the other scenes. */
     @Test
+    @Order(Integer.MAX_VALUE)
     void fairUseKeepsTheUsersOutOfAFloodOfAgedAccounts() throws Exception {
-        Result result = stage.play(new WithFairUse(), Duration.ofSeconds(6));
-        Calls calls = result.total().calls();
+        Calls calls = stage.play(fairUse, Duration.ofSeconds(6)).calls();
 
-        assertThat(result.withinBounds()).as("within the bounds").isTrue();
         assertThat(calls.of("A").refused() + calls.of("B").refused())
                 .as("of 300; a plain bucket refuses a third")
                 .isLessThan(15);
@@ -95,9 +99,7 @@ class ScenesIT {
 
     @Test
     void localSharesRefuseOnlyTheAttacker() throws Exception {
-        Result result = stage.play(new WithLocalShares(), Duration.ofSeconds(3));
-        Calls calls = result.total().calls();
-        assertThat(result.withinBounds()).as("within the bounds").isTrue();
+        Calls calls = stage.play(Scene.LOCAL_SHARES, Duration.ofSeconds(3)).calls();
         assertThat(calls.of("attacker").refused()).isPositive().isEqualTo(calls.refused());
         assertThat(stage.nodes()).allMatch(node -> node.log().contains("'reviews' uses local shares"));
     }
@@ -105,7 +107,9 @@ class ScenesIT {
     /** The scene itself fails unless all of the attacker's later calls are blocked, and none of the users'. */
     @Test
     void anOperatorFindsTheFlooder() throws Exception {
-        Calls calls = play(new BlockedFlooder());
+        Stage.Run flood = stage.prepare(Scene.FLOOD);
+        Calls calls = stage.play(flood, LENGTH).calls();
+        Incident.blockFlooder(stage, flood, LENGTH);
 
         assertThat(stage.admin()
                         .top(stage.nodes().get(2), "returns")
@@ -132,7 +136,7 @@ class ScenesIT {
 
     @Test
     void aSharedQueueDelaysAndDropsTheUsersToo() throws Exception {
-        Calls calls = play(new SharedQueue());
+        Calls calls = play(Scene.SHARED_QUEUE);
 
         assertThat(calls.admitted()).isGreaterThan(200);
         assertThat(calls.of("A").refused() + calls.of("B").refused()).isPositive();
@@ -141,7 +145,7 @@ class ScenesIT {
 
     @Test
     void aQueueEachDelaysAndDropsOnlyTheAttacker() throws Exception {
-        Calls calls = play(new QueueEach());
+        Calls calls = play(Scene.QUEUE_EACH);
 
         assertThat(calls.of("attacker").refused()).isPositive().isEqualTo(calls.refused());
         assertThat(calls.of("attacker").medianWait())
@@ -150,8 +154,6 @@ class ScenesIT {
     }
 
     private static Calls play(Scene scene) throws Exception {
-        Result result = stage.play(scene, LENGTH);
-        assertThat(result.withinBounds()).as("within the bounds").isTrue();
-        return result.total().calls();
+        return stage.play(scene, LENGTH).calls();
     }
 }

@@ -17,7 +17,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -92,28 +91,14 @@ public final class Load implements AutoCloseable {
                 .thenApply(all -> new Calls(List.copyOf(calls)));
     }
 
+    /** Sends each sender's requests at its rate, whatever the answers are. */
     public Calls paced(Duration length, List<Sender> senders) throws InterruptedException {
-        return paced(length, senders, soFar -> {});
-    }
-
-    /**
-     * Sends each sender's requests at its rate, whatever the answers are.
-     *
-     * @param progress given the calls answered so far, after each second but the last
-     */
-    public Calls paced(Duration length, List<Sender> senders, Consumer<Calls> progress) throws InterruptedException {
         List<Due> schedule = schedule(length, senders);
         List<CompletableFuture<Call>> calls = new ArrayList<>();
         long start = System.nanoTime();
-        long reportedSeconds = 0;
         for (Due due : schedule) {
             TimeUnit.NANOSECONDS.sleep(start + due.afterNanos() - System.nanoTime());
             calls.add(CompletableFuture.supplyAsync(() -> send(due.request()), pool));
-            if (TimeUnit.NANOSECONDS.toSeconds(due.afterNanos()) > reportedSeconds) {
-                reportedSeconds++;
-                progress.accept(
-                        await(calls.stream().filter(CompletableFuture::isDone).toList()));
-            }
         }
         return await(calls);
     }
