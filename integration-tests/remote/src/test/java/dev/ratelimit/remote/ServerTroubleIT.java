@@ -117,7 +117,10 @@ class ServerTroubleIT {
         assertThat(List.of(calls.admitted(), calls.refused())).containsExactly(30, 150);
 
         Calls busy = load.paced(Duration.ofSeconds(3), List.of(new Sender(120, turn -> request(turn, "/busy"))));
-        assertThat(new Bound(30, 60).tightestWindow(busy)).matches(Bound.Window::withinBound);
+        // On a server, the bound allows for the nodes' times to differ by a round trip. A new connection's first ones
+        // are
+        // slow, so this adds the tokens of a third of a second.
+        assertThat(new Bound(30, 60 + 10).tightestWindow(busy)).matches(Bound.Window::withinBound);
         assertThat(busy.admitted()).isGreaterThan(130);
         assertThat(get(0, "/strict").status()).isEqualTo(200);
     }

@@ -182,6 +182,11 @@ public final class Storage implements AutoCloseable {
         return localShares;
     }
 
+    /** What a folder would save. Null on a server, and in a cluster without a folder. */
+    public @Nullable SavableBuckets savable() {
+        return savable;
+    }
+
     public StoreStatus status() {
         return buckets.status();
     }

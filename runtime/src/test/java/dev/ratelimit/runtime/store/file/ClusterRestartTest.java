@@ -75,6 +75,15 @@ class ClusterRestartTest {
                 .forEach(CompletableFuture::join);
     }
 
+    /** While buckets move between nodes, Infinispan may repeat a write, which takes its tokens twice. */
+    private void awaitSettled() {
+        TestCluster.await(
+                "the rebalance",
+                () -> running.values().stream()
+                        .map(node -> node.engine().storage().savable())
+                        .allMatch(buckets -> buckets.members().size() == running.size() && buckets.isSettled()));
+    }
+
     private static void useAll(SavingNode node) {
         for (String caller : CALLERS) {
             node.use("daily", caller, 3);
@@ -97,10 +106,13 @@ class ClusterRestartTest {
     void nodesStopInAnyWayAndStartInAnotherOrderAndNumber() {
         start(0);
         start(1);
-        useAll(start(2));
+        start(2);
+        awaitSettled();
+        useAll(running.get(2));
 
         running.get(0).use("daily", "cy", 5);
         stop(1);
+        awaitSettled();
         running.get(0).call("daily", "cy").resetAndAwait();
         running.get(0).use("daily", "dee", 1);
         long offset = running.get(0).engine().clock().nanos() - System.nanoTime();
