@@ -8,6 +8,7 @@
   <version>1.0.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Quarkus Rate Limit - Parent</name>
+  <description>Exact per-caller and global rate limits across a cluster</description>
 
   <modules>
     <module>runtime</module>
@@ -23,7 +24,8 @@
     <maven.compiler.parameters>true</maven.compiler.parameters>
 
     <quarkus.version>3.33.2</quarkus.version>
-    <!-- The Quarkus BOM pins infinispan-commons but not infinispan-core. The two must match. -->
+    <quarkus.bom.group>io.quarkus</quarkus.bom.group>
+    <!-- The Quarkus BOM pins infinispan-commons but not infinispan-core. InfinispanVersions says which versions work. -->
     <infinispan.version>16.0.9</infinispan.version>
     <jspecify.version>1.0.0</jspecify.version>
     <assertj.version>3.27.7</assertj.version>
@@ -39,7 +41,7 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
-        <groupId>io.quarkus</groupId>
+        <groupId>${quarkus.bom.group}</groupId>
         <artifactId>quarkus-bom</artifactId>
         <version>${quarkus.version}</version>
         <type>pom</type>
@@ -98,6 +100,33 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <detectOfflineLinks>false</detectOfflineLinks>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -184,21 +213,51 @@
   </build>
 
   <profiles>
-    <!-- `mvn -Pdemo` builds without tests, and the demo module's profile of the same name plays. See docs/demo.md. -->
+    <!-- `mvn -q -Pdemo` builds without tests, and the demo module's profile of the same name plays. See docs/demo.md. -->
     <profile>
       <id>demo</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+        <maven.source.skip>true</maven.source.skip>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+        <demo.progress>Building ${project.artifactId}${line.separator}</demo.progress>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
+        <plugins>
+          <!-- With -q, Maven prints nothing of its own. This prints a line for each module. -->
+          <plugin>
+            <artifactId>maven-help-plugin</artifactId>
+            <version>3.5.1</version>
+            <executions>
+              <execution>
+                <phase>validate</phase>
+                <goals>
+                  <goal>evaluate</goal>
+                </goals>
+                <configuration>
+                  <expression>demo.progress</expression>
+                  <forceStdout>true</forceStdout>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
       </build>
+    </profile>
+    <!-- Only applications use the newer Quarkus, so the profile of this name in integration-tests turns tests on again. -->
+    <profile>
+      <id>newest-quarkus</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
     </profile>
     <!-- `mvn -Pbench` builds without tests, and the benchmarks module's profile of the same name measures. -->
     <profile>
       <id>bench</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>

@@ -11,6 +11,7 @@
 
   <artifactId>quarkus-rate-limit-deployment</artifactId>
   <name>Quarkus Rate Limit - Deployment</name>
+  <description>The build steps of the rate limit extension</description>
 
   <dependencies>
     <dependency>
@@ -149,6 +150,12 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -13,22 +13,9 @@
   <name>Quarkus Rate Limit - Integration tests</name>
   <packaging>pom</packaging>
 
+  <!-- The profiles below add the other modules, so that the demo and the benchmarks build only what they need. -->
   <modules>
-    <module>compatibility</module>
-    <module>classic</module>
-    <module>no-http</module>
     <module>harness</module>
-    <module>server</module>
-    <module>example</module>
-    <module>cluster</module>
-    <module>entry-points</module>
-    <module>faults</module>
-    <module>remote</module>
-    <module>operations</module>
-    <module>dev-ui</module>
-    <module>manual</module>
-    <module>demo</module>
-    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -61,6 +48,7 @@
         <plugin>
           <groupId>io.quarkus</groupId>
           <artifactId>quarkus-maven-plugin</artifactId>
+          <extensions>true</extensions>
           <executions>
             <execution>
               <goals>
@@ -89,5 +77,154 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- The example has no parent, so that it can be copied. Its format is checked from here. -->
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>example/src/*/java/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>all-tests</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <modules>
+        <module>compatibility</module>
+        <module>classic</module>
+        <module>no-http</module>
+        <module>server</module>
+        <module>example</module>
+        <module>cluster</module>
+        <module>entry-points</module>
+        <module>faults</module>
+        <module>remote</module>
+        <module>operations</module>
+        <module>dev-ui</module>
+        <module>manual</module>
+        <module>first-run</module>
+        <module>demo</module>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>demo</id>
+      <modules>
+        <module>example</module>
+        <module>demo</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>server</module>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <!-- Applications on a newer Quarkus, with the extension built as usual. See docs/reference/compatibility.md. -->
+    <profile>
+      <id>newest-quarkus</id>
+      <properties>
+        <maven.test.skip>false</maven.test.skip>
+        <newest.quarkus.version>3.40.2</newest.quarkus.version>
+        <quarkus.version>${newest.quarkus.version}</quarkus.version>
+        <quarkus.bom.group>io.quarkus.platform</quarkus.bom.group>
+        <older.quarkus.version>3.33.2</older.quarkus.version>
+      </properties>
+      <modules>
+        <module>no-http</module>
+        <module>server</module>
+        <module>cluster</module>
+        <module>remote</module>
+      </modules>
+      <!-- These did not resolve at the newer version. -->
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-elytron-security-common</artifactId>
+            <version>${older.quarkus.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-elytron-security-common-deployment</artifactId>
+            <version>${older.quarkus.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-infinispan-client</artifactId>
+            <version>${older.quarkus.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-infinispan-client-deployment</artifactId>
+            <version>${older.quarkus.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-infinispan-client-dev</artifactId>
+            <version>${older.quarkus.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-security</artifactId>
+            <version>3.38.0</version>
+          </dependency>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-security-deployment</artifactId>
+            <version>3.38.0</version>
+          </dependency>
+          <dependency>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-rest</artifactId>
+            <version>${quarkus.version}</version>
+            <exclusions>
+              <exclusion>
+                <groupId>io.quarkus</groupId>
+                <artifactId>quarkus-rest-kotlin</artifactId>
+              </exclusion>
+            </exclusions>
+          </dependency>
+          <!-- Only the tests' Hot Rod server needs these. -->
+          <dependency>
+            <groupId>org.infinispan</groupId>
+            <artifactId>infinispan-query</artifactId>
+            <version>16.0.7</version>
+          </dependency>
+          <dependency>
+            <groupId>org.hibernate.search</groupId>
+            <artifactId>hibernate-search-backend-lucene</artifactId>
+            <version>8.1.2.Final</version>
+          </dependency>
+          <dependency>
+            <groupId>org.hibernate.search</groupId>
+            <artifactId>hibernate-search-engine</artifactId>
+            <version>8.1.2.Final</version>
+          </dependency>
+          <dependency>
+            <groupId>org.hibernate.search</groupId>
+            <artifactId>hibernate-search-mapper-pojo-base</artifactId>
+            <version>8.1.2.Final</version>
+          </dependency>
+          <dependency>
+            <groupId>org.hibernate.search</groupId>
+            <artifactId>hibernate-search-util-common</artifactId>
+            <version>8.1.2.Final</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+  </profiles>
 </project>

@@ -157,6 +157,8 @@
             </goals>
             <configuration>
               <deployment>${project.groupId}:${project.artifactId}-deployment:${project.version}</deployment>
+              <!-- Quarkus 4 has Vert.x 5, and the extension uses internal classes of Vert.x 4. -->
+              <requiresQuarkusCore>[3.33,4)</requiresQuarkusCore>
               <conditionalDevDependencies>
                 <artifact>${project.groupId}:${project.artifactId}-dev:${project.version}</artifact>
               </conditionalDevDependencies>
@@ -186,6 +188,16 @@
         <configuration>
           <!-- The slow tests mostly wait for timers and sockets, so two JVMs share the classes. -->
           <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- Only the public API. -->
+          <excludePackageNames>dev.ratelimit.runtime,dev.ratelimit.runtime.*</excludePackageNames>
         </configuration>
       </plugin>
     </plugins>

@@ -65,7 +65,6 @@
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
-        <extensions>true</extensions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -104,13 +103,6 @@
       <properties>
         <maven.compiler.release>21</maven.compiler.release>
         <quarkus.profile>virtual-endpoints</quarkus.profile>
-      </properties>
-    </profile>
-    <profile>
-      <id>demo</id>
-      <properties>
-        <!-- Only tests run this application, and the demo skips them. -->
-        <quarkus.build.skip>true</quarkus.build.skip>
       </properties>
     </profile>
   </profiles>

@@ -82,7 +82,6 @@
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
-        <extensions>true</extensions>
         <executions>
           <execution>
             <id>grpc</id>
@@ -97,14 +96,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>demo</id>
-      <properties>
-        <!-- Only tests run this application, and the demo skips them. -->
-        <quarkus.build.skip>true</quarkus.build.skip>
-      </properties>
-    </profile>
-  </profiles>
 </project>

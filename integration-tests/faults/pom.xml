@@ -58,7 +58,6 @@
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
-        <extensions>true</extensions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
