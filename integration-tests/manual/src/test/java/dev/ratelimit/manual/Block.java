@@ -33,7 +33,9 @@ record Block(Path page, String heading, String language, String text) {
     }
 
     static List<Path> pages() {
-        return Stream.concat(Stream.of(ROOT.resolve("README.md")), files(ROOT.resolve("docs"), ".md").stream())
+        return Stream.concat(
+                        Stream.of(ROOT.resolve("README.md"), ROOT.resolve("integration-tests/README.md")),
+                        files(ROOT.resolve("docs"), ".md").stream())
                 .toList();
     }
 

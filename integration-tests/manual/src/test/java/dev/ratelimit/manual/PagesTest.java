@@ -29,8 +29,11 @@ class PagesTest {
             .map(PagesTest::bare)
             .toList();
 
+    /** The first-run module builds the getting-started page's application. */
     static List<Block> java() {
-        return Block.inLanguage("java");
+        return Block.inLanguage("java").stream()
+                .filter(block -> !block.page().endsWith("getting-started.md"))
+                .toList();
     }
 
     static List<Block> properties() {

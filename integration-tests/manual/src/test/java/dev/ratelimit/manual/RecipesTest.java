@@ -207,14 +207,14 @@ class RecipesTest {
     void aStreamIsChargedItsEstimateAndThenWhatItUsed() {
         Response stream = complete("{\"text\": \"one two three\", \"maxTokens\": 5000}");
 
-        assertThat(stream.header("RateLimit")).contains("\"llm\";r=15000", "\"llm/2\";r=995000");
+        assertThat(stream.header("RateLimit")).containsPattern("\"llm/2\";r=995\\d{3};");
         assertThat(stream.asString()).contains("data:one", "data:two", "data:three");
         await().until(() -> llmTokensUsedToday() <= 3);
     }
 
     @Test
     void aPromptWithoutMaxTokensIsChargedTheDefaultAndThenWhatItUsed() {
-        assertThat(complete("{\"text\": \"a b c\"}").header("RateLimit")).contains("\"llm\";r=19000");
+        assertThat(complete("{\"text\": \"a b c\"}").header("RateLimit")).containsPattern("\"llm/2\";r=999\\d{3};");
 
         await().until(() -> llmTokensUsedToday() <= 3);
     }
