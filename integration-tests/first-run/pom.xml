@@ -14,7 +14,7 @@
   <description>Builds and runs applications outside this repository, as a new user does</description>
 
   <properties>
-    <!-- The oldest Maven that quarkus:dev accepts. -->
+    <!-- quarkus:dev needs Maven 3.9, and so does maven.repo.local.tail. -->
     <dev-mode.maven.version>3.9.6</dev-mode.maven.version>
   </properties>
 
