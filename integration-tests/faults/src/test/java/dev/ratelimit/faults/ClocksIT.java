@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.ratelimit.harness.Bound;
 import dev.ratelimit.harness.Call;
 import dev.ratelimit.harness.NodeSpec;
 import java.io.IOException;
@@ -36,14 +35,14 @@ class ClocksIT {
         }
         assumeTrue(library.isPresent());
         setOffset("-30");
-        NodeSpec wrong = NodeSpec.standard()
-                .withVariable("LD_PRELOAD", library.orElseThrow().toString())
+        NodeSpec right = NodeSpec.standard().withPatientStore();
+        NodeSpec wrong = right.withVariable("LD_PRELOAD", library.orElseThrow().toString())
                 .withVariable("FAKETIME_TIMESTAMP_FILE", OFFSET.toString())
                 .withVariable("FAKETIME_CACHE_DURATION", "1")
                 .withVariable("FAKETIME_DONT_FAKE_MONOTONIC", "1")
                 .withVariable("FAKETIME_FORCE_MONOTONIC_FIX", "0");
 
-        try (Rig rig = new Rig("clocks", List.of(wrong, NodeSpec.standard(), NodeSpec.standard()))) {
+        try (Rig rig = new Rig("clocks", List.of(wrong, right, right))) {
             Rig.Run run = rig.during("wrong clocks", Rig.ALL, () -> {
                 for (int seconds : List.of(-30, 3600, -3600)) {
                     setOffset("%+d".formatted(seconds));
@@ -52,7 +51,7 @@ class ClocksIT {
                     Thread.sleep(1500);
                 }
             });
-            assertThat(run.tightest()).matches(Bound.Window::withinBound);
+            run.assertWithin(Rig.BUSY, "busy");
             assertThat(run.of("drained").admitted()).isZero();
             assertThat((long) run.of("busy").admitted())
                     .isGreaterThan(Rig.BUSY.allowedIn(run.of("busy").span()) * 9 / 10);

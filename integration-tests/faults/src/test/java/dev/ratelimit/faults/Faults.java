@@ -158,9 +158,9 @@ record Faults(Rig rig, NodeSpec spec) {
     }
 
     private static void staysExact(Bound withShares, Rig.Run run) {
-        assertThat(withShares.tightestWindow(run.of("heavy"))).matches(Bound.Window::withinBound);
+        run.assertWithin(withShares, "heavy");
         assertThat(run.of("light").refused()).isZero();
-        assertThat(run.tightest()).matches(Bound.Window::withinBound);
+        run.assertWithin(Rig.BUSY, "busy");
         assertThat(run.of("drained").admitted()).isZero();
         staysCharged(run);
     }

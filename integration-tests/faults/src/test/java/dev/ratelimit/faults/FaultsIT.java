@@ -64,7 +64,8 @@ class FaultsIT {
 
         assertThat(calls.all()).allMatch(call -> call.status() < 500);
         assertThat(calls.refused()).isPositive();
-        assertThat(tightest).matches(Bound.Window::withinBound);
+        assertThat(Pauses.allowFor(rig.pausedAtStart, Rig.BUSY).tightestWindow(calls))
+                .matches(Bound.Window::withinBound);
     }
 
     @Test
@@ -97,7 +98,6 @@ class FaultsIT {
     void aFloodOfKeysNeitherGrowsTheHeapNorFreesADrainedCaller() throws Exception {
         String padding = "k".repeat(64 * 1024);
         long[] heap = new long[10];
-        long outagesBefore = outages();
         Rig.Run run = rig.during("flood of keys", Rig.ALL, () -> {
             for (int round = 0; round < heap.length; round++) {
                 for (int batch = 0; batch < MAX_KEYS / 20; batch++) {
@@ -114,19 +114,7 @@ class FaultsIT {
                 .isLessThan(Arrays.stream(heap, 1, 5).min().orElseThrow() + (1 << 20));
         assertThat(Rig.ALL).allMatch(node -> rig.ask(node, "keys") <= MAX_KEYS);
         assertThat(run.of("drained").admitted()).isZero();
-        // Reading the heap forces a full collection. If that takes over 150 ms, the node is frozen, which may cost a
-        // burst.
-        long outages = outages() - outagesBefore;
-        System.out.println("outages during the flood: " + outages);
-        Bound bound = outages == 0 ? Rig.BUSY : new Bound(Rig.BUSY.perSecond(), 2 * Rig.BUSY.burst());
-        assertThat(bound.tightestWindow(run.of("busy"))).matches(Bound.Window::withinBound);
-    }
-
-    private static long outages() {
-        return rig.cluster.nodes().stream()
-                .flatMap(node -> node.log().lines())
-                .filter(line -> line.contains("store has failed"))
-                .count();
+        run.assertWithin(Rig.BUSY, "busy");
     }
 
     @Test

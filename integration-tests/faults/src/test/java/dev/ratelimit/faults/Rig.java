@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -44,7 +45,7 @@ final class Rig implements AutoCloseable {
     }
 
     /** What happened during a fault. */
-    record Run(Calls calls, long charged) {
+    record Run(Calls calls, long charged, boolean paused) {
 
         /** Of the calls sent in that time. */
         double percentWithin(Duration limit, long fromNanos, long untilNanos) {
@@ -70,13 +71,18 @@ final class Rig implements AutoCloseable {
                     .orElseThrow());
         }
 
-        Bound.Window tightest() {
+        private Bound.Window tightest() {
             return BUSY.tightestWindow(of("busy"));
+        }
+
+        void assertWithin(Bound bound, String traffic) {
+            assertThat(Pauses.allowFor(paused, bound).tightestWindow(of(traffic)))
+                    .matches(Bound.Window::withinBound);
         }
 
         @Override
         public String toString() {
-            return "%d calls, slowest answer %d ms, tightest %s, drained caller admitted %d, %d charged for %d admitted, with shares %s and %d light calls refused"
+            return "%d calls, slowest answer %d ms, tightest %s, drained caller admitted %d, %d charged for %d admitted, with shares %s and %d light calls refused%s"
                     .formatted(
                             calls.offered(),
                             slowest().toMillis(),
@@ -85,7 +91,8 @@ final class Rig implements AutoCloseable {
                             charged,
                             of("counted").admitted(),
                             BUSY.tightestWindow(of("heavy")),
-                            of("light").refused());
+                            of("light").refused(),
+                            paused ? ", a node paused" : "");
         }
     }
 
@@ -94,6 +101,8 @@ final class Rig implements AutoCloseable {
 
     /** The calls to the global bucket that the nodes got, as fast as they answered, from the moment they were launched. */
     final Calls coldStart;
+
+    final boolean pausedAtStart;
 
     Rig(String name, List<NodeSpec> specs) throws IOException, InterruptedException {
         this(name, APPLICATION, specs, 0);
@@ -108,6 +117,7 @@ final class Rig implements AutoCloseable {
         cluster = Cluster.start(application, Path.of("target", name), specs, launched::complete);
         done.completeOnTimeout(true, FULL ? 20 : 3, TimeUnit.SECONDS);
         coldStart = cold.join();
+        pausedAtStart = Pauses.sinceStart(cluster).check();
         load.inTurn(300, turn -> request(turn, turn % 2 == 0 ? "busy" : "drained", "warm-up-" + turn / 20));
     }
 
@@ -183,7 +193,8 @@ final class Rig implements AutoCloseable {
         senders.add(withShares("light", 6, node));
         senders.add(withShares("heavy", 60, node));
         senders.addAll(more);
-        java.util.concurrent.FutureTask<Void> script = new java.util.concurrent.FutureTask<>(() -> {
+        Pauses pauses = Pauses.fromNow(cluster);
+        FutureTask<Void> script = new FutureTask<>(() -> {
             Thread.sleep(2500);
             fault.happen();
             awaitWhole();
@@ -193,13 +204,14 @@ final class Rig implements AutoCloseable {
         List<Call> calls = new ArrayList<>();
         for (int round = 0; round < 200 && !script.isDone(); round++) {
             calls.addAll(load.paced(Duration.ofSeconds(3), senders).all());
+            pauses.check();
         }
         script.get(1, TimeUnit.SECONDS);
         calls.addAll(load.paced(Duration.ofSeconds(1), senders).all());
         // The share of repeated writes is a percentage, which a few hundred calls are too few to show.
         calls.addAll(load.inTurn(400, turn -> request(node.apply(turn), "counted", counted))
                 .all());
-        Run run = new Run(new Calls(calls), ask(0, "used/counted", counted));
+        Run run = new Run(new Calls(calls), ask(0, "used/counted", counted), pauses.check());
         System.out.println(title + ": " + run);
         assertThat(run.answered().map(Call::status).distinct()).isSubsetOf(200, 429);
         return run;
