@@ -168,6 +168,60 @@ class LoginSimulationTest {
         assertThat(lockouts).hasSize(1);
     }
 
+    private List<LimitResult.Admitted> threeInProgress(Rules rules) {
+        return IntStream.range(0, 3)
+                .mapToObj(i -> (LimitResult.Admitted) cluster.call(0, rules.call(0)))
+                .toList();
+    }
+
+    /** The first operation leaves alone, and all that follow it share the next write. */
+    @Test
+    void aLoginThatSharesAWriteWithLaterSuccessesPasses() {
+        List<LimitResult.Admitted> earlier = threeInProgress(LOCKING);
+        List<CompletableFuture<LimitResult>> logins = List.of(login(0, LOCKING, true), login(0, LOCKING, true));
+        earlier.forEach(LimitResult.Admitted::succeeded);
+
+        assertThat(logins).map(cluster::finish).allMatch(LimitResult.Admitted.class::isInstance);
+    }
+
+    @Test
+    void aFailureThatSharesAWriteWithALaterSuccessStartsNoLockout() {
+        List<LimitResult.Admitted> calls = threeInProgress(LOCKING);
+        calls.get(0).end();
+        calls.get(1).end();
+        calls.get(2).succeeded();
+        cluster.time.advance(SECOND);
+
+        assertThat(lockouts).isEmpty();
+        assertThat(secondsRefused(1, LOCKING)).isZero();
+    }
+
+    @Test
+    void aLoginThatSharesAWriteWithTheLastFailureHearsOfTheLockout() {
+        List<LimitResult.Admitted> calls = threeInProgress(LOCKING);
+        calls.get(0).end();
+        cluster.time.advance(SECOND);
+        calls.get(1).end();
+        CompletableFuture<LimitResult> login = login(0, LOCKING, true);
+        calls.get(2).end();
+
+        assertThat(((LimitResult.Refused) cluster.finish(login)).retryAfterNanos())
+                .isGreaterThan(899 * SECOND);
+    }
+
+    @Test
+    void rightPasswordsShareATokenThatReturnsJustAfterARefusal() {
+        Rules rules = Rules.of("test", "3/m", "unlimited", "count=failures");
+        threeInProgress(rules).forEach(LimitResult.Admitted::end);
+        cluster.time.advance(19_800 * MILLI);
+        assertThat(secondsRefused(0, rules)).isOne();
+        cluster.time.advance(300 * MILLI);
+
+        List<CompletableFuture<LimitResult>> logins = List.of(login(0, rules, true), login(0, rules, true));
+
+        assertThat(logins).map(cluster::finish).allMatch(LimitResult.Admitted.class::isInstance);
+    }
+
     @Test
     void aLongCallWhoseTokenHasLeakedPreventsNoLockout() {
         cluster.call(0, LOCKING.call(0));

@@ -13,6 +13,7 @@ import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,6 +36,13 @@ final class BucketWriter {
     private static final int MAX_OPS_PER_WRITE = 1024;
     private static final int MAX_WAITING_PER_BUCKET = 16 * MAX_OPS_PER_WRITE;
     private static final int MAX_WRITES_IN_FLIGHT = 20_000;
+
+    /**
+     * Settlements go first and takes last. A write's report already leaves out every call that ends in it, so a lock or a take
+     * ahead of a give-back would count that call as failed. A take ahead of a lock would not hear of the lockout.
+     */
+    private static final Comparator<PendingOp> ORDER_IN_WRITE =
+            Comparator.comparingInt(op -> op.isSettlement() ? 0 : op.op instanceof Op.Take ? 2 : 1);
 
     private static final class WriteQueue {
         final BucketKey key;
@@ -149,15 +157,20 @@ final class BucketWriter {
         Limits limits = first.bucket.limits();
         long earlierStamp = first.stamp;
         long stamp = earlierStamp != PendingOp.NO_STAMP ? earlierStamp : newStamp(now);
-        KnownBucket state = known.get(queue.key);
         int size = Math.min(queue.waiting.size(), MAX_OPS_PER_WRITE);
-        List<Op> ops = new ArrayList<>(size + 1);
         List<PendingOp> pending = new ArrayList<>(size);
-        boolean onlySettlements = true;
         while (pending.size() < size
                 && queue.waiting.element().stamp == earlierStamp
                 && queue.waiting.element().bucket.limits().equals(limits)) {
             PendingOp op = queue.waiting.remove();
+            op.stamp = stamp;
+            pending.add(op);
+        }
+        pending.sort(ORDER_IN_WRITE);
+        KnownBucket state = known.get(queue.key);
+        List<Op> ops = new ArrayList<>(pending.size() + 1);
+        boolean onlySettlements = true;
+        for (PendingOp op : pending) {
             if (onlySettlements && !op.isSettlement()) {
                 onlySettlements = false;
                 // After the settlements, because a lease voids earlier receipts.
@@ -166,8 +179,6 @@ final class BucketWriter {
                     ops.add(lease);
                 }
             }
-            op.stamp = stamp;
-            pending.add(op);
             ops.add(op.op);
         }
         Write write =

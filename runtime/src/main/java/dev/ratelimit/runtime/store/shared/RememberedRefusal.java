@@ -52,10 +52,13 @@ record RememberedRefusal(BucketState state, long holdNanos, long trustedUntilNan
 
     /**
      * Counts the usual takes of a write that is leaving. Either they get the tokens that have returned or another node
-     * has, so the flood behind them need not wait to hear which.
+     * has, so the flood behind them need not wait to hear which. They count as calls in progress, whose tokens may come back.
      */
     RememberedRefusal expecting(Write write) {
         Bucket bucket = new Bucket(usual.state, usual.limits, write.nowNanos());
+        if (write.own() != null) {
+            bucket.report(write.own());
+        }
         for (Op op : write.ops()) {
             if (op instanceof Op.Take take && usual.isFor(write.limits(), take)) {
                 bucket.take(usual.take);
