@@ -168,19 +168,7 @@ final class BucketWriter {
         }
         pending.sort(ORDER_IN_WRITE);
         KnownBucket state = known.get(queue.key);
-        List<Op> ops = new ArrayList<>(pending.size() + 1);
-        boolean onlySettlements = true;
-        for (PendingOp op : pending) {
-            if (onlySettlements && !op.isSettlement()) {
-                onlySettlements = false;
-                // After the settlements, because a lease voids earlier receipts.
-                Op lease = state == null ? null : state.leaseWanted(limits, now);
-                if (lease != null) {
-                    ops.add(lease);
-                }
-            }
-            ops.add(op.op);
-        }
+        List<Op> ops = withLease(pending, state == null ? null : state.leaseWanted(limits, now));
         Write write =
                 new Write(limits, now, stamp, !queue.key.isGlobal(), ops, reports.leaving(queue.key, pending, now));
         // A global refusal's hold has to be drawn anew for each token, or one node would keep a short one.
@@ -189,6 +177,20 @@ final class BucketWriter {
         }
         queue.inFlight = new SentWrite(write, pending);
         return queue.inFlight;
+    }
+
+    /** The lease follows the settlements, because it voids earlier receipts. Settlements alone fetch none. */
+    private static List<Op> withLease(List<PendingOp> sorted, Op.@Nullable Lease lease) {
+        List<Op> ops = new ArrayList<>(sorted.size() + 1);
+        sorted.forEach(pending -> ops.add(pending.op));
+        if (lease != null) {
+            int settlements =
+                    (int) sorted.stream().filter(PendingOp::isSettlement).count();
+            if (settlements < sorted.size()) {
+                ops.add(settlements, lease);
+            }
+        }
+        return ops;
     }
 
     /** The time, with random low bits to tell nodes apart that write in the same instant. */
