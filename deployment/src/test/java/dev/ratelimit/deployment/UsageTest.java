@@ -4,9 +4,12 @@ import static dev.ratelimit.deployment.Apps.statuses;
 import static io.restassured.RestAssured.get;
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelimit.Permit;
 import dev.ratelimit.PlanUsage;
+import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
@@ -24,6 +27,7 @@ import jakarta.ws.rs.core.MediaType;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -40,6 +44,10 @@ class UsageTest {
             .api.plans.pro=8/h, 10_000 / calendar month, 2 concurrent
             .api.plans.banned=blocked
             .api.plans.staff=unlimited
+            .exports.per-key=100/h
+            .exports.key=header:X-Tenant
+            .exports.overrides.small.keys=small
+            .exports.overrides.small.limit=2 per calendar month, 1 concurrent
             .requests.per-key=100/h
             .tokens.per-key=1000/d
             """, "quarkus-rest-jackson");
@@ -77,6 +85,9 @@ class UsageTest {
 
     @Inject
     RateLimiter limiter;
+
+    @Inject
+    RateLimitAdmin admin;
 
     @Inject
     TestRateLimits limits;
@@ -137,6 +148,37 @@ class UsageTest {
         assertThat(usage.<String, Object>getMap("limits[2]"))
                 .containsOnlyKeys("limit", "total", "used", "remaining", "resetsAt", "resetsInSeconds")
                 .containsEntry("resetsAt", null);
+    }
+
+    @Test
+    void anOverrideMayHaveAQuotaAndSlots() {
+        assertTwoExportsOneAtATime("small");
+    }
+
+    @Test
+    void aLiveChangeMayHaveAQuotaAndSlots() {
+        admin.change("exports", Map.of("per-key", "2 per calendar month, 1 concurrent"), null);
+        try {
+            assertTwoExportsOneAtATime("anyone");
+        } finally {
+            admin.undo("exports");
+        }
+    }
+
+    @Test
+    void aCallersOwnLimitMayHaveAQuotaAndSlots() {
+        admin.byKey("exports", "singled-out").limit("2 per calendar month, 1 concurrent", null);
+
+        assertTwoExportsOneAtATime("singled-out");
+    }
+
+    private void assertTwoExportsOneAtATime(String tenant) {
+        RateLimiter.Call export = limiter.policy("exports").key(tenant);
+        Permit first = export.acquireAndAwait();
+        assertThatThrownBy(export::acquireAndAwait).isInstanceOf(RateLimitExceededException.class);
+        first.close();
+        export.acquireAndAwait().close();
+        assertThatThrownBy(export::acquireAndAwait).isInstanceOf(RateLimitExceededException.class);
     }
 
     @Test

@@ -30,6 +30,7 @@ class OpenApiTest {
     @CsvSource(delimiter = '|', textBlock = """
             get  | /orders     | 200[RateLimit, RateLimit-Policy] 429[RateLimit, RateLimit-Policy, Retry-After]
             get  | /inherited  | 200[RateLimit, RateLimit-Policy] 429[RateLimit, RateLimit-Policy, Retry-After]
+            get  | /exports    | 200[RateLimit, RateLimit-Policy] 429[RateLimit, RateLimit-Policy, Retry-After]
             get  | /line       | 200[] 420[Retry-After] 503[]
             get  | /free       | 200[]
             get  | /admin/{id} | 200[]

@@ -18,6 +18,13 @@ public class ShopResource implements Catalog {
     }
 
     @GET
+    @Path("exports")
+    @RateLimited("locking")
+    public String exports() {
+        return "exports";
+    }
+
+    @GET
     @Path("line")
     @RateLimited("line")
     public String line() {
