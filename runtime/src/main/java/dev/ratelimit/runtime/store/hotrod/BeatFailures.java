@@ -10,12 +10,17 @@ import org.jboss.logging.Logger;
  */
 final class BeatFailures {
     private static final int MOST_BEATS_APART = 30;
+
+    /** A cache that another node is just creating is not ready, which is no fault unless it lasts. */
+    private static final int QUIET_BEATS_NOT_READY = 3;
+
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
 
     private final String client;
     private String lastKind = "";
     private int beatsApart = 1;
     private int beatsToSkip;
+    private int beatsNotReady;
 
     BeatFailures(String client) {
         this.client = client;
@@ -31,6 +36,9 @@ final class BeatFailures {
     }
 
     void add(Throwable failure) {
+        if (ServerErrors.isCacheNotReady(failure) && ++beatsNotReady <= QUIET_BEATS_NOT_READY) {
+            return;
+        }
         Optional<String> problem = ServerErrors.securityProblem(failure);
         beatsApart = problem.isPresent() ? Math.min(2 * beatsApart, MOST_BEATS_APART) : 1;
         beatsToSkip = beatsApart - 1;
@@ -49,5 +57,6 @@ final class BeatFailures {
     void clear() {
         lastKind = "";
         beatsApart = 1;
+        beatsNotReady = 0;
     }
 }

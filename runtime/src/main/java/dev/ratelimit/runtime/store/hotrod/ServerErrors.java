@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 /** Tells the client's exceptions apart. Hot Rod carries a server's error only as text, in which its code is stable. */
 final class ServerErrors {
     private static final String NO_TRANSPORT = "ISPN000343";
+    private static final String CACHE_NOT_READY = "ISPN005066";
     private static final String PERMISSION_MISSING = "ISPN000287";
     private static final String LOGIN_MISSING = "ISPN006017";
     private static final String LOGIN_WRONG = "ISPN006024";
@@ -17,6 +18,10 @@ final class ServerErrors {
 
     static boolean isNotClustered(Throwable failure) {
         return causes(failure).anyMatch(cause -> hasCode(cause, NO_TRANSPORT));
+    }
+
+    static boolean isCacheNotReady(Throwable failure) {
+        return causes(failure).anyMatch(cause -> hasCode(cause, CACHE_NOT_READY));
     }
 
     /** What to tell an operator, if the failure is one of security settings, which seldom ends by itself. */

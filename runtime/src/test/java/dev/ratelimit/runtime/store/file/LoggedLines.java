@@ -8,15 +8,15 @@ import java.util.logging.Logger;
 import org.jboss.logmanager.formatters.PatternFormatter;
 
 /** Collects the limiter's log, each line after its level, until it is closed. */
-final class LoggedLines extends Handler implements AutoCloseable {
+public final class LoggedLines extends Handler implements AutoCloseable {
     private final List<String> lines = new CopyOnWriteArrayList<>();
     private final Logger logger = Logger.getLogger("dev.ratelimit");
 
-    LoggedLines() {
+    public LoggedLines() {
         logger.addHandler(this);
     }
 
-    List<String> at(String level) {
+    public List<String> at(String level) {
         return lines.stream().filter(line -> line.startsWith(level)).toList();
     }
 

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.store.hotrod;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.store.file.LoggedLines;
 import java.net.ConnectException;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
@@ -27,6 +28,20 @@ class BeatFailuresTest {
     @Test
     void aServerThatIsDownIsTriedAtEveryBeat() {
         assertThat(attempts(4, new ConnectException())).containsExactly(0, 1, 2, 3);
+    }
+
+    @Test
+    void aCacheThatIsNotReadyIsReportedOnlyIfThatLasts() {
+        Throwable notReady = new IllegalStateException("ISPN005066: Cache 'rate-limit.shop.global' is not ready");
+        try (LoggedLines log = new LoggedLines()) {
+            attempts(3, notReady);
+            failures.clear();
+            attempts(3, notReady);
+            assertThat(log.at("WARN")).isEmpty();
+
+            attempts(9, notReady);
+            assertThat(log.at("WARN")).singleElement().asString().contains("is not ready");
+        }
     }
 
     @Test
