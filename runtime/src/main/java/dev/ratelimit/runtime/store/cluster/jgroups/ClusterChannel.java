@@ -103,10 +103,11 @@ public final class ClusterChannel {
                 .setSockConnTimeout(CONNECT_MILLIS)
                 .setPeerAddrReadTimeout(TlsSocket.HANDSHAKE_MILLIS)
                 .logDetails(false);
+        // A connection may close before its first byte: after a port check, or when two nodes dial each other at once.
+        // TLS sockets log a failed handshake themselves, with its peer and without a stack trace.
+        transport.logAcceptError(false);
         if (settings.tls() != null) {
             transport.setSocketFactory(settings.tls().sockets());
-            // The sockets log a failed handshake themselves, with its peer and without a stack trace.
-            transport.logAcceptError(false);
         }
     }
 
