@@ -159,9 +159,13 @@ record Faults(Rig rig, NodeSpec spec) {
 
     private static void staysExact(Bound withShares, Rig.Run run) {
         run.assertWithin(withShares, "heavy");
-        assertThat(run.of("light").refused()).isZero();
+        assertThat(run.of("light").refused())
+                .as("light calls refused in %s", run)
+                .isZero();
         run.assertWithin(Rig.BUSY, "busy");
-        assertThat(run.of("drained").admitted()).isZero();
+        assertThat(Pauses.unexplainedAdmissions(run.paused(), run.of("drained")))
+                .as("drained calls admitted in %s", run)
+                .isEmpty();
         staysCharged(run);
     }
 

@@ -40,6 +40,8 @@ final class Rig implements AutoCloseable {
     /** The global limit, and also that of each caller with local shares. */
     static final Bound BUSY = new Bound(30, 60);
 
+    static final int DRAINED_BURST = 6;
+
     interface Fault {
         void happen() throws Exception;
     }
@@ -141,7 +143,7 @@ final class Rig implements AutoCloseable {
     String drainedKey() {
         String key = UUID.randomUUID().toString();
         assertThat(load.inTurn(9, turn -> request(turn, "drained", key)).admitted())
-                .isEqualTo(6);
+                .isEqualTo(DRAINED_BURST);
         return key;
     }
 
