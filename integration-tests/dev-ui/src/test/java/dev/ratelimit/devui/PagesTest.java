@@ -10,6 +10,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -41,6 +42,13 @@ class PagesTest {
             quarkus.rate-limit.policies.login.per-key=5/15m
             quarkus.rate-limit.policies.login.mode=shadow
             quarkus.rate-limit.policies.upstream.global=5/s queue 10
+            quarkus.rate-limit.policies.exports.key=header:X-API-Key
+            quarkus.rate-limit.policies.exports.per-key=3 per calendar month
+            quarkus.rate-limit.policies.exports.plans.pro=2 concurrent
+            quarkus.rate-limit.policies.exports.global=4 concurrent
+            quarkus.rate-limit.policies.pin.key=header:X-API-Key
+            quarkus.rate-limit.policies.pin.per-key=2/h
+            quarkus.rate-limit.policies.pin.lockout=3h
             """), "application.properties"));
 
     @Path("/orders")
@@ -48,21 +56,35 @@ class PagesTest {
         @GET
         @RateLimited("orders")
         public void orders() {}
+
+        @GET
+        @Path("/export")
+        @RateLimited("exports")
+        public void export() {}
+
+        @GET
+        @Path("/pin")
+        @RateLimited("pin")
+        public void pin() {}
     }
 
     @Test
     void thePagesWork() throws IOException {
         try (Browser browser = new Browser()) {
             policies(browser);
+            quotasAndSlots(browser);
+            lockouts(browser);
             sizing(browser);
             simulator(browser);
         }
     }
 
     private static int order() {
-        return given().header("X-API-Key", MARKUP)
-                .get(Browser.APPLICATION + "/orders")
-                .statusCode();
+        return call("/orders", MARKUP);
+    }
+
+    private static int call(String path, String key) {
+        return given().header("X-API-Key", key).get(Browser.APPLICATION + path).statusCode();
     }
 
     private static void policies(Browser browser) throws IOException {
@@ -96,6 +118,35 @@ class PagesTest {
         browser.click(ORDERS + "[name=reset]");
         browser.sees(ORDERS, MARKUP + ": 2 of 2 available");
         assertThat(order()).isEqualTo(204);
+    }
+
+    private static void quotasAndSlots(Browser browser) {
+        String exports = "[data-policy=exports] ";
+        browser.sees(exports, "3 per calendar month", "Plan pro 2 concurrent", "4 concurrent");
+
+        assertThat(call("/orders/export", "bob")).isEqualTo(204);
+        browser.type(exports + "[name=key]", "bob");
+        browser.click(exports + "[name=lookUp]");
+        browser.sees(exports, "bob: 2 of 3 available", "Global bucket: 4 of 4 available");
+
+        browser.type(exports + "[name=plan]", "pro");
+        browser.click(exports + "[name=lookUp]");
+        browser.sees(exports, "bob: 2 of 2 available");
+    }
+
+    private static void lockouts(Browser browser) {
+        String pin = "[data-policy=pin] ";
+        assertThat(IntStream.range(0, 3).map(turn -> call("/orders/pin", "eve")))
+                .containsExactly(204, 204, 429);
+
+        browser.type(pin + "[name=key]", "eve");
+        browser.click(pin + "[name=lookUp]");
+        // The lockout lasts 10,800 s. The bucket alone would be full in 3,600 s.
+        browser.sees(pin, "eve: 0 of 2 available, full in 10,");
+
+        browser.click(pin + "[name=reset]");
+        browser.sees(pin, "eve: 2 of 2 available");
+        assertThat(call("/orders/pin", "eve")).isEqualTo(204);
     }
 
     private static void sizing(Browser browser) throws IOException {
