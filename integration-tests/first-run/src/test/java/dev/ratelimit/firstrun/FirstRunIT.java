@@ -43,6 +43,11 @@ class FirstRunIT {
 
         assertThat(project.build("package")).as(project.log()).isTrue();
         assertTwoNodesShareALimitOfThree("target/quarkus-app/quarkus-run.jar", "/hello");
+        assertThat(directory.resolve("target/quarkus-app/quarkus-app-dependencies.txt"))
+                .content()
+                .as("the application's libraries, which include no optional ones")
+                .contains("quarkus-rate-limit")
+                .doesNotContain("grpc", "graphql", "reactive-routes", "websockets", "quarkus-rate-limit-dev");
     }
 
     @Test
