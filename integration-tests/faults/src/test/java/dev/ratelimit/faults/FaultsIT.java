@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.harness.Bound;
 import dev.ratelimit.harness.Calls;
+import dev.ratelimit.harness.Load;
 import dev.ratelimit.harness.Node;
 import dev.ratelimit.harness.NodeSpec;
 import dev.ratelimit.harness.Request;
@@ -96,16 +97,13 @@ class FaultsIT {
 
     @Test
     void aFloodOfKeysNeitherGrowsTheHeapNorFreesADrainedCaller() throws Exception {
-        String padding = "k".repeat(64 * 1024);
         long[] heap = new long[10];
         Rig.Run run = rig.during("flood of keys", Rig.ALL, () -> {
-            for (int round = 0; round < heap.length; round++) {
-                for (int batch = 0; batch < MAX_KEYS / 20; batch++) {
-                    Calls calls = rig.load.atOnce(
-                            20, turn -> rig.request(turn, "drained", UUID.randomUUID() + (turn == 0 ? padding : "")));
-                    assertThat(calls.admitted()).isEqualTo(20);
+            try (Load oneConnection = new Load()) {
+                for (int round = 0; round < heap.length; round++) {
+                    sendNewKeys(oneConnection);
+                    heap[round] = rig.ask(0, "heap");
                 }
-                heap[round] = rig.ask(0, "heap");
             }
         });
         System.out.println("heap after each thousand keys: " + Arrays.toString(heap));
@@ -115,6 +113,24 @@ class FaultsIT {
         assertThat(Rig.ALL).allMatch(node -> rig.ask(node, "keys") <= MAX_KEYS);
         assertThat(run.of("drained").admitted()).isZero();
         run.assertWithin(Rig.BUSY, "busy");
+    }
+
+    /**
+     * Sends {@code max-keys} keys, of which every twentieth is long. An HTTP connection keeps a buffer for the longest header
+     * that it has carried, and a slow run opens more connections. So the long keys have one of their own.
+     */
+    private static void sendNewKeys(Load forLongKeys) {
+        String padding = "k".repeat(64 * 1024);
+        for (int batch = 0; batch < MAX_KEYS / 20; batch++) {
+            assertThat(forLongKeys
+                            .once(rig.request(0, "drained", UUID.randomUUID() + padding))
+                            .admitted())
+                    .isTrue();
+            Calls calls = rig.load.atOnce(
+                    19,
+                    turn -> rig.request(turn + 1, "drained", UUID.randomUUID().toString()));
+            assertThat(calls.admitted()).isEqualTo(19);
+        }
     }
 
     @Test
