@@ -80,9 +80,8 @@ public interface RateLimitConfig {
 
         /**
          * The sources that are joined into a caller's key: {@code user-or-ip}, {@code user}, {@code ip},
-         * {@code basic-user}, {@code header:<name>}, {@code claim:<name>}, {@code argument} or
-         * {@code query:<name>}, {@code cookie:<name>}, {@code path:<name>},
-         * {@code bean:<identifier>}.
+         * {@code basic-user}, {@code header:<name>}, {@code query:<name>}, {@code cookie:<name>}, {@code path:<name>},
+         * {@code claim:<name>}, {@code argument} or {@code bean:<identifier>}.
          */
         @ConfigDocDefault("user-or-ip; argument with keyFrom; ip with paths")
         Optional<List<String>> key();
