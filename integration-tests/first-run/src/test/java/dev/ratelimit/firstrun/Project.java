@@ -27,6 +27,11 @@ record Project(Path directory) {
         installModule("deployment", "quarkus-rate-limit-deployment");
     }
 
+    /** A file that this repository's build has made. */
+    static Path built(String module, String artifact, String ending) {
+        return ROOT.resolve(module).resolve("target/" + artifact + "-" + VERSION + ending);
+    }
+
     static Project copyOfExample(Path directory) throws IOException {
         Path example = ROOT.resolve("integration-tests/example");
         Project project = new Project(directory);
@@ -90,7 +95,7 @@ record Project(Path directory) {
 
     private static void installModule(String module, String artifact) throws IOException {
         install(ROOT.resolve(module).resolve("pom.xml"), artifact, ".pom");
-        install(ROOT.resolve(module).resolve("target/" + artifact + "-" + VERSION + ".jar"), artifact, ".jar");
+        install(built(module, artifact, ".jar"), artifact, ".jar");
     }
 
     private static void install(Path file, String artifact, String ending) throws IOException {
