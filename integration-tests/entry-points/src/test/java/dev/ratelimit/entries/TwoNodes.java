@@ -48,10 +48,7 @@ final class TwoNodes implements BeforeAllCallback, AfterEachCallback {
             String log = node.log();
             news.append(log.substring(LOG_READ.put(node, log.length())));
         }
-        // Nodes that start together form two clusters, and Infinispan warns when it has merged them.
-        assertThat(news.toString().replaceAll(".*ISPN000517.*", ""))
-                .as("the nodes' logs")
-                .doesNotContain(" WARN ", " ERROR ", "\tat ");
+        assertThat(news.toString()).as("the nodes' logs").doesNotContain(" WARN ", " ERROR ", "\tat ");
     }
 
     private static Cluster start() {

@@ -9,11 +9,14 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.store.file.LoggedLines;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jgroups.protocols.TCPPING;
@@ -158,6 +161,22 @@ class ClusterFaultsTest {
                         .map(key -> used(cluster, node, key))
                         .containsOnly(8L);
             }
+        }
+    }
+
+    @Test
+    void aMergeDoesNotWarnThatOneSideIsIgnored() {
+        // As in an application. Outside one, every level is on, and then nothing is filtered.
+        Logger infinispan = Logger.getLogger("org.infinispan");
+        infinispan.setLevel(Level.INFO);
+        try (TestCluster cluster = TestCluster.start(2);
+                LoggedLines log = new LoggedLines(infinispan.getName())) {
+            cluster.isolate(1);
+            cluster.heal();
+
+            assertThat(log.at("WARN")).noneMatch(line -> line.contains("Ignoring cache topology"));
+        } finally {
+            infinispan.setLevel(null);
         }
     }
 

@@ -7,12 +7,17 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import org.jboss.logmanager.formatters.PatternFormatter;
 
-/** Collects the limiter's log, each line after its level, until it is closed. */
+/** Collects the limiter's log or another category, each line after its level, until it is closed. */
 public final class LoggedLines extends Handler implements AutoCloseable {
     private final List<String> lines = new CopyOnWriteArrayList<>();
-    private final Logger logger = Logger.getLogger("dev.ratelimit");
+    private final Logger logger;
 
     public LoggedLines() {
+        this("dev.ratelimit");
+    }
+
+    public LoggedLines(String category) {
+        logger = Logger.getLogger(category);
         logger.addHandler(this);
     }
 

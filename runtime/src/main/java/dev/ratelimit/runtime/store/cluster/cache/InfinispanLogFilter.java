@@ -11,6 +11,7 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
+import org.infinispan.topology.CacheTopology;
 
 /**
  * Infinispan and JGroups report every start, view and rebalance, and every failed write, while the limiter logs an outage
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
  */
 final class InfinispanLogFilter {
     private static final String FAILED_WRITES = "org.infinispan.interceptors.impl.InvocationContextInterceptor";
+    private static final String MERGES = "org.infinispan.partitionhandling.impl.PreferAvailabilityStrategy";
 
     /** Our cluster's threads have its node's name in theirs. */
     private static final Set<String> NODE_NAMES = new CopyOnWriteArraySet<>();
@@ -32,6 +34,7 @@ final class InfinispanLogFilter {
                     "org.infinispan.CONFIG",
                     "org.infinispan.LIFECYCLE",
                     FAILED_WRITES,
+                    MERGES,
                     "org.jgroups.JChannel",
                     "org.jgroups.protocols.pbcast.GMS")
             .map(Logger::getLogger)
@@ -63,7 +66,18 @@ final class InfinispanLogFilter {
             // It may be logged on the caller's thread, but names its keys.
             return isOurThread() || Arrays.toString(line.getParameters()).contains(BucketKey.class.getSimpleName());
         }
-        return line.getLevel().intValue() < Level.WARNING.intValue() && isOurThread();
+        return isOurThread() && (line.getLevel().intValue() < Level.WARNING.intValue() || isAboutInternalCache(line));
+    }
+
+    /**
+     * At every merge, Infinispan warns that it ignores one side of its own configuration cache. That cache holds no
+     * buckets, and is the only replicated one.
+     */
+    private static boolean isAboutInternalCache(LogRecord line) {
+        return Stream.ofNullable(line.getParameters())
+                .flatMap(Arrays::stream)
+                .anyMatch(parameter -> parameter instanceof CacheTopology topology
+                        && topology.getCurrentCH().isReplicated());
     }
 
     private static boolean isOurThread() {
