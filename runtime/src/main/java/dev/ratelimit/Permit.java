@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /**
  * An admitted call. Under a concurrency limit, a permit from {@link RateLimiter.Call#acquire} holds its slot until it is closed.
- * Otherwise it needs no closing: left alone, it keeps what it was charged.
+ * Otherwise it needs no closing: left alone, it keeps what it was charged. Applications do not implement it.
  */
 public interface Permit extends AutoCloseable {
 
@@ -31,5 +31,5 @@ public interface Permit extends AutoCloseable {
      * that call ends with the method.
      */
     @Override
-    default void close() {}
+    void close();
 }

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * admin.byId("api", flooder).limit("blocked", Duration.ofHours(1));
  * }</pre>
  *
- * <p>Its methods block, so they are not for an event loop. They throw {@link IllegalArgumentException} for bad input, and
- * {@link IllegalStateException} if they need the store while it is down. Those that change something return warnings for
+ * <p>Its methods block, so they are not for an event loop. They throw {@link RateLimitAdminException} for bad input, and
+ * {@link StoreUnavailableException} if they need the store while it is down. Those that change something return warnings for
  * the operator, such as that some nodes will not follow.
  *
  * <p>Applications do not implement this interface or those that it returns.
@@ -103,9 +103,7 @@ public interface RateLimitAdmin {
         Usage usage();
 
         /** How long the caller's lockout, or a pause of their bucket, still lasts. */
-        default Optional<Duration> lockout() {
-            return Optional.empty();
-        }
+        Optional<Duration> lockout();
 
         /** Fills the caller's bucket, and ends any pause or lockout. */
         void reset();

@@ -9,10 +9,20 @@ public final class RateLimitExceededException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final transient Refusal refusal;
+    private final String policy;
+    private final Refusal.Reason reason;
 
     public RateLimitExceededException(Refusal refusal) {
-        super("Refused by rate limit policy " + refusal.policy() + ": " + refusal.reason(), null, false, false);
+        super(null, null, false, false);
         this.refusal = refusal;
+        this.policy = refusal.policy();
+        this.reason = refusal.reason();
+    }
+
+    /** Put together only when asked for, since a flood makes many of these. */
+    @Override
+    public String getMessage() {
+        return "Refused by rate limit policy " + policy + ": " + reason;
     }
 
     public Refusal refusal() {

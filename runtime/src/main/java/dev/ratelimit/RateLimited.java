@@ -43,7 +43,7 @@ public @interface RateLimited {
     @Nonbinding
     String costFrom() default "";
 
-    /** The cost when the value at {@link #costFrom} is missing; 0 for none. */
+    /** The cost when the value at {@link #costFrom} is missing; 0 for none. A smaller bucket is charged its whole burst. */
     @Nonbinding
     long defaultCost() default 0;
 

@@ -32,7 +32,7 @@ public interface RateLimiter {
 
     /**
      * A bucket to look at or act on. What it does holds for the whole cluster. A {@code Uni} acts when subscribed to,
-     * and fails with {@link IllegalStateException} if the store does.
+     * and fails with {@link StoreUnavailableException} if the store does.
      */
     interface Bucket {
 
@@ -42,13 +42,9 @@ public interface RateLimiter {
         Usage peekAndAwait();
 
         /** The plan, and how full the bucket is under each of its limits, without charging it. */
-        default Uni<PlanUsage> peekAll() {
-            throw new UnsupportedOperationException();
-        }
+        Uni<PlanUsage> peekAll();
 
-        default PlanUsage peekAllAndAwait() {
-            return peekAll().await().indefinitely();
-        }
+        PlanUsage peekAllAndAwait();
 
         /** Fills the bucket with tokens and ends any pause or lockout. */
         Uni<Void> reset();

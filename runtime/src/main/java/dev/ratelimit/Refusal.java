@@ -9,7 +9,7 @@ import java.util.Optional;
  */
 public interface Refusal {
 
-    /** The kinds of refusal. */
+    /** Whether to try again. */
     enum Reason {
         /** The bucket or its queue is full, or paused. Try later. */
         EXHAUSTED,
@@ -21,10 +21,33 @@ public interface Refusal {
         UNAVAILABLE
     }
 
+    /** What refused the call. */
+    enum Kind {
+        /** A rate, or its queue. */
+        RATE,
+        /** A calendar quota. */
+        QUOTA,
+        /** A concurrency limit. */
+        CONCURRENCY,
+        /** The policy's {@code lockout}. */
+        LOCKOUT,
+        /** {@link RateLimiter.Bucket#pause}. */
+        PAUSE,
+        /** The global bucket has room, but {@code fair} or {@code reserve} keeps it for other callers. */
+        FAIR_USE,
+        /** The limit is {@code blocked}. */
+        BLOCKED,
+        /** No limit: the reason is {@link Reason#UNAVAILABLE}. */
+        STORE
+    }
+
     /** The policy that refused. */
     String policy();
 
     Reason reason();
+
+    /** If several limits of the bucket refuse, the one that does so for the longest. */
+    Kind kind();
 
     /** Whether it was the bucket of all callers that refused, not the caller's own. */
     boolean isGlobal();

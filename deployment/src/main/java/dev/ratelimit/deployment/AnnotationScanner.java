@@ -132,7 +132,7 @@ final class AnnotationScanner {
         String id = MethodSpec.id(type.name().toString(), method.name(), parameters);
         MethodSpec spec = new MethodSpec(
                 id,
-                endpoint,
+                endpoint || Names.ROUTES.stream().anyMatch(method::hasDeclaredAnnotation),
                 source instanceof ClassInfo && !endpoint,
                 reader.read(source, member),
                 endpoint ? reader.converted(member) : Map.of());
@@ -173,12 +173,7 @@ final class AnnotationScanner {
         return member.declarations().stream()
                 .flatMap(method -> method.declaredAnnotations().stream())
                 .map(AnnotationInstance::name)
-                .anyMatch(name -> name.equals(Names.PATH) || Names.VERBS.contains(name) || isCustomVerb(name));
-    }
-
-    private boolean isCustomVerb(DotName annotation) {
-        ClassInfo type = known.getClassByName(annotation);
-        return type != null && type.hasDeclaredAnnotation(Names.HTTP_METHOD);
+                .anyMatch(name -> name.equals(Names.PATH) || Names.isVerb(name, known));
     }
 
     private static boolean mentionsLimits(ClassInfo type) {

@@ -17,6 +17,7 @@ final class BackgroundMethods {
     private static final DotName CONSUME_EVENT = DotName.createSimple("io.quarkus.vertx.ConsumeEvent");
     private static final DotName WEB_SOCKET_CLIENT = DotName.createSimple("io.quarkus.websockets.next.WebSocketClient");
     private static final DotName NON_BLOCKING = DotName.createSimple("io.smallrye.common.annotation.NonBlocking");
+    private static final DotName CONTINUATION = DotName.createSimple("kotlin.coroutines.Continuation");
     private static final List<DotName> TRIGGERS = names(
             "io.quarkus.scheduler.Scheduled",
             "io.quarkus.scheduler.Scheduled$Schedules",
@@ -33,7 +34,8 @@ final class BackgroundMethods {
             "io.smallrye.mutiny.Uni",
             "io.smallrye.mutiny.Multi",
             "java.util.concurrent.CompletionStage",
-            "java.util.concurrent.CompletableFuture");
+            "java.util.concurrent.CompletableFuture",
+            "kotlinx.coroutines.flow.Flow");
 
     private final Function<String, @Nullable String> config;
 
@@ -85,7 +87,11 @@ final class BackgroundMethods {
     }
 
     private static boolean isPlainOnEventLoop(MethodInfo method) {
-        if (ASYNCHRONOUS.contains(method.returnType().name())) {
+        if (ASYNCHRONOUS.contains(method.returnType().name())
+                || (method.parametersCount() > 0
+                        && method.parameterType(method.parametersCount() - 1)
+                                .name()
+                                .equals(CONTINUATION))) {
             return false;
         }
         AnnotationInstance consumer = method.declaredAnnotation(CONSUME_EVENT);

@@ -1,9 +1,9 @@
 package dev.ratelimit.deployment;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.entry.rest.RestChecks;
-import dev.ratelimit.runtime.entry.rest.RestFailures;
+import dev.ratelimit.runtime.entry.rest.RestOutcomes;
 import dev.ratelimit.runtime.http.ProblemMappers;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.deployment.Capabilities;
@@ -12,8 +12,8 @@ import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.resteasy.common.spi.ResteasyJaxrsProviderBuildItem;
+import io.quarkus.resteasy.reactive.server.spi.GlobalHandlerCustomizerBuildItem;
 import io.quarkus.resteasy.reactive.server.spi.MethodScannerBuildItem;
-import io.quarkus.resteasy.reactive.server.spi.PreExceptionMapperHandlerBuildItem;
 import io.quarkus.resteasy.reactive.spi.ExceptionMapperBuildItem;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +39,8 @@ class HttpProcessor {
         AdditionalBeanBuildItem.Builder beans =
                 AdditionalBeanBuildItem.builder().setUnremovable();
         if (capabilities.isPresent(Capability.VERTX_HTTP)) {
-            beans.addBeanClasses(List.of(
-                    HTTP + "HttpCallContexts",
-                    HTTP + "ProblemRoutes",
-                    HTTP + "Challenges",
-                    ENTRY + "paths.PathFilters"));
+            beans.addBeanClasses(
+                    List.of(HTTP + "HttpCalls", HTTP + "ProblemRoutes", HTTP + "Denials", ENTRY + "paths.PathFilters"));
         }
         if (capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
             beans.addBeanClass(ENTRY + "rest.QuarkusRestLayer");
@@ -61,13 +58,13 @@ class HttpProcessor {
             CombinedIndexBuildItem index,
             BuildProducer<MethodScannerBuildItem> scanners,
             BuildProducer<ExceptionMapperBuildItem> mappers,
-            BuildProducer<PreExceptionMapperHandlerBuildItem> beforeMappers) {
+            BuildProducer<GlobalHandlerCustomizerBuildItem> everyEndpoint) {
         if (!capabilities.isPresent(Capability.RESTEASY_REACTIVE)) {
             return;
         }
         mappers.produce(mapper(REFUSED_MAPPER, RateLimitExceededException.class));
         mappers.produce(mapper(INVALID_CALL_MAPPER, InvalidCallException.class));
-        beforeMappers.produce(new PreExceptionMapperHandlerBuildItem(new RestFailures()));
+        everyEndpoint.produce(new GlobalHandlerCustomizerBuildItem(new RestOutcomes()));
         boolean filtersSetUser = UserSettingFilters.existIn(index.getIndex());
         scanners.produce(new MethodScannerBuildItem(new MethodScanner() {
             @Override

@@ -8,7 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
+import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
+import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
 
 /** The annotations that the build looks for. */
@@ -20,6 +22,9 @@ final class Names {
     static final DotName REST_CLIENT =
             DotName.createSimple("org.eclipse.microprofile.rest.client.inject.RegisterRestClient");
     static final DotName PATH = DotName.createSimple("jakarta.ws.rs.Path");
+    static final Set<DotName> ROUTES = Set.of(
+            DotName.createSimple("io.quarkus.vertx.web.Route"),
+            DotName.createSimple("io.quarkus.vertx.web.Route$Routes"));
     static final DotName HTTP_METHOD = DotName.createSimple("jakarta.ws.rs.HttpMethod");
 
     static final Set<DotName> VERBS = Stream.of("GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS")
@@ -52,6 +57,17 @@ final class Names {
                         Stream.ofNullable(target.declaredAnnotation(RATE_LIMITED)),
                         list == null ? Stream.empty() : Stream.of(list.value().asNestedArray()))
                 .toList();
+    }
+
+    /** Whether the annotation makes a method answer an HTTP method. */
+    static boolean isVerb(DotName annotation, IndexView index) {
+        ClassInfo type = index.getClassByName(annotation);
+        return VERBS.contains(annotation) || (type != null && type.hasDeclaredAnnotation(HTTP_METHOD));
+    }
+
+    static boolean isLocator(MethodInfo method, IndexView index) {
+        return method.hasDeclaredAnnotation(PATH)
+                && method.declaredAnnotations().stream().noneMatch(annotation -> isVerb(annotation.name(), index));
     }
 
     /** How a class or method is named in messages. */

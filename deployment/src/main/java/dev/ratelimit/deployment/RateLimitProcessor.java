@@ -6,9 +6,10 @@ import dev.ratelimit.runtime.engine.EngineProducer;
 import dev.ratelimit.runtime.engine.EngineTestControl;
 import dev.ratelimit.runtime.engine.RateLimitRecorder;
 import dev.ratelimit.runtime.engine.RegistryTls;
+import dev.ratelimit.runtime.entry.CurrentScope;
 import dev.ratelimit.runtime.entry.RefusalLogs;
-import dev.ratelimit.runtime.entry.ScopedCallContexts;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
+import dev.ratelimit.runtime.entry.cdi.BodyInterceptor;
 import dev.ratelimit.runtime.entry.cdi.Interception;
 import dev.ratelimit.runtime.entry.cdi.RateLimitInterceptor;
 import dev.ratelimit.runtime.observe.DecisionEvents;
@@ -45,13 +46,14 @@ class RateLimitProcessor {
                 .addBeanClasses(
                         RateLimited.class,
                         RateLimitInterceptor.class,
+                        BodyInterceptor.class,
                         Interception.class,
                         EngineProducer.class,
                         RegistryTls.class,
                         DecisionEvents.class,
                         RateLimiterImpl.class,
                         RefusalLogs.class,
-                        ScopedCallContexts.class)
+                        CurrentScope.class)
                 .setUnremovable()
                 .build();
     }

@@ -13,7 +13,7 @@ import org.objectweb.asm.Opcodes;
  * The changes, as Java:
  *
  * <pre>
- * constructor    hook = ConnectionHook.of(connection, connection.webSocket());
+ * constructor    hook = ConnectionHook.of(this, connection, connection.webSocket());
  * onOpen, ...    execute(..., hook.callback(this::doOnOpen, "OnOpen"), ...)
  * doErrorExecute action = hook.callback(action, "OnError");
  * multiText, ... hook.stream(multi...recoverWithMulti(...)).subscribe()...
@@ -79,6 +79,7 @@ final class WebSocketEndpointHooks extends ClassVisitor {
         public void visitInsn(int opcode) {
             if (method.equals("<init>") && opcode == Opcodes.RETURN) {
                 mv.visitVarInsn(Opcodes.ALOAD, 0);
+                mv.visitInsn(Opcodes.DUP);
                 mv.visitVarInsn(Opcodes.ALOAD, 1);
                 mv.visitInsn(Opcodes.DUP);
                 mv.visitMethodInsn(Opcodes.INVOKEVIRTUAL, CONNECTION, "webSocket", "()" + SOCKET, false);
@@ -86,7 +87,8 @@ final class WebSocketEndpointHooks extends ClassVisitor {
                         Opcodes.INVOKESTATIC,
                         HOOK,
                         "of",
-                        "(Lio/quarkus/websockets/next/Connection;" + SOCKET + ")" + HOOK_TYPE,
+                        "(Lio/quarkus/websockets/next/runtime/WebSocketEndpoint;Lio/quarkus/websockets/next/Connection;"
+                                + SOCKET + ")" + HOOK_TYPE,
                         false);
                 mv.visitFieldInsn(Opcodes.PUTFIELD, ENDPOINT, FIELD, HOOK_TYPE);
                 unchanged.remove(method);

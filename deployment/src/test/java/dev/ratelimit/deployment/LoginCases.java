@@ -337,8 +337,8 @@ public abstract class LoginCases {
     }
 
     @Test
-    void anExceptionIsAFailureWhateverItsStatus() {
-        assertThat(statuses(3, "/throws")).containsExactly(400, 400, 429);
+    void anExceptionCountsByTheStatusThatItIsMappedTo() {
+        assertThat(statuses(4, "/throws")).containsOnly(400);
     }
 
     @Test

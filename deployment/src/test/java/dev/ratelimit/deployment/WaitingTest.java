@@ -8,11 +8,11 @@ import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.http.HttpCallContext;
-import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.http.HttpCall;
+import dev.ratelimit.runtime.http.HttpCalls;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.test.TestRateLimits;
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Multi;
@@ -161,7 +161,7 @@ class WaitingTest {
     @Singleton
     public static class BrokenListener implements DecisionListener {
         @Override
-        public void admitted(PolicyPermit permit) {
+        public void admitted(Ticket permit) {
             fail(permit.policy().name());
         }
 
@@ -183,7 +183,7 @@ class WaitingTest {
         RateLimiter limiter;
 
         @Inject
-        HttpCallContexts contexts;
+        HttpCalls contexts;
 
         @GET
         @Path("watched")
@@ -220,16 +220,16 @@ class WaitingTest {
             AtomicInteger arrived = new AtomicInteger();
             long split = 0;
             for (int round = 1; round <= 300; round++) {
-                routing.data().values().removeIf(HttpCallContext.class::isInstance);
+                routing.data().values().removeIf(HttpCall.class::isInstance);
                 int both = 2 * round;
-                Supplier<HttpCallContext> together = () -> {
+                Supplier<HttpCall> together = () -> {
                     arrived.incrementAndGet();
                     for (int spins = 0; spins < 1_000_000 && arrived.get() < both; spins++) {
                         Thread.onSpinWait();
                     }
                     return contexts.of(routing);
                 };
-                CompletableFuture<HttpCallContext> other = CompletableFuture.supplyAsync(together);
+                CompletableFuture<HttpCall> other = CompletableFuture.supplyAsync(together);
                 split += together.get().equals(other.join()) ? 0 : 1;
             }
             return split;

@@ -1,7 +1,11 @@
 package dev.ratelimit.runtime;
 
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -15,6 +19,8 @@ import dev.ratelimit.runtime.bucket.Level;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.limiter.Ticket;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,12 +38,12 @@ class ArchitectureTest {
             value = {
                 "bucket         | dev.ratelimit",
                 "time           | org.jboss.logging",
-                "store          | .bucket .time",
+                "store          | .bucket .time dev.ratelimit",
                 "store.codec    | .bucket .store",
                 "store.local    | .bucket .time .store com.github.benmanes.caffeine..",
-                "store.file     | .bucket .time .store .store.codec org.jboss.logging io.netty.util.concurrent io.quarkus.runtime.configuration",
+                "store.file     | .bucket .time .store .store.codec org.jboss.logging io.netty.util.concurrent io.quarkus.runtime.configuration dev.ratelimit",
                 "store.fallback | .bucket .time .store org.jboss.logging com.github.benmanes.caffeine..",
-                "store.shared   | .bucket .time .store .store.fallback",
+                "store.shared   | .bucket .time .store .store.fallback dev.ratelimit",
                 "store.shares   | .bucket .time .store .store.codec org.jboss.logging",
                 "policy         | .bucket .time .store .caller.address",
                 "limiter        | .bucket .time .store .policy .caller .limiter.fair dev.ratelimit",
@@ -114,6 +120,29 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(RUNTIME + ".")
+                .check(CLASSES);
+    }
+
+    @Test
+    void everyExceptionThatCanReachAnApplicationIsPublicApi() {
+        assertThat(CLASSES.stream()
+                        .filter(type -> type.isAssignableTo(Throwable.class)
+                                && !type.getPackageName().equals("dev.ratelimit"))
+                        .map(JavaClass::getSimpleName))
+                .as("the stores turn a format's error into a store failure")
+                .containsExactly("FormatException");
+    }
+
+    @Test
+    void onlyAScopeEndsTheTicketsOfAnEntryPoint() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(RUNTIME + "entry..", RUNTIME + "http..", RUNTIME + "admin..")
+                .and()
+                .doNotBelongToAnyOf(CallScope.class)
+                .should()
+                .accessTargetWhere(
+                        target(owner(name(Ticket.class.getName()))).and(target(nameMatching("judge|close|release"))))
                 .check(CLASSES);
     }
 

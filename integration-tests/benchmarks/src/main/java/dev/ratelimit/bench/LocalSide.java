@@ -1,10 +1,11 @@
 package dev.ratelimit.bench;
 
+import dev.ratelimit.runtime.caller.Origin;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.bench.Series.Role;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.BucketConfiguration;
@@ -47,7 +48,7 @@ enum LocalSide {
     }
 
     private static Predicate<String> ours() {
-        RateLimiter limiter = new RateLimiterImpl(OurNodes.localEngine(), () -> CallContext.NONE);
+        RateLimiter limiter = new RateLimiterImpl(OurNodes.localEngine());
         String policy = Work.AMPLE.policy();
         return caller -> limiter.policy(policy).key(caller).acquireAndAwait() != null;
     }

@@ -1,12 +1,13 @@
 package dev.ratelimit.bench;
 
+import dev.ratelimit.runtime.caller.Origin;
+
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
@@ -163,7 +164,7 @@ final class OurNodes implements Nodes {
             Policy policy = engine.policies().get(name);
             CallerHints hints = new CallerHints(policy.keySources(false), null, List.of(caller), null, null);
             return engine.limiter()
-                    .acquire(List.of(LimitRequest.of(policy, hints)), CallContext.NONE)
+                    .acquire(List.of(LimitRequest.of(policy, hints)), Origin.NOWHERE)
                     .thenApply(OurNodes::admitted);
         };
     }

@@ -1,11 +1,12 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.runtime.caller.Origin;
+
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
@@ -73,7 +74,7 @@ final class Nodes implements AutoCloseable {
 
     /** The limiter of the node whose turn it is. */
     RateLimiter at(int turn) {
-        return new RateLimiterImpl(engines.get(turn % engines.size()), () -> CallContext.NONE);
+        return new RateLimiterImpl(engines.get(turn % engines.size()));
     }
 
     /** Moves every clock to the same later time. */

@@ -1,5 +1,7 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.runtime.caller.Origin;
+
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.HOST_NAME;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.MECHANISM;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.PASSWORD;
@@ -10,7 +12,6 @@ import static org.infinispan.client.hotrod.configuration.ClientIntelligence.HASH
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
@@ -251,7 +252,7 @@ class SecuredServerTest {
         return node.limiter()
                 .acquire(
                         List.of(LimitRequest.of(policy, CallerHints.of(policy.keySources(false), null))),
-                        CallContext.NONE)
+                        Origin.NOWHERE)
                 .join();
     }
 }

@@ -1,5 +1,7 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.runtime.caller.Origin;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.infinispan.client.hotrod.configuration.ClientIntelligence.BASIC;
@@ -8,7 +10,6 @@ import static org.infinispan.client.hotrod.configuration.ClientIntelligence.HASH
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
@@ -46,7 +47,7 @@ class ServerFaultsTest {
         return node.limiter()
                 .acquire(
                         List.of(LimitRequest.of(policy, CallerHints.of(policy.keySources(false), null))),
-                        CallContext.NONE);
+                        Origin.NOWHERE);
     }
 
     @Test

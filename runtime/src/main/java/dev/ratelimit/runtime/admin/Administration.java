@@ -1,6 +1,8 @@
 package dev.ratelimit.runtime.admin;
 
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.policy.KeySource;
@@ -9,7 +11,6 @@ import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.SavableChanges;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.PeriodicTasks;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -177,7 +178,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
                         .filter(change -> change.target().isCaller())
                         .count()
                 >= MAX_OWN_LIMITS) {
-            throw new RejectedInput(
+            throw new RateLimitAdminException(
                     409,
                     "limit",
                     MAX_OWN_LIMITS + " callers have limits of their own, which is the most. Remove one, or use plans.");

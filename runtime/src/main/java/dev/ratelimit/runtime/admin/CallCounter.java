@@ -4,7 +4,7 @@ import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.limiter.Ticket;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -55,9 +55,9 @@ final class CallCounter implements DecisionListener {
     }
 
     @Override
-    public void admitted(PolicyPermit permit) {
-        if (permit.policy().liveCallers().counted()) {
-            count(permit.request(), permit.caller(), false);
+    public void admitted(Ticket ticket) {
+        if (ticket.policy().liveCallers().counted()) {
+            count(ticket.request(), ticket.caller(), false);
         }
     }
 

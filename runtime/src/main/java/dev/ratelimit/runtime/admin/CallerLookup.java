@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.admin;
 
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.Origin;
@@ -39,7 +40,7 @@ record CallerLookup(Administration admin, Operator operator, Policy policy) {
                         .all()
                         .latest(ManagedCaller.limitOf(policy.name(), id))
                         .map(StoredChange::caller))
-                .orElseThrow(() -> new RejectedInput(
+                .orElseThrow(() -> new RateLimitAdminException(
                         404,
                         "id",
                         "No busy caller of the last minute has this id. Name the caller by key or address."));

@@ -1,13 +1,14 @@
 package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.config.Durations;
 import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.AdminChannel;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import io.vertx.core.Context;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -119,7 +120,8 @@ public final class Operator implements RateLimitAdmin {
             throw RejectedInput.invalid("for", "Give a time from 1ms to " + Durations.MAX.toDays() + "d, or none.");
         }
         if (!admin.parts.enabled()) {
-            throw new RejectedInput(409, null, "Rate limits are switched off by quarkus.rate-limit.enabled=false.");
+            throw new RateLimitAdminException(
+                    409, null, "Rate limits are switched off by quarkus.rate-limit.enabled=false.");
         }
         ClusterReport report = report();
         if (report.mostAreSilent()) {
@@ -152,7 +154,7 @@ public final class Operator implements RateLimitAdmin {
     private Policy policy(String name) {
         PolicyRegistry policies = admin.parts.policies();
         if (!policies.contains(name)) {
-            throw new RejectedInput(
+            throw new RateLimitAdminException(
                     404,
                     null,
                     "There is no policy '" + CallerName.shortened(name) + "'. There are "

@@ -130,6 +130,11 @@ public final class Bucket {
                 longest = Math.max(longest, wait - Math.min(take.maxWaitNanos(), limit.maxWaitNanos()));
             }
         }
+        return Math.max(longest, nanosUntilQuotas(take, returning));
+    }
+
+    long nanosUntilQuotas(Op.Take take, long returning) {
+        long longest = 0;
         for (int i = 0; i < limits.quotas().size(); i++) {
             CalendarQuota quota = limits.quotas().get(i);
             QuotaCounts.Count count = count(quota);
@@ -257,7 +262,7 @@ public final class Bucket {
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].max(floor.levels[i]);
         }
-        pauseUntil(other.history().pausedUntilNanos());
+        history = history.withLongerPause(other.history());
     }
 
     /** Adds the levels of {@code other}, as they stand now. */
@@ -301,19 +306,19 @@ public final class Bucket {
             long part = other.quotas().get(i).count();
             scaled.quotas = scaled.quotas.with(quota, atNanos, used -> Wide.divideUp(used, part, 0, quota.count()));
         }
-        scaled.pauseUntil(history.pausedUntilNanos());
+        scaled.history = scaled.history.withLongerPause(history);
         return scaled.state();
     }
 
     public void pauseUntil(long nanos) {
-        history = history.pausedUntil(Math.max(nanos, history.pausedUntilNanos()));
+        history = history.withLongerPause(history.pausedUntil(nanos, true));
     }
 
     /** Starts a lockout if {@link Op.Lock} allows it, and returns whether it did. */
     public boolean lock(Op.Lock lock) {
         boolean begins = pausedNanos() == 0 && !(lock.onlyIfEmpty() && fitsOnceCallsEnd(Op.Take.of(1)));
         if (begins) {
-            pauseUntil(lock.untilNanos());
+            history = history.withLongerPause(history.pausedUntil(lock.untilNanos(), false));
         }
         return begins;
     }
@@ -323,7 +328,7 @@ public final class Bucket {
         undecided = null;
         quotas = QuotaCounts.NONE;
         empty();
-        history = history.nextEra(atNanos).pausedUntil(0);
+        history = history.nextEra(atNanos).pausedUntil(0, false);
     }
 
     History history() {

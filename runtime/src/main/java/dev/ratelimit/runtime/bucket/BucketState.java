@@ -53,7 +53,7 @@ public record BucketState(
                 rates.atNanos,
                 rates.refilledAtNanos,
                 rates.levels,
-                rates.history.pausedUntil(Math.max(history.pausedUntilNanos(), other.history.pausedUntilNanos())),
+                rates.history.withLongerPause(history).withLongerPause(other.history),
                 quotas.mostUsed(other.quotas),
                 calls.withAll(other.calls));
     }
@@ -72,9 +72,13 @@ public record BucketState(
                 atNanos + shiftNanos,
                 refilledAtNanos + shiftNanos,
                 levels,
-                History.startingAt(nowNanos).pausedUntil(pausedUntil),
+                History.startingAt(nowNanos).pausedUntil(pausedUntil, history.pausedByCode()),
                 quotas.shiftedBy(shiftNanos),
                 OpenCalls.NONE);
+    }
+
+    public BucketState with(History newHistory) {
+        return new BucketState(atNanos, refilledAtNanos, levels, newHistory, quotas, calls);
     }
 
     BucketState with(OpenCalls newCalls) {

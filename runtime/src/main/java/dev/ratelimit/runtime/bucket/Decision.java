@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.bucket;
 
+import dev.ratelimit.Refusal;
 import org.jspecify.annotations.Nullable;
 
 /** One bucket's answer to an {@link Op.Take}. A take that can never fit is told apart first, by {@link Limits#canEverFit}. */
@@ -48,6 +49,28 @@ public sealed interface Decision {
 
     /** Nothing is taken. The same take fits after {@code retryAfterNanos}, unless others come first. */
     record Refused(Limits limits, BucketState state, long retryAfterNanos) implements Decision {
+        /** What refused the take. Of several limits, it is the one that refuses for the longest. */
+        public Refusal.Kind kind(Op.Take take, long nowNanos) {
+            if (state.pausedNanos(nowNanos) > 0) {
+                return state.history().pausedByCode() ? Refusal.Kind.PAUSE : Refusal.Kind.LOCKOUT;
+            }
+            if (limits.hasOnlyRates() && take.reservedPercent() == 0) {
+                return Refusal.Kind.RATE;
+            }
+            // A later time could find the tokens back, and so blame the wrong limit.
+            Bucket bucket = new Bucket(state, limits, nowNanos);
+            bucket = bucket.nanosUntilFits(take) > 0 ? bucket : new Bucket(state, limits, state.atNanos());
+            Op.Take unreserved = new Op.Take(take.cost(), take.maxWaitNanos(), 0);
+            long wait = bucket.nanosUntilTokens(unreserved, 0);
+            if (wait > 0) {
+                return bucket.nanosUntilQuotas(unreserved, 0) == wait ? Refusal.Kind.QUOTA : Refusal.Kind.RATE;
+            }
+            if (bucket.nanosUntilTokens(take, 0) > 0) {
+                return Refusal.Kind.FAIR_USE;
+            }
+            return limits.hasConcurrency() ? Refusal.Kind.CONCURRENCY : Refusal.Kind.RATE;
+        }
+
         /** Whether the take would fit if the calls in progress all ended well. */
         public boolean isOnlyForOpenCalls(Op.Take take, long nowNanos) {
             return !state.calls().reports().isEmpty() && new Bucket(state, limits, nowNanos).fitsOnceCallsEnd(take);

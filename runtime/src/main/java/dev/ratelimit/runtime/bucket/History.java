@@ -10,25 +10,36 @@ import java.util.stream.Stream;
  * @param givenBack the tokens asked back so far in this era
  * @param stamps of the newest writes that settled something, in rising order
  * @param pausedUntilNanos every call before this time is refused
+ * @param pausedByCode whether the application asked for that pause. If not, it is a lockout
  */
-public record History(long era, long givenBack, List<Long> stamps, long pausedUntilNanos) {
+public record History(long era, long givenBack, List<Long> stamps, long pausedUntilNanos, boolean pausedByCode) {
 
     static final int STAMPS_KEPT = 8;
+
+    public History(long era, long givenBack, List<Long> stamps, long pausedUntilNanos) {
+        this(era, givenBack, stamps, pausedUntilNanos, false);
+    }
 
     static History startingAt(long era) {
         return new History(era, 0, List.of(), 0);
     }
 
     History nextEra(long nowNanos) {
-        return new History(Math.max(era + 1, nowNanos), 0, stamps, pausedUntilNanos);
+        return new History(Math.max(era + 1, nowNanos), 0, stamps, pausedUntilNanos, pausedByCode);
     }
 
     History afterGivingBack(long tokens) {
-        return new History(era, Math.min(Limit.FOREVER, givenBack + tokens), stamps, pausedUntilNanos);
+        return new History(era, Math.min(Limit.FOREVER, givenBack + tokens), stamps, pausedUntilNanos, pausedByCode);
     }
 
-    History pausedUntil(long nanos) {
-        return new History(era, givenBack, stamps, nanos);
+    public History pausedUntil(long nanos, boolean byCode) {
+        return new History(era, givenBack, stamps, nanos, byCode);
+    }
+
+    History withLongerPause(History other) {
+        return other.pausedUntilNanos > pausedUntilNanos
+                ? pausedUntil(other.pausedUntilNanos, other.pausedByCode)
+                : this;
     }
 
     boolean hasSeen(long stamp) {
@@ -48,6 +59,6 @@ public record History(long era, long givenBack, List<Long> stamps, long pausedUn
                 .sorted()
                 .skip(stamps.size() == STAMPS_KEPT ? 1 : 0)
                 .toList();
-        return new History(era, givenBack, newest, pausedUntilNanos);
+        return new History(era, givenBack, newest, pausedUntilNanos, pausedByCode);
     }
 }

@@ -203,10 +203,8 @@ public final class Limits {
 
     /** Whether a bucket that nobody else uses would take this cost within this wait. */
     public boolean canEverFit(long cost, long maxWaitNanos) {
-        for (int i = 0; i < quotas.size(); i++) {
-            if (cost > quotas.get(i).count()) {
-                return false;
-            }
+        if (exceedsQuota(cost)) {
+            return false;
         }
         for (RateLimit limit : rates) {
             if (cost > limit.burst()) {
@@ -217,6 +215,26 @@ public final class Limits {
             }
         }
         return true;
+    }
+
+    /** Whether the cost is more than a quota's whole count. */
+    public boolean exceedsQuota(long cost) {
+        for (int i = 0; i < quotas.size(); i++) {
+            if (cost > quotas.get(i).count()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The shortest time in which a limit that is used up can have room for a call again; 0 if that may be at any moment. */
+    public long nanosPerToken() {
+        return hasBucket() && hasOnlyRates()
+                ? Stream.of(rates)
+                        .mapToLong(rate -> rate.periodNanos() / rate.count())
+                        .min()
+                        .orElseThrow()
+                : 0;
     }
 
     /** How long a bucket that has just enough for this take can go unused before returning tokens are lost. */

@@ -37,6 +37,11 @@ public interface Origin {
         return CompletableFuture.completedFuture(User.ANONYMOUS);
     }
 
+    /** Whether the call's credentials have been checked, and were wrong. */
+    default boolean loginFailed() {
+        return false;
+    }
+
     /** For a shadow policy. It never starts an authentication, which could fail the request. */
     default CompletableFuture<User> userWithoutAuthenticating() {
         return user();

@@ -7,13 +7,13 @@ import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Mode;
+import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.policy.QuotaStyle;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +48,6 @@ final class PolicyReader {
             "LOCK",
             "UNLOCK",
             "PURGE");
-
-    /** A star that is neither a whole segment nor the last character, or a second star beside it. */
-    private static final Pattern MISPLACED_STAR = Pattern.compile("\\*[^/]|[^/]\\*/");
 
     private enum CountMode {
         ALL,
@@ -87,6 +83,7 @@ final class PolicyReader {
         List<KeySource> key = KeyReader.sources(policy, paths);
         Function<String, @Nullable String> clean = text ->
                 key.isEmpty() ? KeyText.clean(text, normalizeKey) : KeyText.clean(text, key.get(0), normalizeKey);
+        Plans plans = PlansReader.read(policy, clean, ipv6Prefix);
         return new Policy(
                 name,
                 KeyDigest.global(name),
@@ -95,13 +92,13 @@ final class PolicyReader {
                 key,
                 normalizeKey,
                 KeyReader.rejectsMissing(policy),
-                PlansReader.read(policy, clean, ipv6Prefix),
+                plans,
                 exempt(),
-                paths.list(PolicyReader::path),
+                paths.list(PathSyntax::check),
                 methods(paths),
                 countFailures,
                 failureStatuses(countFailures),
-                lockout(perKey),
+                LockoutReader.read(policy, plans),
                 policy.property("time-zone").value(PolicyReader::timeZone),
                 reservePercent(global),
                 policy.property("known-after").value(Durations::parse),
@@ -140,18 +137,6 @@ final class PolicyReader {
         return new Exempt(ranges, roles);
     }
 
-    private static String path(String text) {
-        if (MISPLACED_STAR.matcher(text).find() || text.contains("{")) {
-            throw new IllegalArgumentException("The only wildcard is one *, as a whole segment or at the end. Write a"
-                    + " path like /api/* or /users/*/orders.");
-        }
-        if (text.matches("(?s).*(?:[?#\\s]|://).*")) {
-            throw new IllegalArgumentException("A path has no method, host, query or space. Write paths like /api/*,"
-                    + " with commas between them.");
-        }
-        return text;
-    }
-
     private Set<String> methods(Property paths) {
         Property methods = policy.property("methods");
         if (methods.isSet() && !paths.isWritten()) {
@@ -175,16 +160,6 @@ final class PolicyReader {
                     + policy.property("count").name() + "=failures, or remove this.");
         }
         return Set.copyOf(statuses.list(text -> Values.integer(text, 100, 599)));
-    }
-
-    private Duration lockout(Property perKey) {
-        Property lockout = policy.property("lockout").notEmpty("Write a duration such as 15m, or remove the property.");
-        if (lockout.isSet() && !perKey.isWritten()) {
-            lockout.reject(
-                    "A lockout refuses a caller whose own bucket is empty. Set " + perKey.name() + ", or remove this.");
-        }
-        return lockout.optional(text -> text.equalsIgnoreCase("none") ? Duration.ZERO : Durations.parse(text))
-                .orElse(Duration.ZERO);
     }
 
     private static ZoneId timeZone(String text) {

@@ -29,6 +29,7 @@ public interface RateLimitConfig {
     /**
      * The addresses and CIDR ranges of your proxies. The caller is the first address from the right of the forwarded
      * header that is not one of them. An entry that is no address counts as the proxy that wrote it. {@code unix} stands for the peer of a Unix domain socket.
+     * Without this and {@code trusted-hops}, the addresses in {@code quarkus.http.proxy.trusted-proxies} are trusted.
      */
     Optional<List<String>> trustedProxies();
 
@@ -131,7 +132,7 @@ public interface RateLimitConfig {
 
         /**
          * How long a caller is refused once their own bucket is empty, such as {@code 15m}. With {@code count=failures}, the failure
-         * that empties the bucket starts it; otherwise the first refusal does.
+         * that empties the bucket starts it; otherwise the first refusal does. It must last at least until a token has returned.
          */
         Optional<String> lockout();
 

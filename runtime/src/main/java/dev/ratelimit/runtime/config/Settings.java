@@ -97,7 +97,7 @@ public record Settings(
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
                 readPolicies(root.section(Schema.POLICIES), ipv6Prefix, localShares),
-                ProxyReader.read(root),
+                ProxyReader.read(root, config),
                 ipv6Prefix,
                 timeout.orElse(USUAL_TIMEOUT),
                 store.property("max-keys")

@@ -1,7 +1,9 @@
 package dev.ratelimit.runtime.entry;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -14,19 +16,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an entry point asks the limiter. It can wait in three ways: with a future, with a {@link Uni}, and by parking its
- * thread. Each tells the {@link CallContext} the result, and gives up the call if the client leaves.
- *
- * <p>{@code endpoint} says that the call is the request itself, which pays each policy only once.
+ * How an entry point asks the limiter. It can wait in three ways: with a future, with a {@link Uni}, and by parking its thread. Each
+ * puts the tickets into the call's scope, or abandons that scope.
  */
 public final class Admission {
+
+    private static final CompletableFuture<@Nullable RuntimeException> ADMITTED =
+            CompletableFuture.<@Nullable RuntimeException>completedFuture(null);
+
     private final Limiter limiter;
     private final Semaphore parkedWorkers;
 
@@ -36,105 +37,71 @@ public final class Admission {
         this.parkedWorkers = new Semaphore(Math.max(1, workers / 2));
     }
 
-    /** For an entry point that suspends its request. When the future is done, it calls {@link #finish}. */
-    public CompletableFuture<LimitResult> start(List<LimitRequest> requests, CallContext context, boolean endpoint) {
-        RequestCharges charges = endpoint ? context.charges() : null;
-        CompletableFuture<LimitResult> result =
-                limiter.acquire(charges == null ? requests : charges.unpaid(requests), context);
-        if (!result.isDone()) {
-            context.cancelOnDisconnect(result);
-        }
-        if (charges != null && anyPolicy(requests, Policy::mayWait)) {
-            context.watchEnd();
-            result.thenAccept(charges::endWithRequest);
-        }
-        return result;
-    }
-
     /**
-     * Returns null if the call may start. Otherwise it returns why not: a {@link RateLimitExceededException}, a {@link
-     * CancellationException} if the client has left, or what the application's code threw.
+     * Completes with null when the call may start, on any thread. Otherwise it completes with why not: a {@link
+     * RateLimitExceededException}, an {@link InvalidCallException}, a {@link CancellationException} if the call was given up, or what the
+     * application's code threw.
      */
-    public static @Nullable Throwable finish(
-            CompletableFuture<LimitResult> done, CallContext context, boolean endpoint) {
-        LimitResult result;
-        try {
-            result = done.join();
-        } catch (CancellationException clientLeft) {
-            return clientLeft;
-        } catch (CompletionException failed) {
-            abandonIfInvalid(failed.getCause(), context, endpoint);
-            return failed.getCause();
+    public CompletableFuture<@Nullable RuntimeException> start(CallScope scope, List<LimitRequest> requests) {
+        List<LimitRequest> unpaid = scope.unpaid(requests);
+        if (unpaid.isEmpty()) {
+            return ADMITTED;
         }
-        context.note(result, endpoint);
-        return result instanceof LimitResult.Refused refused ? new RateLimitExceededException(refused) : null;
-    }
-
-    /**
-     * Asks on each subscription, and emits on the {@link CallContext#executor} of that moment.
-     *
-     * @param beforeEmitting gets the admission even if a subscriber who cancels at that moment does not
-     */
-    public Uni<LimitResult.Admitted> uni(
-            List<LimitRequest> requests,
-            CallContext context,
-            boolean endpoint,
-            Consumer<LimitResult.Admitted> beforeEmitting) {
-        return Uni.createFrom().emitter(emitter -> {
-            CompletableFuture<LimitResult> result = start(requests, context, endpoint);
-            // The result and the subscriber's cancellation race for this.
-            AtomicBoolean over = new AtomicBoolean();
-            BiConsumer<LimitResult, Throwable> emit = (done, ignored) -> {
-                if (over.compareAndSet(false, true)) {
-                    Throwable failure = finish(result, context, endpoint);
-                    if (failure == null) {
-                        beforeEmitting.accept((LimitResult.Admitted) done);
-                        emitter.complete((LimitResult.Admitted) done);
-                    } else {
-                        emitter.fail(failure);
-                    }
-                } else if (done instanceof LimitResult.Admitted unwanted) {
-                    unwanted.release();
-                }
-            };
-            if (result.isDone()) {
-                result.whenComplete(emit);
-            } else {
-                emitter.onTermination(() -> {
-                    if (over.compareAndSet(false, true)) {
-                        result.cancel(false);
-                    }
-                });
-                result.whenCompleteAsync(emit, context.executor());
+        scope.asks(anyPolicy(unpaid, Policy::mayWait));
+        CompletableFuture<LimitResult> answer = limiter.acquire(unpaid, scope.origin());
+        if (!answer.isDone()) {
+            scope.waitsFor(answer);
+            // A guess that only waits for the store counts even if its client leaves, as it does on a single node.
+            if (!anyPolicy(unpaid, Policy::countFailures) || anyPolicy(unpaid, Policy::hasQueueOrSlots)) {
+                scope.entry().waits(answer);
             }
-        });
+        }
+        return answer.handle((result, failure) -> finish(scope, result, failure));
+    }
+
+    /** Asks on each subscription, and emits on the entry point's executor of that moment. Cancelling abandons the scope. */
+    public Uni<Void> uni(CallScope scope, List<LimitRequest> requests) {
+        return Uni.createFrom()
+                .deferred(() -> Uni.createFrom()
+                        .completionStage(
+                                onCallersThread(scope, start(scope, requests)).copy()))
+                .onItem()
+                .ifNotNull()
+                .<Void>transformToUni(failure -> Uni.createFrom().failure(Causes.unwrap(failure)))
+                .onCancellation()
+                .invoke(scope::abandon);
+    }
+
+    /** The same answer, for those who go on with the call when it comes. */
+    public static <T extends @Nullable Object> CompletableFuture<T> onCallersThread(
+            CallScope scope, CompletableFuture<T> answer) {
+        return answer.isDone()
+                ? answer
+                : answer.whenCompleteAsync((done, failure) -> {}, scope.entry().executor());
     }
 
     /**
-     * A worker that finds too many others parked does not queue: it is refused unless it can start at once.
-     *
-     * @throws RateLimitExceededException if the call is refused
+     * Throws what {@link #start} completes with. A worker that finds too many others parked does not queue: it is refused unless it can
+     * start at once.
      */
-    public LimitResult.Admitted await(List<LimitRequest> requests, CallContext context, boolean endpoint) {
+    public void await(CallScope scope, List<LimitRequest> requests) {
         boolean counted = mayWait(requests) && Context.isOnWorkerThread();
         boolean mayPark = !counted || parkedWorkers.tryAcquire();
         try {
-            List<LimitRequest> asked = mayPark
-                    ? requests
-                    : requests.stream().map(request -> request.withMaxWait(0)).toList();
-            CompletableFuture<LimitResult> started = start(asked, context, endpoint);
-            LimitResult result;
-            try {
-                result = get(started);
-            } catch (InvalidCallException invalid) {
-                abandonIfInvalid(invalid, context, endpoint);
-                throw invalid;
-            }
-            context.note(result, endpoint);
-            if (result instanceof LimitResult.Refused refused) {
-                throw new RateLimitExceededException(refused);
-            }
-            return (LimitResult.Admitted) result;
+            throwIfAny(start(
+                            scope,
+                            mayPark
+                                    ? requests
+                                    : requests.stream()
+                                            .map(LimitRequest::withoutQueue)
+                                            .toList())
+                    .get());
+        } catch (InterruptedException e) {
+            scope.abandon();
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        } catch (ExecutionException e) {
+            throw new CompletionException(e.getCause());
         } finally {
             if (counted && mayPark) {
                 parkedWorkers.release();
@@ -142,14 +109,33 @@ public final class Admission {
         }
     }
 
+    public static void throwIfAny(@Nullable RuntimeException failure) {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
     /** Whether {@link #await} could park this thread, and it is an event loop. */
-    public static boolean wouldBlockEventLoop(List<LimitRequest> requests) {
-        return Context.isOnEventLoopThread()
-                && requests.stream().anyMatch(request -> request.policy().isEnforced());
+    public static boolean wouldBlockEventLoop(CallScope scope, List<LimitRequest> requests) {
+        return Context.isOnEventLoopThread() && anyPolicy(scope.unpaid(requests), Policy::isEnforced);
     }
 
     public static boolean mayWait(List<LimitRequest> requests) {
         return anyPolicy(requests, policy -> policy.isEnforced() && policy.mayWait());
+    }
+
+    private static @Nullable RuntimeException finish(
+            CallScope scope, @Nullable LimitResult result, @Nullable Throwable failure) {
+        if (result != null) {
+            scope.entry().answered(result);
+        }
+        if (result instanceof LimitResult.Admitted admitted) {
+            return scope.add(admitted.tickets()) ? null : new CancellationException();
+        }
+        scope.abandon();
+        return result instanceof LimitResult.Refused refused
+                ? new RateLimitExceededException(refused)
+                : Causes.unchecked(Causes.unwrap(requireNonNull(failure)));
     }
 
     private static boolean anyPolicy(List<LimitRequest> requests, Predicate<Policy> test) {
@@ -159,26 +145,5 @@ public final class Admission {
             }
         }
         return false;
-    }
-
-    /** What earlier checks of the request have paid goes back, as after a refusal. */
-    private static void abandonIfInvalid(@Nullable Throwable failure, CallContext context, boolean endpoint) {
-        if (endpoint && failure instanceof InvalidCallException) {
-            context.abandon();
-        }
-    }
-
-    private static LimitResult get(CompletableFuture<LimitResult> result) {
-        try {
-            return result.get();
-        } catch (InterruptedException e) {
-            result.cancel(false);
-            Thread.currentThread().interrupt();
-            return result.join();
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof InvalidCallException invalid
-                    ? invalid
-                    : new CompletionException(e.getCause());
-        }
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelimit.runtime.entry;
 
-import dev.ratelimit.runtime.caller.InvalidCallException;
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ public final class LimitedMethod {
     private final List<PolicyAnnotation> annotations;
     private final List<String> policyNames;
     private final List<String> settledPolicies;
-    private final boolean countsFailures;
+    private final boolean hasEstimate;
 
     LimitedMethod(MethodSpec spec, PolicyRegistry policies) {
         this.spec = spec;
@@ -30,8 +30,7 @@ public final class LimitedMethod {
                 .map(MethodSpec.Annotation::policy)
                 .toList();
         this.settledPolicies = metered.size() == 1 ? metered : policyNames;
-        this.countsFailures =
-                annotations.stream().anyMatch(each -> each.policy().countFailures());
+        this.hasEstimate = !metered.isEmpty();
     }
 
     public MethodSpec spec() {
@@ -60,31 +59,37 @@ public final class LimitedMethod {
         return settledPolicies;
     }
 
-    /** Whether it matters when a call ends. */
-    public boolean mustSeeEnd() {
-        return hasAnnotation(annotation -> annotation.policy().mayWait());
+    /** Whether a cost comes from an argument. */
+    public boolean hasEstimate() {
+        return hasEstimate;
     }
 
-    public boolean countsFailures() {
-        return countsFailures;
+    public boolean isNamed(String name) {
+        return spec.id().startsWith(name + "(", spec.id().indexOf('#') + 1);
     }
 
     /** The requests that can be made before the arguments are known. The interceptor charges the others. */
-    public List<LimitRequest> requestsWithoutArguments() {
-        return requests(NO_ARGUMENTS, annotation -> !annotation.needsArguments());
+    public List<LimitRequest> requestsWithoutArguments(CallScope scope) {
+        return requests(scope, NO_ARGUMENTS, annotation -> !annotation.needsArguments());
     }
 
     /**
      * The requests of the annotations that pass the filter.
      *
-     * @throws InvalidCallException if the arguments hold no usable cost
+     * @throws InvalidCallException if the arguments hold no usable cost. The scope is then abandoned
      */
-    public List<LimitRequest> requests(@Nullable Object[] arguments, Predicate<PolicyAnnotation> filter) {
+    public List<LimitRequest> requests(
+            CallScope scope, @Nullable Object[] arguments, Predicate<PolicyAnnotation> filter) {
         List<LimitRequest> requests = new ArrayList<>(annotations.size());
-        for (int i = 0; i < annotations.size(); i++) {
-            if (filter.test(annotations.get(i))) {
-                requests.add(annotations.get(i).request(arguments));
+        try {
+            for (int i = 0; i < annotations.size(); i++) {
+                if (filter.test(annotations.get(i))) {
+                    requests.add(annotations.get(i).request(arguments));
+                }
             }
+        } catch (InvalidCallException invalid) {
+            scope.abandon();
+            throw invalid;
         }
         return requests;
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A method and its annotations, as the build found and checked them.
  *
  * @param id see {@link #id(String, String, List)}
- * @param endpoint whether it is a REST endpoint, which is charged once per request
+ * @param endpoint whether it is a REST endpoint or a reactive route, which is charged once per request
  * @param fromClass whether the annotations are on a class, not on the method
  * @param annotations none if the method has opted out
  * @param converted an endpoint's parameters that are no text, by the source of a key that would name each, such as {@code path:id}

@@ -2,11 +2,12 @@ package dev.ratelimit.runtime.entry;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.limiter.LimitRequest.CostKind;
+import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
@@ -50,20 +51,25 @@ public final class PolicyAnnotation {
         return CallerResolver.needsUser(policy(), withoutArgument);
     }
 
-    public boolean isPaidBy(PolicyPermit permit) {
-        return cost == null && permit.request().cost() >= spec.cost() && permit.isFor(spec.policy());
+    boolean isPaidBy(Ticket ticket) {
+        return cost == null && ticket.request().cost() >= spec.cost() && ticket.isFor(spec.policy());
     }
 
     LimitRequest request(@Nullable Object[] arguments) {
         Policy policy = policy();
         if (!needsArguments() || !policy.isActive()) {
-            return new LimitRequest(policy, withoutArgument, Math.max(1, spec.cost()), spec.maxWaitNanos());
+            return new LimitRequest(
+                    policy, withoutArgument, Math.max(1, spec.cost()), CostKind.FIXED, spec.maxWaitNanos());
         }
         long tokens = spec.cost();
+        CostKind kind = CostKind.FIXED;
         if (cost != null) {
-            tokens = cost.read(arguments) instanceof Number number ? number.longValue() : tokens;
+            Object given = cost.read(arguments);
+            tokens = given instanceof Number number ? number.longValue() : tokens;
+            kind = given instanceof Number ? CostKind.ESTIMATE : CostKind.DEFAULT;
             if (tokens < 1 && policy.isEnforced()) {
-                throw InvalidCallException.ofCost(policy.name(), cost.written());
+                throw new InvalidCallException(
+                        policy.name(), "'" + cost.written() + "' must be a whole number of at least 1");
             }
         }
         Object value = key == null ? null : key.read(arguments);
@@ -72,6 +78,7 @@ public final class PolicyAnnotation {
                 policy,
                 converted.isEmpty() ? hints : hints.withConverted(convertedIn(arguments)),
                 Math.max(1, tokens),
+                kind,
                 spec.maxWaitNanos());
     }
 

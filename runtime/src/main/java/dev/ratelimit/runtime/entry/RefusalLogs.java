@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.entry;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.PreDestroy;
 import jakarta.annotation.Priority;

@@ -1,21 +1,18 @@
 package dev.ratelimit.runtime.entry;
 
-import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.Ticket;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The body of a limited method that is running on this thread.
  *
- * @param fromClass whether the method is limited by its class's annotation
+ * @param target the bean that it runs on; null for a static method
  */
-public record RunningMethod(@Nullable Object target, boolean fromClass, LimitResult.Admitted admitted) {
+public record RunningMethod(@Nullable Object target, LimitedMethod method, CallScope scope) {
 
-    private static final ThreadLocal<@Nullable RunningMethod> INNERMOST = new ThreadLocal<>();
-
-    public static @Nullable RunningMethod innermost() {
-        return INNERMOST.get();
-    }
+    public static final ThreadLocal<@Nullable RunningMethod> INNERMOST = new ThreadLocal<>();
 
     public Object run(Callable<Object> body) throws Exception {
         RunningMethod outer = INNERMOST.get();
@@ -25,5 +22,16 @@ public record RunningMethod(@Nullable Object target, boolean fromClass, LimitRes
         } finally {
             INNERMOST.set(outer);
         }
+    }
+
+    /** An annotation on a class charges a call once, however many of the bean's own methods that call uses. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean covers(@Nullable Object calledOn, LimitedMethod called) {
+        List<Ticket> paid = scope.permit().tickets();
+        return method.spec().fromClass()
+                && called.spec().fromClass()
+                && calledOn == target
+                && called.annotations().stream()
+                        .allMatch(annotation -> paid.stream().anyMatch(annotation::isPaidBy));
     }
 }

@@ -1,4 +1,4 @@
-/** What the entry points share: annotated methods, a call's context, and the ways to wait for the limiter. */
+/** What the entry points share: annotated methods, a call's scope, and the ways to wait for the limiter. */
 @NullMarked
 package dev.ratelimit.runtime.entry;
 

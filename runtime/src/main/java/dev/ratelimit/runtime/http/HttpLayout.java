@@ -62,11 +62,12 @@ public record HttpLayout(String root, @Nullable String formLogin, List<String> o
     }
 
     /** A browser sends no credentials with a preflight. One that has them is a guess in disguise. */
-    private static boolean isPreflight(HttpServerRequest request) {
+    public static boolean isPreflight(HttpServerRequest request) {
         return request.method().name().equals("OPTIONS")
                 && request.headers().contains("Origin")
                 && request.headers().contains("Access-Control-Request-Method")
-                && !request.headers().contains("Authorization");
+                && !request.headers().contains("Authorization")
+                && !request.headers().contains("Cookie");
     }
 
     private boolean isOperational(String path) {

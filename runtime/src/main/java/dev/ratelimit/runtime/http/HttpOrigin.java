@@ -13,6 +13,8 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -20,18 +22,21 @@ import org.jspecify.annotations.Nullable;
 /** Who an HTTP request is from. Threads may race to work out its address, with equal results. */
 abstract class HttpOrigin implements Origin {
     final RoutingContext routing;
-    final HttpCallContexts contexts;
+    final HttpCalls calls;
 
     private final CompletableFuture<Boolean> responded = new CompletableFuture<>();
     private @Nullable Address address;
     private volatile boolean wrongCredentials;
 
+    /** What sub-resource locators have made of parameters, by the source of a key that would name each. */
+    private volatile Map<String, String> converted = Map.of();
+
     /** Set once it is known that a REST endpoint reads the request. */
     volatile RestLayer.@Nullable Parameters restParameters;
 
-    HttpOrigin(RoutingContext routing, HttpCallContexts contexts) {
+    HttpOrigin(RoutingContext routing, HttpCalls calls) {
         this.routing = routing;
-        this.contexts = contexts;
+        this.calls = calls;
     }
 
     @Override
@@ -44,7 +49,10 @@ abstract class HttpOrigin implements Origin {
     public @Nullable Address address() {
         if (address == null) {
             HttpServerRequest request = routing.request();
-            address = contexts.proxies().callerBehind(request.connection().remoteAddress(), this::headers);
+            address = calls.engine()
+                    .settings()
+                    .proxies()
+                    .callerBehind(request.connection().remoteAddress(), this::headers);
         }
         return address;
     }
@@ -52,15 +60,23 @@ abstract class HttpOrigin implements Origin {
     @Override
     public @Nullable String parameter(KeySource source) {
         try {
-            return read(source);
+            String value = converted.isEmpty() ? null : converted.get(source.written());
+            String sent = read(source);
+            return sent != null && value != null ? value : sent;
         } catch (RuntimeException undecodable) {
             // The method cannot read it either.
             return null;
         }
     }
 
+    void converted(String source, String value) {
+        Map<String, String> more = new HashMap<>(converted);
+        more.put(source, value);
+        converted = more;
+    }
+
     private @Nullable String read(KeySource source) {
-        RestLayer.Parameters served = contexts.parametersIfServedByRest(routing);
+        RestLayer.Parameters served = calls.parametersIfServedByRest(routing);
         RestLayer.Parameters ofRest = served != null ? served : restParameters;
         if (ofRest != null) {
             return switch (source.kind()) {
@@ -97,7 +113,7 @@ abstract class HttpOrigin implements Origin {
     public CompletableFuture<User> userWithoutAuthenticating() {
         if (routing.user() != null
                 || routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY) == null
-                || contexts.userSetByFilter() != null) {
+                || calls.userSetByFilter() != null) {
             return user();
         }
         return (routing.response().headWritten() ? completedFuture(true) : responded)
@@ -111,9 +127,15 @@ abstract class HttpOrigin implements Origin {
         return HttpSecurityUtils.getAuthenticationFailureFromEvent(routing) != null;
     }
 
-    /** Whether its credentials have been checked, by Quarkus or for a key, and were wrong. */
-    boolean loginFailed() {
+    @Override
+    public boolean loginFailed() {
         return wrongCredentials || authenticationFailed();
+    }
+
+    /** Whether Quarkus Security has accepted the request's credentials. */
+    boolean loginSucceeded() {
+        return routing.user() instanceof QuarkusHttpUser user
+                && !user.getSecurityIdentity().isAnonymous();
     }
 
     /** The response's head is about to be written. */
@@ -122,7 +144,7 @@ abstract class HttpOrigin implements Origin {
     }
 
     private CompletableFuture<User> findUser() {
-        CompletableFuture<User> ofApplication = contexts.userSetByApplication();
+        CompletableFuture<User> ofApplication = calls.userSetByApplication();
         if (ofApplication != null) {
             return ofApplication;
         }

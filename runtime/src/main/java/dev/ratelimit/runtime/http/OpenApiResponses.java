@@ -125,7 +125,7 @@ public class OpenApiResponses implements OASFilter {
     private static void addProblem(APIResponses responses, String status, String description) {
         if (!responses.hasAPIResponse(status)) {
             Schema problem = schema(SchemaType.OBJECT).addProperty("status", schema(SchemaType.INTEGER));
-            Stream.of("type", "title", "detail", "policy")
+            Stream.of("type", "title", "detail", "policy", "kind")
                     .forEach(name -> problem.addProperty(name, schema(SchemaType.STRING)));
             responses.addAPIResponse(
                     status,

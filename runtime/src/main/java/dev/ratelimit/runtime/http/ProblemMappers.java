@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.http;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import jakarta.annotation.Priority;
 import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.core.Response;

@@ -17,7 +17,7 @@ public class ProblemRoutes {
 
     private static void answer(RoutingContext routing) {
         Throwable failure = routing.failure() == null ? null : Causes.unwrap(routing.failure());
-        Problem problem = Problem.ofFailure(failure);
+        Problem problem = Problem.ofCause(failure);
         // The client may have left, or asking for the user may have made lazy authentication answer the request.
         boolean nobodyToTell =
                 RequestEnd.isClosed(routing) || routing.response().ended();

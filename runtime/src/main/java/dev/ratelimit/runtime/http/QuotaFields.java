@@ -7,7 +7,7 @@ import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.QuotaStyle;
 import dev.ratelimit.runtime.time.Clock;
@@ -47,20 +47,19 @@ public final class QuotaFields {
         this.nowNanos = clock.nanos();
     }
 
-    static void write(
-            MultiMap headers, List<PolicyPermit> permits, LimitResult.@Nullable Refused refused, Clock clock) {
+    static void write(MultiMap headers, List<Ticket> tickets, LimitResult.@Nullable Refused refused, Clock clock) {
         QuotaFields fields = null;
         if (refused != null) {
             fields = new QuotaFields(clock);
             fields.longestWaitNanos = refused.retryAfterNanos() > 0 ? refused.retryAfterNanos() : Long.MAX_VALUE;
             fields.add(refused.request().policy(), refused.resolved(), refused.own());
         }
-        for (PolicyPermit permit : permits) {
-            if (permit.wasEnforced()
-                    && !permit.policy().headers().isEmpty()
-                    && (refused == null || !permit.isFor(refused.policy()))) {
+        for (Ticket ticket : tickets) {
+            if (ticket.counts()
+                    && !ticket.policy().headers().isEmpty()
+                    && (refused == null || !ticket.isFor(refused.policy()))) {
                 fields = fields != null ? fields : new QuotaFields(clock);
-                fields.add(permit.policy(), permit.caller(), permit.own());
+                fields.add(ticket.policy(), ticket.caller(), ticket.own());
             }
         }
         if (fields != null) {

@@ -6,7 +6,6 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +44,16 @@ public interface RestLayer {
     SecurityContext securityContext();
 
     /** Has the exception mappers answer a request that has not reached them; false if that cannot be done. */
-    default boolean map(HttpCallContext context, RateLimitExceededException refused) {
+    default boolean map(RoutingContext routing, RateLimitExceededException refused) {
         return false;
     }
 
-    /** For an implementation that sets status and headers only as they go out: whether it needs ours added. */
-    default @Nullable BooleanSupplier lacksRetryAfter() {
-        return null;
+    /**
+     * For an implementation that sets the current request's status and headers only as they go out. Vert.x calls its handler for that after
+     * any that is added now, so this action does the work in its place. The request scope is active.
+     */
+    default Runnable finishHead() {
+        return () -> {};
     }
 
     /** Null for the framework's own security context, which may block to authenticate. */

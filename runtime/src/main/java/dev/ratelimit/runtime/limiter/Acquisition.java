@@ -2,10 +2,10 @@ package dev.ratelimit.runtime.limiter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Mode;
@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +30,9 @@ import org.jspecify.annotations.Nullable;
 final class Acquisition extends CompletableFuture<LimitResult> {
     private final Limiter limiter;
     private final DecisionListener listener;
-    private final List<PolicyPermit> permits;
+    private final List<Ticket> tickets;
 
-    /** The policies in this mode decide. The others' permits are only carried along. */
+    /** The policies in this mode decide. The others' tickets are only carried along. */
     private final Mode mode;
 
     private final Charge[] charges;
@@ -46,12 +45,12 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private volatile WaitQueues.@Nullable Turn turn;
     private Retries.@Nullable Budget retryBudget;
 
-    Acquisition(Limiter limiter, DecisionListener listener, List<PolicyPermit> permits, Mode mode) {
+    Acquisition(Limiter limiter, DecisionListener listener, List<Ticket> tickets, Mode mode) {
         this.limiter = limiter;
         this.listener = listener;
-        this.permits = permits;
+        this.tickets = tickets;
         this.mode = mode;
-        this.charges = new Charge[2 * permits.size()];
+        this.charges = new Charge[2 * tickets.size()];
     }
 
     static boolean hasValue(CompletableFuture<?> future) {
@@ -59,10 +58,10 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     }
 
     Acquisition start() {
-        for (int i = 0; i < permits.size(); i++) {
-            PolicyPermit permit = permits.get(i);
-            if (permit.policy().mode() == mode && !hasValue(permit.futureCaller())) {
-                permit.futureCaller().thenRun(this::start).exceptionally(this::fail);
+        for (int i = 0; i < tickets.size(); i++) {
+            Ticket ticket = tickets.get(i);
+            if (ticket.policy().mode() == mode && !hasValue(ticket.futureCaller())) {
+                ticket.futureCaller().thenRun(this::start).exceptionally(this::fail);
                 return this;
             }
         }
@@ -89,23 +88,24 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        boolean cancelled = completeExceptionally(new Cancelled());
+        boolean cancelled = super.cancel(mayInterruptIfRunning);
         leaveQueue();
-        return cancelled || isCancelled();
+        return cancelled;
     }
 
-    private boolean decides(PolicyPermit permit) {
-        return permit.policy().mode() == mode && permit.caller().status() != ResolvedCaller.Status.EXEMPT;
+    private boolean decides(Ticket ticket) {
+        return ticket.policy().mode() == mode && ticket.caller().status() != ResolvedCaller.Status.EXEMPT;
     }
 
     private boolean isRejectedForItsKey() {
-        for (int i = 0; i < permits.size(); i++) {
-            PolicyPermit permit = permits.get(i);
-            KeySource missing = decides(permit) ? permit.caller().missing() : null;
+        for (int i = 0; i < tickets.size(); i++) {
+            Ticket ticket = tickets.get(i);
+            KeySource missing = decides(ticket) ? ticket.caller().missing() : null;
             if (missing != null) {
-                listener.keyIsMissing(permit);
-                if (mode == Mode.ENFORCE && permit.policy().rejectsMissingKey()) {
-                    fail(InvalidCallException.ofKey(permit.policy().name(), missing));
+                listener.keyIsMissing(ticket);
+                if (mode == Mode.ENFORCE && ticket.policy().rejectsMissingKey()) {
+                    fail(new InvalidCallException(
+                            ticket.policy().name(), "The call has no value for '" + missing.written() + "'"));
                     return true;
                 }
             }
@@ -115,28 +115,28 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     /** Returns a refusal instead, if one needs no bucket. */
     private LimitResult.@Nullable Refused listCharges() {
-        for (int i = 0; i < permits.size(); i++) {
-            PolicyPermit permit = permits.get(i);
-            if (decides(permit) && permit.caller().status() == ResolvedCaller.Status.PLAN_UNKNOWN) {
-                return permit.refusal(false, Refusal.Reason.UNAVAILABLE, null);
+        for (int i = 0; i < tickets.size(); i++) {
+            Ticket ticket = tickets.get(i);
+            if (decides(ticket) && ticket.caller().status() == ResolvedCaller.Status.PLAN_UNKNOWN) {
+                return ticket.refusal(false, Refusal.Kind.STORE);
             }
         }
-        for (int i = 0; i < permits.size(); i++) {
-            PolicyPermit permit = permits.get(i);
-            if (!decides(permit)) {
+        for (int i = 0; i < tickets.size(); i++) {
+            Ticket ticket = tickets.get(i);
+            if (!decides(ticket) || ticket.tokens() == 0) {
                 continue;
             }
-            LimitResult.Refused permanent = permit.permanentRefusal();
+            LimitResult.Refused permanent = ticket.permanentRefusal();
             if (permanent != null) {
                 return permanent;
             }
-            Policy policy = permit.policy();
-            ResolvedCaller caller = permit.caller();
+            Policy policy = ticket.policy();
+            ResolvedCaller caller = ticket.caller();
             if (caller.limits().hasBucket()) {
-                permit.perKey = insert(new Charge(limiter, permit, caller.bucket(), caller.limits(), 0, null));
+                ticket.perKey = insert(new Charge(limiter, ticket, caller.bucket(), caller.limits(), 0, null));
             }
             if (policy.globalLimits().hasBucket()) {
-                permit.global = insert(limiter.globalCharge(permit, sinceNanos));
+                ticket.global = insert(limiter.globalCharge(ticket, sinceNanos));
             }
         }
         return null;
@@ -168,7 +168,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
                 decision.handle((arrived, storeFailed) -> resume(() -> {
                     long now = limiter.clock.nanos();
                     if (arrived == null) {
-                        refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
+                        refuse(charge.unavailable());
                     } else if (handleDecision(charge, arrived, now, true)) {
                         advance(now);
                     }
@@ -179,12 +179,12 @@ final class Acquisition extends CompletableFuture<LimitResult> {
                 return;
             }
         }
-        for (int i = 0; i < permits.size() && !isDone(); i++) {
-            if (decides(permits.get(i))) {
-                listener.admitted(permits.get(i));
+        for (int i = 0; i < tickets.size() && !isDone(); i++) {
+            if (decides(tickets.get(i))) {
+                listener.admitted(tickets.get(i));
             }
         }
-        if (!complete(new LimitResult.Admitted(permits))) {
+        if (!complete(new LimitResult.Admitted(tickets))) {
             release();
         }
     }
@@ -198,7 +198,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
                 return false;
             }
             // A shadow policy's last wait decides nothing more, so it is only reported.
-            charge.permit.waitedNanos += granted.waitNanos();
+            charge.ticket.waitedNanos += granted.waitNanos();
             charge.granted = Objects.requireNonNullElse(charge.granted, granted);
             position++;
             return true;
@@ -206,7 +206,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         if (asksAgain(charge, (Decision.Refused) decision, nowNanos)) {
             return false;
         }
-        LimitResult.Refused refusal = charge.refusal(Refusal.Reason.EXHAUSTED, (Decision.Refused) decision);
+        LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNanos);
         if (waitedForStore && position + 1 < count) {
             // Retry-After must hold for the buckets not yet met. Their answers are remembered with this refusal.
             CompletableFuture<?>[] asked = Arrays.stream(charges, position + 1, count)
@@ -244,7 +244,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             Decision.Refused known = charges[i].knownRefusal(nowNanos);
             if (known != null) {
                 refusal = refusal == null
-                        ? charges[i].refusal(Refusal.Reason.EXHAUSTED, known)
+                        ? charges[i].refusal(known, nowNanos)
                         : refusal.withRetryAfterAtLeast(known.retryAfterNanos());
             }
         }
@@ -253,17 +253,17 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     private void joinQueue(Charge charge, Decision.Granted granted, long nowNanos) {
         WaitQueues.Turn own =
-                new WaitQueues.Turn(charge.bucket.key(), charge.permit.policy().name(), granted);
+                new WaitQueues.Turn(charge.bucket.key(), charge.ticket.policy().name(), granted);
         turn = own;
         limiter.queues.join(
                 own,
                 given -> resume(() -> {
                     long now = limiter.clock.nanos();
                     // A clock that has jumped past the turn makes no longer wait.
-                    charge.permit.waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
+                    charge.ticket.waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
                     sinceNanos = now;
                     if (given == null) {
-                        refuse(charge.refusal(Refusal.Reason.UNAVAILABLE, null));
+                        refuse(charge.unavailable());
                     } else {
                         charge.granted = given;
                         position += charge.needsSlot() ? 0 : 1;
@@ -284,7 +284,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     /** The refusal waits for the give-back, so that the caller's next call finds its tokens on any node. */
     private void refuse(LimitResult.Refused refusal) {
-        if (position == 0 && permits.size() == 1 && turn == null) {
+        if (position == 0 && tickets.size() == 1 && turn == null) {
             lockOutAndReport(refusal);
         } else {
             release().thenRun(() -> lockOutAndReport(refusal)).exceptionally(this::fail);
@@ -296,8 +296,8 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             report(refusal);
             return;
         }
-        PolicyPermit refusing = permits.stream()
-                .filter(permit -> permit.isFor(refusal.policy()))
+        Ticket refusing = tickets.stream()
+                .filter(ticket -> ticket.isFor(refusal.policy()))
                 .findFirst()
                 .orElseThrow();
         requireNonNull(refusing.perKey)
@@ -336,24 +336,14 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     }
 
     private CompletableFuture<?> release() {
-        List<CompletableFuture<?>> givenBack = new ArrayList<>(permits.size());
-        for (PolicyPermit permit : permits) {
-            if (permit.policy().mode() == mode) {
-                givenBack.add(permit.settle(0, true, sinceNanos));
+        List<CompletableFuture<?>> givenBack = new ArrayList<>(tickets.size());
+        for (Ticket ticket : tickets) {
+            if (ticket.policy().mode() == mode) {
+                givenBack.add(ticket.settle(0, true, sinceNanos));
             } else {
-                permit.release();
+                ticket.release();
             }
         }
         return CompletableFuture.allOf(givenBack.toArray(CompletableFuture<?>[]::new));
-    }
-
-    /** Cancelling is routine, so it takes no stack trace. */
-    private static final class Cancelled extends CancellationException {
-        private static final long serialVersionUID = 1L;
-
-        @Override
-        public synchronized Throwable fillInStackTrace() {
-            return this;
-        }
     }
 }

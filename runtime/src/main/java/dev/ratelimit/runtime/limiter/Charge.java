@@ -12,6 +12,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.limiter.fair.FairUse;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.BucketStore;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * After that any thread may end it, and the monitor sees to it that each thing held is ended once.
  */
 final class Charge {
-    final PolicyPermit permit;
+    final Ticket ticket;
     final BucketRef bucket;
     private final Limiter limiter;
     private final int reservedPercent;
@@ -33,27 +34,25 @@ final class Charge {
 
     Charge(
             Limiter limiter,
-            PolicyPermit permit,
+            Ticket ticket,
             BucketKey key,
             Limits limits,
             int reservedPercent,
             FairUse.@Nullable RankedCall fair) {
         this.fair = fair;
         this.limiter = limiter;
-        this.permit = permit;
-        this.bucket = permit.policy().bucket(key, limits, limiter.clock);
+        this.ticket = ticket;
+        this.bucket = ticket.policy().bucket(key, limits, limiter.clock);
         this.reservedPercent = reservedPercent;
     }
 
     /** What the call still has to ask of the bucket. */
     Op.Take take() {
-        return granted != null
-                ? Op.Take.SLOT_ALONE
-                : permit.request().take(bucket.limits(), permit.waitedNanos, reservedPercent);
+        return granted != null ? Op.Take.SLOT_ALONE : ticket.take(bucket.limits(), reservedPercent);
     }
 
     boolean needsSlot() {
-        return permit.request().takesSlot() && bucket.limits().hasConcurrency();
+        return ticket.needsSlot(bucket.limits());
     }
 
     /** The refusal that this node knows the bucket to give, unless waiting for other calls may overturn it. */
@@ -63,8 +62,12 @@ final class Charge {
         return known == null || known.isOnlyForOpenCalls(take, nowNanos) ? null : known;
     }
 
-    LimitResult.Refused refusal(Refusal.Reason reason, Decision.@Nullable Refused decision) {
-        return permit.refusal(bucket.key().isGlobal(), reason, decision);
+    LimitResult.Refused refusal(Decision.Refused decision, long nowNanos) {
+        return ticket.refusal(bucket.key().isGlobal(), take(), decision, nowNanos);
+    }
+
+    LimitResult.Refused unavailable() {
+        return ticket.refusal(bucket.key().isGlobal(), Refusal.Kind.STORE);
     }
 
     void note(Decision.Granted grant) {
@@ -83,7 +86,7 @@ final class Charge {
         if (fair != null
                 && refusal.isGlobal()
                 && refusal.reason() == Refusal.Reason.EXHAUSTED
-                && permit.isFor(refusal.policy())) {
+                && ticket.isFor(refusal.policy())) {
             fair.refused();
         }
     }
@@ -117,10 +120,10 @@ final class Charge {
     /** Tries to lock the caller out, and answers as {@link BucketStore#lock} does. */
     CompletableFuture<@Nullable BucketState> lock(boolean onlyIfEmpty, InProgress ended) {
         Op.Lock lock =
-                new Op.Lock(limiter.clock.nanos() + permit.policy().lockout().toNanos(), onlyIfEmpty);
+                new Op.Lock(limiter.clock.nanos() + ticket.policy().lockout().toNanos(), onlyIfEmpty);
         return limiter.store.lock(bucket, lock, ended).whenComplete((state, never) -> {
             if (state != null && state.history().pausedUntilNanos() == lock.untilNanos()) {
-                limiter.listener.lockedOut(new StartedLockout(permit.policy(), permit.caller()));
+                limiter.listener.lockedOut(new StartedLockout(ticket.policy(), ticket.caller()));
             }
         });
     }

@@ -8,7 +8,7 @@ public interface DecisionListener {
     }
 
     /** Once for each policy of the call. */
-    default void admitted(PolicyPermit permit) {}
+    default void admitted(Ticket ticket) {}
 
     /** Only for the policy that refused. */
     default void refused(LimitResult.Refused refused) {}
@@ -16,5 +16,5 @@ public interface DecisionListener {
     default void lockedOut(StartedLockout lockout) {}
 
     /** For each policy whose key the call lacks a value of, before the decision. */
-    default void keyIsMissing(PolicyPermit permit) {}
+    default void keyIsMissing(Ticket ticket) {}
 }

@@ -1,9 +1,7 @@
 package dev.ratelimit.runtime.limiter;
 
-import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
@@ -13,56 +11,73 @@ import dev.ratelimit.runtime.policy.Policy;
  * What a call asks of one policy. A call with several policies has one of these for each.
  *
  * @param hints what the entry point knows about the caller
+ * @param cost of the whole call
  * @param maxWaitNanos the longest that the call waits in this policy's queues together
- * @param takesSlot false if the call has its slots already, and only pays more
+ * @param paid the part of the cost that an earlier ticket covers. That ticket also has the call's slots
+ * @param mayLockOut false if a refusal would not be the caller's fault
  */
-public record LimitRequest(Policy policy, CallerHints hints, long cost, long maxWaitNanos, boolean takesSlot) {
-    public LimitRequest(Policy policy, CallerHints hints, long cost, long maxWaitNanos) {
-        this(policy, hints, cost, maxWaitNanos, true);
+public record LimitRequest(
+        Policy policy,
+        CallerHints hints,
+        long cost,
+        CostKind costKind,
+        long maxWaitNanos,
+        long paid,
+        boolean mayLockOut) {
+
+    /** Where the cost comes from. */
+    public enum CostKind {
+        FIXED,
+        /** The value at {@code costFrom}. */
+        ESTIMATE,
+        /** {@code defaultCost}: an estimate that the caller did not choose, so it has to fit their bucket. */
+        DEFAULT
+    }
+
+    public LimitRequest(Policy policy, CallerHints hints, long cost, CostKind costKind, long maxWaitNanos) {
+        this(policy, hints, cost, costKind, maxWaitNanos, 0, true);
     }
 
     /** A cost of one, with the policy's own longest wait. */
     public static LimitRequest of(Policy policy, CallerHints hints) {
-        return new LimitRequest(policy, hints, 1, Limit.FOREVER);
+        return new LimitRequest(policy, hints, 1, CostKind.FIXED, Limit.FOREVER);
     }
 
     public LimitRequest withCost(long newCost) {
-        return new LimitRequest(policy, hints, newCost, maxWaitNanos, takesSlot);
+        return new LimitRequest(policy, hints, newCost, costKind, maxWaitNanos, paid, mayLockOut);
     }
 
-    /** For a call that this policy has admitted at a lower cost. */
-    public LimitRequest remainder(long owed) {
-        return new LimitRequest(policy, hints, owed, maxWaitNanos, false);
+    public LimitRequest afterPaying(long tokens) {
+        return new LimitRequest(policy, hints, cost, costKind, maxWaitNanos, tokens, mayLockOut);
     }
 
     public LimitRequest withMaxWait(long nanos) {
-        return new LimitRequest(policy, hints, cost, nanos, takesSlot);
+        return new LimitRequest(policy, hints, cost, costKind, nanos, paid, mayLockOut);
+    }
+
+    /** For a call that this node has no thread to wait with. */
+    public LimitRequest withoutQueue() {
+        return new LimitRequest(policy, hints, cost, costKind, 0, paid, false);
     }
 
     public LimitRequest withHints(CallerHints newHints) {
-        return new LimitRequest(policy, newHints, cost, maxWaitNanos, takesSlot);
+        return new LimitRequest(policy, newHints, cost, costKind, maxWaitNanos, paid, mayLockOut);
     }
 
     public LimitRequest withPolicy(Policy newPolicy) {
-        return new LimitRequest(newPolicy, hints, cost, maxWaitNanos, takesSlot);
-    }
-
-    /** What the call asks of a bucket with these limits. */
-    Op.Take take(Limits limits, long waitedNanos, int reservedPercent) {
-        return new Op.Take(
-                cost,
-                maxWaitNanos == Limit.FOREVER ? maxWaitNanos : Math.max(0, maxWaitNanos - waitedNanos),
-                reservedPercent,
-                InProgress.of(takesSlot && limits.hasConcurrency() ? 1 : 0, policy.countFailures() ? cost : 0));
+        return new LimitRequest(newPolicy, hints, cost, costKind, maxWaitNanos, paid, mayLockOut);
     }
 
     public boolean needsUser() {
         return CallerResolver.needsUser(policy, hints);
     }
 
-    /** Whether both of the caller's buckets would admit this if nobody else used them. */
-    public boolean canEverFit(ResolvedCaller caller) {
-        return caller.limits().canEverFit(cost, maxWaitNanos)
-                && policy.globalLimits().canEverFit(cost, maxWaitNanos);
+    /** The whole cost for this caller. */
+    long costFor(ResolvedCaller caller) {
+        return costKind == CostKind.DEFAULT ? fitted(fitted(cost, caller.limits()), policy.globalLimits()) : cost;
+    }
+
+    private long fitted(long tokens, Limits limits) {
+        return limits.canEverFit(tokens, maxWaitNanos) ? tokens : limits.smallestBurst();
     }
 }

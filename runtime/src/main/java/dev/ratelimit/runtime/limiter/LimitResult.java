@@ -2,7 +2,6 @@ package dev.ratelimit.runtime.limiter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ratelimit.Permit;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
@@ -14,94 +13,15 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The answer to a call. The two kinds are what an application sees as a {@link Permit} and a {@link Refusal}. */
+/** The answer to a call. */
 public sealed interface LimitResult {
+
     /**
      * The call may start now.
      *
-     * @param permits one for each request, in order
-     * @param own the policies that {@link #settle(long)} may mean; null for all
+     * @param tickets one for each request, in order
      */
-    record Admitted(List<PolicyPermit> permits, @Nullable List<String> own) implements LimitResult, Permit {
-        public Admitted(List<PolicyPermit> permits) {
-            this(permits, null);
-        }
-
-        @Override
-        public void settle(long actualCost) {
-            List<String> policies = own != null
-                    ? own
-                    : permits.stream()
-                            .map(permit -> permit.policy().name())
-                            .distinct()
-                            .toList();
-            if (policies.size() > 1) {
-                throw new IllegalStateException("This permit is for several policies. Use settle(policy, actualCost)");
-            }
-            settle(policies.get(0), actualCost);
-        }
-
-        /** An HTTP request may hold one policy twice: what its path paid, and the rest of its endpoint's cost. */
-        @Override
-        public void settle(String policy, long actualCost) {
-            if (actualCost < 0) {
-                throw new IllegalArgumentException("A cost cannot be negative: " + actualCost);
-            }
-            List<PolicyPermit> held =
-                    permits.stream().filter(permit -> permit.isFor(policy)).toList();
-            if (held.isEmpty()) {
-                throw new IllegalArgumentException("This permit is not for policy '" + policy + "'");
-            }
-            long left = actualCost;
-            for (int i = 0; i < held.size(); i++) {
-                long part = i == held.size() - 1
-                        ? left
-                        : Math.min(left, held.get(i).request().cost());
-                held.get(i).settle(part);
-                left -= part;
-            }
-        }
-
-        @Override
-        public Duration waited() {
-            return Duration.ofNanos(permits.stream()
-                    .filter(permit -> permit.policy().isEnforced())
-                    .mapToLong(PolicyPermit::waitedNanos)
-                    .sum());
-        }
-
-        /** The call did not run after all. */
-        public void release() {
-            permits.forEach(PolicyPermit::release);
-        }
-
-        /** The call is over, however it went. */
-        public void end() {
-            for (int i = 0; i < permits.size(); i++) {
-                if (permits.get(i).policy().mayWait()) {
-                    permits.get(i).end();
-                }
-            }
-        }
-
-        public boolean countsFailures() {
-            for (int i = 0; i < permits.size(); i++) {
-                if (permits.get(i).policy().countFailures()) {
-                    return true;
-                }
-            }
-            return false;
-        }
-
-        /** The call ended well, so policies that count only failures give their tokens back. */
-        public void succeeded() {
-            for (PolicyPermit permit : permits) {
-                if (permit.policy().countFailures()) {
-                    permit.settle(0);
-                }
-            }
-        }
-    }
+    record Admitted(List<Ticket> tickets) implements LimitResult {}
 
     /**
      * The call must not start, and has been charged nothing.
@@ -114,15 +34,25 @@ public sealed interface LimitResult {
             LimitRequest request,
             ResolvedCaller resolved,
             boolean isGlobal,
-            Refusal.Reason reason,
+            Refusal.Kind kind,
             long retryAfterNanos,
             @Nullable Decision own)
             implements LimitResult, Refusal {
+
         private static final int SERVICE_UNAVAILABLE = 503;
 
         @Override
         public String policy() {
             return request.policy().name();
+        }
+
+        @Override
+        public Refusal.Reason reason() {
+            return switch (kind) {
+                case STORE -> Refusal.Reason.UNAVAILABLE;
+                case BLOCKED -> Refusal.Reason.BLOCKED;
+                default -> retryAfterNanos == 0 ? Refusal.Reason.NEVER_FITS : Refusal.Reason.EXHAUSTED;
+            };
         }
 
         @Override
@@ -137,7 +67,7 @@ public sealed interface LimitResult {
 
         @Override
         public int status() {
-            return reason == Refusal.Reason.UNAVAILABLE
+            return kind == Refusal.Kind.STORE
                     ? SERVICE_UNAVAILABLE
                     : request.policy().status();
         }
@@ -150,7 +80,8 @@ public sealed interface LimitResult {
         /** Leaves out the caller's key, which may be a secret. */
         @Override
         public String toString() {
-            return "Refusal[policy=" + policy() + ", reason=" + reason + ", global=" + isGlobal + "]";
+            return "Refusal[policy=" + policy() + ", kind=" + kind + ", reason=" + reason() + ", global=" + isGlobal
+                    + "]";
         }
 
         /** Whether this is the first refusal by the caller's own bucket, under a policy that answers that with a lockout. */
@@ -158,6 +89,7 @@ public sealed interface LimitResult {
             Policy policy = request.policy();
             return policy.hasLockout()
                     && !policy.countFailures()
+                    && request.mayLockOut()
                     && own != null
                     && own.state().pausedNanos(clock.nanos()) == 0;
         }
@@ -171,13 +103,13 @@ public sealed interface LimitResult {
                             request,
                             resolved,
                             isGlobal,
-                            reason,
+                            Refusal.Kind.LOCKOUT,
                             Math.max(retryAfterNanos, wait),
                             new Decision.Refused(requireNonNull(own).limits(), locked, wait));
         }
 
         Refused withRetryAfterAtLeast(long nanos) {
-            return nanos <= retryAfterNanos ? this : new Refused(request, resolved, isGlobal, reason, nanos, own);
+            return nanos <= retryAfterNanos ? this : new Refused(request, resolved, isGlobal, kind, nanos, own);
         }
     }
 }

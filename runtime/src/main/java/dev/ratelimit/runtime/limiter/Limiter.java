@@ -2,7 +2,6 @@ package dev.ratelimit.runtime.limiter;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
@@ -67,38 +66,40 @@ public final class Limiter {
      */
     public CompletableFuture<LimitResult> acquire(List<LimitRequest> requests, Origin origin) {
         DecisionListener ofThisCall = listener.forThisCall();
-        List<PolicyPermit> permits = new ArrayList<>(requests.size());
+        List<Ticket> tickets = new ArrayList<>(requests.size());
         for (int i = 0; i < requests.size(); i++) {
             LimitRequest request = requests.get(i);
             Policy policy = request.policy();
             CompletableFuture<ResolvedCaller> caller =
                     policy.isActive() ? callers.resolve(policy, request.hints(), origin) : null;
+            Ticket ticket = new Ticket(clock, request, caller);
             if (requests.size() == 1 && policy.isEnforced() && caller != null && Acquisition.hasValue(caller)) {
-                LimitResult.Refused refused = rememberedRefusal(request, caller.join());
+                LimitResult.Refused refused = rememberedRefusal(ticket);
                 if (refused != null) {
                     ofThisCall.refused(refused);
                     return completedFuture(refused);
                 }
             }
-            permits.add(new PolicyPermit(clock, request, caller));
+            tickets.add(ticket);
         }
         // Nothing is taken before here, since asking who the caller is may throw.
-        for (int i = 0; i < permits.size(); i++) {
-            PolicyPermit permit = permits.get(i);
-            if (permit.policy().isShadow()) {
+        for (int i = 0; i < tickets.size(); i++) {
+            Ticket ticket = tickets.get(i);
+            if (ticket.policy().isShadow()) {
                 // It decides by itself and in its own time, so that it cannot touch the call.
-                permit.shadowAcquisition = new Acquisition(this, ofThisCall, List.of(permit), Mode.SHADOW).start();
+                ticket.shadowAcquisition = new Acquisition(this, ofThisCall, List.of(ticket), Mode.SHADOW).start();
             }
         }
-        return new Acquisition(this, ofThisCall, permits, Mode.ENFORCE).start();
+        return new Acquisition(this, ofThisCall, tickets, Mode.ENFORCE).start();
     }
 
     /**
      * The refusal that an {@link Acquisition} would give a call with this one request, if this node remembers that the
      * caller's own bucket is empty. It is a shorter way to the same answer, for floods.
      */
-    LimitResult.@Nullable Refused rememberedRefusal(LimitRequest request, ResolvedCaller caller) {
-        Policy policy = request.policy();
+    LimitResult.@Nullable Refused rememberedRefusal(Ticket ticket) {
+        Policy policy = ticket.policy();
+        ResolvedCaller caller = ticket.caller();
         if (!store.remembersRefusals()
                 || policy.reservePercent() > 0
                 || caller.status() != ResolvedCaller.Status.LIMITED
@@ -107,28 +108,23 @@ public final class Limiter {
             return null;
         }
         long now = clock.nanos();
-        Op.Take take = request.take(caller.limits(), 0, 0);
+        Op.Take take = ticket.take(caller.limits(), 0);
         Decision.Refused own = store.knownRefusal(policy.bucket(caller.bucket(), caller.limits(), clock), take, now);
         Limits global = policy.globalLimits();
-        if (own == null || own.isOnlyForOpenCalls(take, now) || global.isBlocked() || !request.canEverFit(caller)) {
+        if (own == null || own.isOnlyForOpenCalls(take, now) || ticket.permanentRefusal() != null) {
             return null;
         }
         Decision.Refused later = global.hasBucket()
                 ? store.knownRefusal(policy.bucket(policy.globalKey(), global, clock), take, now)
                 : null;
-        long wait = Math.max(own.retryAfterNanos(), later == null ? 0 : later.retryAfterNanos());
-        LimitResult.Refused refused =
-                new LimitResult.Refused(request, caller, false, Refusal.Reason.EXHAUSTED, wait, own);
+        LimitResult.Refused refused = ticket.refusal(false, take, own, now)
+                .withRetryAfterAtLeast(later == null ? 0 : later.retryAfterNanos());
         return refused.startsLockout(clock) ? null : refused;
     }
 
-    /** For a call that may never say how it went: under {@code count=failures}, others wait for it only so long. */
-    public void awaitOutcomeBriefly(LimitResult.Admitted admitted) {
-        if (admitted.countsFailures()) {
-            timer.at(
-                    clock.nanos() + Retries.SILENT_CALL_NANOS,
-                    () -> admitted.permits().forEach(PolicyPermit::stopAwaitingOutcome));
-        }
+    /** Runs the action when others have waited long enough for a call from code to say how it went. */
+    public void afterSilence(Runnable action) {
+        timer.at(clock.nanos() + Retries.SILENT_CALL_NANOS, action);
     }
 
     /** The calls of this policy that wait in a queue on this node. */
@@ -154,23 +150,20 @@ public final class Limiter {
     }
 
     /** The call's part in the global bucket, some of which a reserve or fair use may keep from it. */
-    Charge globalCharge(PolicyPermit permit, long nowNanos) {
-        Policy policy = permit.policy();
-        BucketKey caller = permit.caller().bucket();
+    Charge globalCharge(Ticket ticket, long nowNanos) {
+        Policy policy = ticket.policy();
+        BucketKey caller = ticket.caller().bucket();
         Limits limits = policy.globalLimits();
         if (policy.fair() && limits.firstRate() > 0) {
             FairUse.RankedCall call =
-                    fair.of(policy.globalKey()).rank(caller, permit.request().cost(), limits.firstRate(), nowNanos);
+                    fair.of(policy.globalKey()).rank(caller, ticket.tokens(), limits.firstRate(), nowNanos);
             // A tier goes by the level that the call finds, so a large cost is not refused in a half-empty bucket.
-            int reserved = Math.max(
-                    0,
-                    call.reservedPercent()
-                            - limits.percentTakenBy(permit.request().cost()));
-            return new Charge(this, permit, policy.globalKey(), limits, reserved, call);
+            int reserved = Math.max(0, call.reservedPercent() - limits.percentTakenBy(ticket.tokens()));
+            return new Charge(this, ticket, policy.globalKey(), limits, reserved, call);
         }
         boolean mayUseReserve =
                 policy.reservePercent() == 0 || knownCallers(policy).isKnown(caller, policy.knownAfter(), nowNanos);
-        return new Charge(this, permit, policy.globalKey(), limits, mayUseReserve ? 0 : policy.reservePercent(), null);
+        return new Charge(this, ticket, policy.globalKey(), limits, mayUseReserve ? 0 : policy.reservePercent(), null);
     }
 
     KnownCallers knownCallers(Policy policy) {

@@ -32,8 +32,8 @@ final class Listeners implements DecisionListener {
     }
 
     @Override
-    public void admitted(PolicyPermit permit) {
-        tell(DecisionListener::admitted, permit);
+    public void admitted(Ticket ticket) {
+        tell(DecisionListener::admitted, ticket);
     }
 
     @Override
@@ -47,8 +47,8 @@ final class Listeners implements DecisionListener {
     }
 
     @Override
-    public void keyIsMissing(PolicyPermit permit) {
-        tell(DecisionListener::keyIsMissing, permit);
+    public void keyIsMissing(Ticket ticket) {
+        tell(DecisionListener::keyIsMissing, ticket);
     }
 
     private <T> void tell(BiConsumer<DecisionListener, T> method, T event) {

@@ -2,7 +2,7 @@ package dev.ratelimit.runtime.observe;
 
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.runtime.policy.Policy;
 import jakarta.inject.Singleton;
 import java.util.Map;
@@ -17,8 +17,8 @@ public class DecisionCounts implements DecisionListener {
     private final Map<String, LongAdder[]> inShadow = new ConcurrentHashMap<>();
 
     @Override
-    public void admitted(PolicyPermit permit) {
-        counter(permit.policy(), Outcome.after(permit.waitedNanos())).increment();
+    public void admitted(Ticket ticket) {
+        counter(ticket.policy(), Outcome.after(ticket.waitedNanos())).increment();
     }
 
     @Override

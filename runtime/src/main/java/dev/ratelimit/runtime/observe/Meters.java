@@ -3,8 +3,8 @@ package dev.ratelimit.runtime.observe;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.limiter.DecisionListener;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
 import dev.ratelimit.runtime.limiter.StartedLockout;
+import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.runtime.limiter.fair.Tier;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.StoreStatus;
@@ -47,9 +47,9 @@ public class Meters implements DecisionListener {
     }
 
     @Override
-    public void admitted(PolicyPermit permit) {
-        long waitedNanos = permit.waitedNanos();
-        Timer timer = waitedNanos > 0 ? waits.get(tags(permit.policy())) : null;
+    public void admitted(Ticket ticket) {
+        long waitedNanos = ticket.waitedNanos();
+        Timer timer = waitedNanos > 0 ? waits.get(tags(ticket.policy())) : null;
         if (timer != null) {
             timer.record(waitedNanos, TimeUnit.NANOSECONDS);
         }
@@ -61,8 +61,8 @@ public class Meters implements DecisionListener {
     }
 
     @Override
-    public void keyIsMissing(PolicyPermit permit) {
-        count(missingKeys.get(tags(permit.policy())));
+    public void keyIsMissing(Ticket ticket) {
+        count(missingKeys.get(tags(ticket.policy())));
     }
 
     private static void count(@Nullable Counter counter) {

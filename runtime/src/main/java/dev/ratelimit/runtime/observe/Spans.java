@@ -2,7 +2,7 @@ package dev.ratelimit.runtime.observe;
 
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
+import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.runtime.policy.Policy;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;
@@ -24,8 +24,8 @@ public class Spans implements DecisionListener {
 
     private record OnSpan(Span span) implements DecisionListener {
         @Override
-        public void admitted(PolicyPermit permit) {
-            write(permit.policy(), Outcome.after(permit.waitedNanos()), permit.waitedNanos());
+        public void admitted(Ticket ticket) {
+            write(ticket.policy(), Outcome.after(ticket.waitedNanos()), ticket.waitedNanos());
         }
 
         @Override

@@ -172,10 +172,11 @@ public record Policy(
 
     /** Whether a call may have to wait, in a queue or for other calls. If not, nothing depends on when it ends either. */
     public boolean mayWait() {
-        return countFailures
-                || perKeyLimits().mayWait()
-                || globalLimits().mayWait()
-                || plans.mayWait()
-                || liveCallers.mayWait();
+        return countFailures || hasQueueOrSlots();
+    }
+
+    /** Whether any caller's limits may have a queue or a concurrency limit. */
+    public boolean hasQueueOrSlots() {
+        return perKeyLimits().mayWait() || globalLimits().mayWait() || plans.mayWait() || liveCallers.mayWait();
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store;
 
+import dev.ratelimit.StoreUnavailableException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.store;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.BucketUsage;

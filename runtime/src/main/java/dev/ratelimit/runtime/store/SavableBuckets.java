@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store;
 
+import dev.ratelimit.StoreUnavailableException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,7 +2,6 @@ package dev.ratelimit.runtime.caller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
@@ -21,7 +20,7 @@ class RecentKeysTest {
 
     private static BucketKey bucket(Keys keys, Policy policy, KeySource.Kind kind, String value) {
         CallerHints given = new CallerHints(List.of(new KeySource(kind, "")), null, List.of(value), null, null);
-        return keys.caller(policy, given, CallContext.NONE, User.ANONYMOUS, Map.of())
+        return keys.caller(policy, given, Origin.NOWHERE, User.ANONYMOUS, Map.of())
                 .bucket();
     }
 

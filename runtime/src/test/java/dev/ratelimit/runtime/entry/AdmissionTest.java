@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.User;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
@@ -22,20 +23,23 @@ import org.junit.jupiter.api.Test;
 
 /** A whole entry point takes no more than {@link Connection} and these calls. */
 class AdmissionTest {
+
     private static final Rules QUEUE = Rules.of("1/h queue 1", "unlimited");
 
-    private static final class Connection implements CallContext {
-        final List<LimitResult> noted = new ArrayList<>();
-        final List<CompletableFuture<?>> waiting = new ArrayList<>();
+    private static final class Connection implements EntryPoint {
+        final List<LimitResult> answers = new ArrayList<>();
+        final WaitingCalls waiting = new WaitingCalls();
+        int waits;
 
         @Override
-        public void note(LimitResult result, boolean endpoint) {
-            noted.add(result);
+        public void answered(LimitResult result) {
+            answers.add(result);
         }
 
         @Override
-        public void cancelOnDisconnect(CompletableFuture<?> call) {
-            waiting.add(call);
+        public void waits(CompletableFuture<?> answer) {
+            waits++;
+            waiting.add(answer);
         }
     }
 
@@ -43,47 +47,55 @@ class AdmissionTest {
     private final Admission admission = new Admission(node.limiter, 2);
     private final Connection connection = new Connection();
 
-    private CompletableFuture<LimitResult> start() {
-        return admission.start(QUEUE.call(0), connection, false);
+    private CallScope scope() {
+        return CallScope.open(Origin.NOWHERE, connection);
+    }
+
+    private CompletableFuture<RuntimeException> start() {
+        return admission.start(scope(), QUEUE.call(0));
     }
 
     @Test
-    void aCallIsAdmittedWaitsOrIsRefusedAndItsContextHearsOfIt() {
-        List<CompletableFuture<LimitResult>> calls = List.of(start(), start(), start());
-        assertThat(connection.waiting).containsExactly(calls.get(1));
+    void aCallIsAdmittedWaitsOrIsRefusedAndItsEntryPointHearsOfIt() {
+        List<CompletableFuture<RuntimeException>> calls = List.of(start(), start(), start());
+        assertThat(calls).map(CompletableFuture::isDone).containsExactly(true, false, true);
+        assertThat(connection.waits).isOne();
         node.time.advance(Duration.ofHours(1).toNanos());
 
-        assertThat(Admission.finish(calls.get(0), connection, false)).isNull();
-        assertThat(Admission.finish(calls.get(1), connection, false)).isNull();
-        assertThat(Admission.finish(calls.get(2), connection, false)).isInstanceOf(RateLimitExceededException.class);
-        assertThat(connection.noted)
-                .isEqualTo(calls.stream().map(CompletableFuture::join).toList());
+        assertThat(calls.get(0).join()).isNull();
+        assertThat(calls.get(1).join()).isNull();
+        assertThat(calls.get(2).join()).isInstanceOf(RateLimitExceededException.class);
+        assertThat(connection.answers)
+                .map(LimitResult.Admitted.class::isInstance)
+                .containsExactly(true, false, true);
     }
 
     @Test
     void aClientThatLeavesGivesUpItsPlace() {
         start();
-        CompletableFuture<LimitResult> waiter = start();
-        connection.waiting.forEach(call -> call.cancel(false));
-        assertThat(Admission.finish(waiter, connection, false)).isInstanceOf(CancellationException.class);
+        CompletableFuture<RuntimeException> waiter = start();
+        connection.waiting.clientLeft();
+
+        assertThat(waiter.join()).isInstanceOf(CancellationException.class);
         assertThat(node.limiter.waiting("test")).isZero();
     }
 
     @Test
-    void aUniAsksOnEachSubscriptionAndAwaitingThrowsARefusal() {
+    void aUniAsksWhenSubscribedToAndAwaitingThrowsARefusal() {
         Rules two = Rules.of("2/h", "unlimited");
-        Uni<LimitResult.Admitted> call = admission.uni(two.call(0), connection, false, admitted -> {});
+        Uni<Void> first = admission.uni(scope(), two.call(0));
         assertThat(node.available(two, 0)).isEqualTo(2);
-        call.await().indefinitely();
-        call.await().indefinitely();
-        assertThatThrownBy(() -> call.await().indefinitely()).isInstanceOf(RateLimitExceededException.class);
-        assertThatThrownBy(() -> admission.await(two.call(0), connection, false))
+
+        first.await().indefinitely();
+        admission.uni(scope(), two.call(0)).await().indefinitely();
+        assertThatThrownBy(() -> admission.uni(scope(), two.call(0)).await().indefinitely())
                 .isInstanceOf(RateLimitExceededException.class);
+        assertThatThrownBy(() -> admission.await(scope(), two.call(0))).isInstanceOf(RateLimitExceededException.class);
     }
 
     @Test
     void whatTheApplicationThrowsAboutItsCallerFailsTheCall() {
-        CallContext broken = new CallContext() {
+        Origin broken = new Origin() {
             @Override
             public CompletableFuture<User> user() {
                 return failedFuture(new UnsupportedOperationException());
@@ -91,7 +103,28 @@ class AdmissionTest {
         };
         Policy policy = QUEUE.policy();
         List<LimitRequest> byUser = List.of(LimitRequest.of(policy, CallerHints.of(policy.keySources(false), null)));
-        assertThat(Admission.finish(admission.start(byUser, broken, false), broken, false))
+
+        assertThat(admission.start(CallScope.open(broken, connection), byUser).join())
                 .isInstanceOf(UnsupportedOperationException.class);
+    }
+
+    @Test
+    void aGuessThatOnlyWaitsForItsCallerOrTheStoreIsNotGivenUp() {
+        CompletableFuture<User> user = new CompletableFuture<>();
+        Origin slow = new Origin() {
+            @Override
+            public CompletableFuture<User> user() {
+                return user;
+            }
+        };
+        Policy policy = Rules.of("login", "5/h", "unlimited", "count=failures").policy();
+        CompletableFuture<RuntimeException> guess = admission.start(
+                CallScope.open(slow, connection),
+                List.of(LimitRequest.of(policy, CallerHints.of(policy.keySources(false), null))));
+
+        connection.waiting.clientLeft();
+        user.complete(User.ANONYMOUS);
+
+        assertThat(guess).isCompletedWithValue(null);
     }
 }

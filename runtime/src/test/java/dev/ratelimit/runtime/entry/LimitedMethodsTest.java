@@ -4,8 +4,9 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.runtime.bucket.Limit;
-import dev.ratelimit.runtime.caller.InvalidCallException;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.OneNode;
@@ -39,7 +40,7 @@ class LimitedMethodsTest {
         return methods.all()
                 .iterator()
                 .next()
-                .requests(arguments, annotation -> true)
+                .requests(CallScope.open(Origin.NOWHERE, EntryPoint.NONE), arguments, annotation -> true)
                 .get(0);
     }
 

@@ -3,7 +3,7 @@ package dev.ratelimit.runtime.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.Refusal;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.OneNode;
 import dev.ratelimit.runtime.limiter.Rules;
@@ -25,7 +25,7 @@ class QuotaFieldsTest {
     private Map<String, String> fields(LimitResult result) {
         QuotaFields.write(
                 headers,
-                result instanceof LimitResult.Admitted admitted ? admitted.permits() : List.of(),
+                result instanceof LimitResult.Admitted admitted ? admitted.tickets() : List.of(),
                 result instanceof LimitResult.Refused refused ? refused : null,
                 node.time);
         return headers.entries().stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -64,7 +64,7 @@ class QuotaFieldsTest {
     void aFullQueuesFieldsNameNoLaterTimeThanRetryAfter() {
         Rules rules = Rules.of("api", "1/m queue 3", "unlimited", "headers=draft-10,x-ratelimit-epoch");
         node.time.advance(TimeUnit.SECONDS.toNanos(1_800_000_000));
-        IntStream.range(0, 4).forEach(i -> node.limiter.acquire(rules.call(0), CallContext.NONE));
+        IntStream.range(0, 4).forEach(i -> node.limiter.acquire(rules.call(0), Origin.NOWHERE));
         LimitResult refused = node.now(rules.request(0, 1));
 
         assertThat(((Refusal) refused).retryAfter()).contains(Duration.ofSeconds(60));

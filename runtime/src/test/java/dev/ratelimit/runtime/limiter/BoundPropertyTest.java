@@ -11,7 +11,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -78,7 +78,7 @@ class BoundPropertyTest {
             node.time.advance(random.nextInt(30) == 0 ? random.nextLong(2 * SECOND) : random.nextLong(40 * MILLI));
             long cost = 1 + random.nextLong(3);
             CompletableFuture<LimitResult> outcome =
-                    node.limiter.acquire(List.of(rules.request(random.nextInt(5), cost)), CallContext.NONE);
+                    node.limiter.acquire(List.of(rules.request(random.nextInt(5), cost)), Origin.NOWHERE);
             outcome.thenAccept(done -> {
                 if (done instanceof LimitResult.Admitted admitted) {
                     long actual = random.nextInt(3) == 0 ? random.nextLong(cost) : cost;
@@ -86,7 +86,7 @@ class BoundPropertyTest {
                     for (int again = 0; again < 2; again++) {
                         node.time.at(
                                 node.time.nanos() + random.nextLong(SECOND),
-                                () -> admitted.permits().get(0).settle(actual));
+                                () -> admitted.tickets().get(0).settle(actual));
                     }
                 }
             });

@@ -73,7 +73,7 @@ class CalendarQuotaTest {
         node.permit(rules.request(0, 30)).settle(10);
         node.permit(rules.request(0, 10)).settle(15);
         assertThat(node.available(rules, 0)).isEqualTo(75);
-        PolicyPermit ofJanuary = node.permit(rules.request(0, 50));
+        Ticket ofJanuary = node.permit(rules.request(0, 50));
 
         at("2026-02-01T00:00:01Z");
         node.permit(rules.request(0, 60));

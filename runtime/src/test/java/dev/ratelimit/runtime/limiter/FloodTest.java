@@ -2,7 +2,8 @@ package dev.ratelimit.runtime.limiter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.store.Simulation;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.util.List;
@@ -22,29 +23,31 @@ class FloodTest {
                 .isTrue();
     }
 
+    private LimitResult shortWay(LimitRequest request, ResolvedCaller caller) {
+        return node.rememberedRefusal(new Ticket(cluster.time, request, CompletableFuture.completedFuture(caller)));
+    }
+
     /** A call with a second policy, even a disabled one, takes no short way. */
     private LimitResult longWay(LimitRequest request) {
         LimitRequest other =
                 Rules.of("other", "1/s", "unlimited", "mode=disabled").request(0, 1);
-        return node.acquire(List.of(request, other), CallContext.NONE).getNow(null);
+        return node.acquire(List.of(request, other), Origin.NOWHERE).getNow(null);
     }
 
     @ParameterizedTest
     @CsvSource({"2/s, unlimited", "2/s, 100/s", "2/s, 2/m", "'2/s, 2/h', 2/m"})
     void aRememberedRefusalIsTheOneThatAcquiringGives(String perKey, String global) {
         Rules rules = Rules.of(perKey, global);
-        assertThat(node.rememberedRefusal(rules.request(0, 1), rules.caller(0))).isNull();
+        assertThat(shortWay(rules.request(0, 1), rules.caller(0))).isNull();
         drain(rules);
         for (long cost = 1; cost <= 2; cost++) {
             LimitRequest request = rules.request(0, cost);
-            assertThat(node.rememberedRefusal(request, rules.caller(0)))
-                    .isNotNull()
-                    .isEqualTo(longWay(request));
+            assertThat(shortWay(request, rules.caller(0))).isNotNull().isEqualTo(longWay(request));
         }
-        assertThat(node.rememberedRefusal(rules.request(0, 3), rules.caller(0)))
+        assertThat(shortWay(rules.request(0, 3), rules.caller(0)))
                 .as("never fits")
                 .isNull();
-        assertThat(node.rememberedRefusal(rules.request(1, 1), rules.caller(1)))
+        assertThat(shortWay(rules.request(1, 1), rules.caller(1)))
                 .as("another caller")
                 .isNull();
     }
@@ -55,9 +58,9 @@ class FloodTest {
         drain(rules);
         cluster.time.advance(100 * FakeTime.MILLI);
 
-        CompletableFuture<LimitResult> first = node.acquire(rules.call(0), CallContext.NONE);
+        CompletableFuture<LimitResult> first = node.acquire(rules.call(0), Origin.NOWHERE);
         LimitResult.Refused second = (LimitResult.Refused)
-                node.acquire(rules.call(0), CallContext.NONE).getNow(null);
+                node.acquire(rules.call(0), Origin.NOWHERE).getNow(null);
         assertThat(cluster.finish(first)).isInstanceOf(LimitResult.Admitted.class);
 
         cluster.time.advance(second.retryAfterNanos());

@@ -110,7 +110,7 @@ class LimiterTest {
     @Test
     void settlingAboveTheEstimateLeavesDebtOnce() {
         Rules rules = perKey("100/m");
-        PolicyPermit permit = node.permit(rules.request(0, 60));
+        Ticket permit = node.permit(rules.request(0, 60));
         assertThat(IntStream.range(0, 4).mapToObj(i -> node.now(rules.request(0, 60))))
                 .allMatch(LimitResult.Refused.class::isInstance);
         permit.settle(175);
@@ -121,7 +121,7 @@ class LimiterTest {
     @Test
     void tokensThatHaveLeakedAreNotGivenBack() {
         Rules rules = perKey("1/s burst 10");
-        PolicyPermit early = node.permit(rules.request(0, 10));
+        Ticket early = node.permit(rules.request(0, 10));
         node.time.advance(8 * SECOND);
         node.permit(rules.request(0, 8));
         early.settle(0);
@@ -132,7 +132,7 @@ class LimiterTest {
     void tokensBehindOthersComeBackWhole() {
         Rules rules = perKey("1/s burst 10");
         node.permit(rules.request(0, 6));
-        PolicyPermit late = node.permit(rules.request(0, 4));
+        Ticket late = node.permit(rules.request(0, 4));
         node.time.advance(5 * SECOND);
         late.settle(0);
         assertThat(node.available(rules, 0)).isEqualTo(9);

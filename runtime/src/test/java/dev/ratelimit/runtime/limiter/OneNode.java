@@ -7,7 +7,7 @@ import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.store.local.LocalStore;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.util.List;
@@ -27,8 +27,7 @@ public final class OneNode {
 
     /** The result, which must be there at once. */
     public LimitResult now(LimitRequest... requests) {
-        return requireNonNull(
-                limiter.acquire(List.of(requests), CallContext.NONE).getNow(null), "it waits");
+        return requireNonNull(limiter.acquire(List.of(requests), Origin.NOWHERE).getNow(null), "it waits");
     }
 
     public boolean passes(Rules rules, long caller) {
@@ -39,8 +38,8 @@ public final class OneNode {
         return IntStream.range(0, calls).filter(i -> passes(rules, caller)).count();
     }
 
-    public PolicyPermit permit(LimitRequest request) {
-        return ((LimitResult.Admitted) now(request)).permits().get(0);
+    public Ticket permit(LimitRequest request) {
+        return ((LimitResult.Admitted) now(request)).tickets().get(0);
     }
 
     long retryAfter(LimitRequest... requests) {

@@ -4,8 +4,8 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.address.Address;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.BucketStore;
@@ -23,7 +23,7 @@ class PoliciesOfACallTest {
     private final List<String> heard = new ArrayList<>();
     private final DecisionListener recording = new DecisionListener() {
         @Override
-        public void admitted(PolicyPermit permit) {
+        public void admitted(Ticket permit) {
             heard.add("+" + permit.policy().name());
         }
 
@@ -65,8 +65,8 @@ class PoliciesOfACallTest {
 
         LimitResult.Admitted admitted =
                 (LimitResult.Admitted) node.now(disabled.request(0, 1), LimitRequest.of(exempting, inside));
-        admitted.settle("disabled", 5);
-        assertThat(admitted.permits()).noneMatch(PolicyPermit::wasEnforced);
+        admitted.tickets().get(0).settle(5);
+        assertThat(admitted.tickets()).noneMatch(Ticket::counts);
         assertThat(heard).isEmpty();
         assertThat(node.store.status().keys()).isZero();
     }
@@ -96,8 +96,8 @@ class PoliciesOfACallTest {
         Limiter limiter = new Limiter(broken, node.time, node.time, Rules.CALLERS, List.of(), 10);
         List<LimitRequest> call =
                 List.of(Rules.of("queued", "1/s queue 1", "10/s").request(0, 1));
-        assertThat(limiter.acquire(call, CallContext.NONE)).isCompleted();
-        CompletableFuture<LimitResult> waiting = limiter.acquire(call, CallContext.NONE);
+        assertThat(limiter.acquire(call, Origin.NOWHERE)).isCompleted();
+        CompletableFuture<LimitResult> waiting = limiter.acquire(call, Origin.NOWHERE);
 
         node.time.advance(2 * SECOND);
 

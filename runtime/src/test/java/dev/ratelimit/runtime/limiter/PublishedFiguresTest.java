@@ -5,7 +5,7 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ class PublishedFiguresTest {
             node.time.at(
                     sent,
                     () -> node.limiter
-                            .acquire(rules.call(rotating && actor == ATTACKER ? accounts++ : actor), CallContext.NONE)
+                            .acquire(rules.call(rotating && actor == ATTACKER ? accounts++ : actor), Origin.NOWHERE)
                             .thenAccept(outcome -> calls.add(new Call(
                                     actor, sent, outcome instanceof LimitResult.Admitted ? node.time.nanos() : -1))));
         }
@@ -142,7 +142,7 @@ class PublishedFiguresTest {
         List<Long> starts = new ArrayList<>();
         IntStream.range(0, 10)
                 .forEach(i -> node.limiter
-                        .acquire(Rules.of("1/s queue 10", "unlimited").call(B), CallContext.NONE)
+                        .acquire(Rules.of("1/s queue 10", "unlimited").call(B), Origin.NOWHERE)
                         .thenRun(() -> starts.add(node.time.nanos())));
         node.time.advance(10 * SECOND);
         assertThat(starts)
@@ -183,7 +183,7 @@ class PublishedFiguresTest {
         List<Long> starts = new ArrayList<>();
         IntStream.range(0, 15)
                 .forEach(i -> node.limiter
-                        .acquire(rules.call(A), CallContext.NONE)
+                        .acquire(rules.call(A), Origin.NOWHERE)
                         .thenAccept(outcome ->
                                 starts.add(outcome instanceof LimitResult.Admitted ? node.time.nanos() / MILLI : -1)));
         node.time.advance(SECOND);

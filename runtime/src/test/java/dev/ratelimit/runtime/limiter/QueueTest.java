@@ -5,7 +5,7 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.Refusal;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ class QueueTest {
 
     private CompletableFuture<LimitResult> call(LimitRequest request) {
         int number = calls++;
-        CompletableFuture<LimitResult> outcome = node.limiter.acquire(List.of(request), CallContext.NONE);
+        CompletableFuture<LimitResult> outcome = node.limiter.acquire(List.of(request), Origin.NOWHERE);
         outcome.thenAccept(
                 done -> starts.put(number, done instanceof LimitResult.Admitted ? node.time.nanos() / MILLI : -1));
         return outcome;
@@ -105,7 +105,7 @@ class QueueTest {
         for (int i = 0; i < 300; i++) {
             long sent = i * 100L * MILLI + 1;
             node.time.runUntil(sent);
-            CompletableFuture<LimitResult> outcome = node.limiter.acquire(rules.call(0), CallContext.NONE);
+            CompletableFuture<LimitResult> outcome = node.limiter.acquire(rules.call(0), Origin.NOWHERE);
             outcome.thenAccept(done -> {
                 if (done instanceof LimitResult.Admitted) {
                     waits.add(node.time.nanos() - sent);
@@ -131,7 +131,7 @@ class QueueTest {
         node.passes(rules, 0);
         List<WeakReference<LimitRequest>> left = Stream.generate(() -> {
                     LimitRequest request = rules.request(0, 1);
-                    node.limiter.acquire(List.of(request), CallContext.NONE).cancel(false);
+                    node.limiter.acquire(List.of(request), Origin.NOWHERE).cancel(false);
                     return new WeakReference<>(request);
                 })
                 .limit(1000)

@@ -3,11 +3,11 @@ package dev.ratelimit.runtime.limiter;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.caller.Resolvers;
 import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.Settings;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.store.BucketKey;
@@ -56,7 +56,7 @@ public record Rules(Policy policy, List<String> properties) {
     }
 
     public ResolvedCaller caller(long caller) {
-        return CALLERS.resolve(policy, request(caller, 1).hints(), CallContext.NONE)
+        return CALLERS.resolve(policy, request(caller, 1).hints(), Origin.NOWHERE)
                 .join();
     }
 

@@ -4,7 +4,7 @@ import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.store.Simulation;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ class StaleQueueTest {
 
     private void call(Simulation cluster, long sent, Admissions starts, int[] answered) {
         CompletableFuture<LimitResult> call =
-                cluster.nodes.get(turn++ % cluster.nodes.size()).acquire(RULES.call(0), CallContext.NONE);
+                cluster.nodes.get(turn++ % cluster.nodes.size()).acquire(RULES.call(0), Origin.NOWHERE);
         cluster.time.at(sent + SECOND, () -> call.cancel(false));
         call.thenAccept(result -> {
             if (result instanceof LimitResult.Admitted) {
@@ -58,7 +58,7 @@ class StaleQueueTest {
         List<Integer> order = new ArrayList<>();
         List<CompletableFuture<LimitResult>> calls = IntStream.range(0, 10)
                 .mapToObj(i -> {
-                    CompletableFuture<LimitResult> call = node.limiter.acquire(RULES.call(0), CallContext.NONE);
+                    CompletableFuture<LimitResult> call = node.limiter.acquire(RULES.call(0), Origin.NOWHERE);
                     call.thenRun(() -> order.add(i));
                     return call;
                 })

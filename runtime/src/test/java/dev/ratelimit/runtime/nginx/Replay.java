@@ -2,7 +2,7 @@ package dev.ratelimit.runtime.nginx;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
@@ -49,7 +49,7 @@ final class Replay {
 
     private CompletableFuture<Fate> call(Arrival arrival) {
 
-        return limiter.acquire(rules.call(arrival.caller().hashCode()), CallContext.NONE)
+        return limiter.acquire(rules.call(arrival.caller().hashCode()), Origin.NOWHERE)
                 .thenApply(outcome -> {
                     long waitedNanos = nowNanos - arrival.millis() * MILLI;
                     Fate.Kind admitted = waitedNanos == 0 ? Fate.Kind.PASSED : Fate.Kind.DELAYED;

@@ -5,9 +5,10 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.User;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.Endings;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
@@ -32,7 +33,7 @@ class ConcurrencySimulationTest {
 
     private List<LimitResult.Admitted> together(Rules rules, int calls) {
         List<CompletableFuture<LimitResult>> all = IntStream.range(0, calls)
-                .mapToObj(i -> cluster.nodes.get(i % 3).acquire(rules.call(0), CallContext.NONE))
+                .mapToObj(i -> cluster.nodes.get(i % 3).acquire(rules.call(0), Origin.NOWHERE))
                 .toList();
         return all.stream()
                 .map(cluster::finish)
@@ -53,14 +54,14 @@ class ConcurrencySimulationTest {
 
         cluster.offer(0, 10 * SECOND, 300, node -> {
             int caller = cluster.random.nextInt(3);
-            node.acquire(rules.call(caller), CallContext.NONE).thenAccept(result -> {
+            node.acquire(rules.call(caller), Origin.NOWHERE).thenAccept(result -> {
                 if (result instanceof LimitResult.Admitted permit) {
                     admitted[0]++;
                     most[0] = Math.max(most[0], ++running[caller]);
                     most[1] = Math.max(most[1], IntStream.of(running).sum());
                     cluster.time.at(cluster.time.nanos() + cluster.random.nextLong(100 * MILLI), () -> {
                         running[caller]--;
-                        permit.end();
+                        Endings.end(permit);
                     });
                 }
             });
@@ -81,10 +82,10 @@ class ConcurrencySimulationTest {
     void noOutageLeaksASlot(Simulation.Fault fault, OnStoreFailure mode) {
         Rules rules = Rules.of("3 concurrent", "6 concurrent").whenStoreFails(mode);
         cluster.offer(0, 6 * SECOND, 200, node -> {
-            CompletableFuture<LimitResult> call = node.acquire(rules.call(cluster.random.nextInt(2)), CallContext.NONE);
+            CompletableFuture<LimitResult> call = node.acquire(rules.call(cluster.random.nextInt(2)), Origin.NOWHERE);
             call.thenAccept(result -> cluster.time.at(cluster.time.nanos() + cluster.random.nextLong(SECOND), () -> {
                 if (result instanceof LimitResult.Admitted permit) {
-                    permit.end();
+                    Endings.end(permit);
                 }
             }));
             if (cluster.random.nextInt(5) == 0) {
@@ -142,16 +143,16 @@ class ConcurrencySimulationTest {
         for (int i = 0; i < 200; i++) {
             LimitResult result = cluster.call(i % 3, one.call(0));
             assertThat(result).isInstanceOf(LimitResult.Admitted.class);
-            ((LimitResult.Admitted) result).end();
+            Endings.end((LimitResult.Admitted) result);
         }
     }
 
     @Test
     void aRefusalByOneLimitChargesNoOther() {
         Rules rules = Rules.of("2/h, 1 concurrent", "unlimited");
-        together(rules, 5).get(0).end();
+        Endings.end(together(rules, 5).get(0));
         assertThat(cluster.used(0, rules, 0)).isOne();
-        together(rules, 1).get(0).end();
+        Endings.end(together(rules, 1).get(0));
 
         assertThat(together(rules, 3)).isEmpty();
         assertThat(together(Rules.of("1 concurrent", "unlimited"), 3)).hasSize(1);
@@ -162,10 +163,12 @@ class ConcurrencySimulationTest {
         Rules rules = Rules.of("1/s queue 5, 1 concurrent", "unlimited");
         List<Boolean> passed = new ArrayList<>();
         for (int i = 0; i < 4; i++) {
-            cluster.nodes.get(i % 3).acquire(rules.call(0), CallContext.NONE).thenAccept(result -> {
+            cluster.nodes.get(i % 3).acquire(rules.call(0), Origin.NOWHERE).thenAccept(result -> {
                 passed.add(result instanceof LimitResult.Admitted);
                 if (result instanceof LimitResult.Admitted permit) {
-                    cluster.time.at(cluster.time.nanos() + (passed.size() == 2 ? 1500 : 500) * MILLI, permit::end);
+                    cluster.time.at(
+                            cluster.time.nanos() + (passed.size() == 2 ? 1500 : 500) * MILLI,
+                            () -> Endings.end(permit));
                 }
             });
         }
@@ -197,7 +200,7 @@ class ConcurrencySimulationTest {
         });
         List<LimitResult.Admitted> all = together(Rules.of("test", "2 concurrent", "unlimited", "mode=shadow"), 5);
         cluster.time.advance(SECOND);
-        all.forEach(LimitResult.Admitted::end);
+        all.forEach(Endings::end);
         cluster.time.advance(10 * MILLI);
 
         assertThat(all).hasSize(5);
@@ -210,7 +213,7 @@ class ConcurrencySimulationTest {
         LimitRequest shadow =
                 Rules.of("test", "2 concurrent", "unlimited", "mode=shadow").request(0, 1);
         Policy byUser = Rules.of("other", "1/s", "unlimited").policy();
-        CallContext failing = new CallContext() {
+        Origin failing = new Origin() {
             @Override
             public CompletableFuture<User> user() {
                 return CompletableFuture.failedFuture(new IllegalStateException());

@@ -4,11 +4,11 @@ import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.Permit;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.limiter.Ticket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -40,9 +40,11 @@ class LocalSharesTest {
                 .count();
     }
 
-    private Permit fromShare(long cost) {
+    private Ticket fromShare(long cost) {
         long before = cluster.admittedLocally();
-        Permit permit = (Permit) cluster.call(cluster.nodes.get(0), RULES.request(0, cost));
+        Ticket permit = ((LimitResult.Admitted) cluster.call(cluster.nodes.get(0), RULES.request(0, cost)))
+                .tickets()
+                .get(0);
         assertThat(cluster.admittedLocally()).isEqualTo(before + 1);
         return permit;
     }
@@ -95,7 +97,7 @@ class LocalSharesTest {
 
     @Test
     void manyCallsThatAreGivenBackAfterARecallLeaveNothingCharged() {
-        List<Permit> permits = Stream.generate(() -> fromShare(1)).limit(80).toList();
+        List<Ticket> permits = Stream.generate(() -> fromShare(1)).limit(80).toList();
         used();
         cluster.time.advance(200 * MILLI);
         permits.forEach(permit -> permit.settle(0));
@@ -106,7 +108,7 @@ class LocalSharesTest {
     @ParameterizedTest
     @CsvSource({"false, 0", "false, 20", "false, 70", "false, 900", "true, 0", "true, 20", "true, 70"})
     void aSettlementCountsOnceWhetherOrNotTheShareHasBeenRecalled(boolean recalled, long actual) {
-        Permit permit = fromShare(50);
+        Ticket permit = fromShare(50);
         if (recalled) {
             used();
         }
@@ -169,7 +171,7 @@ class LocalSharesTest {
 
     @Test
     void aResetForgetsWhatSharesSpentAndVoidsTheirGiveBacks() {
-        Permit before = fromShare(50);
+        Ticket before = fromShare(50);
         cluster.time.advance(MILLI);
         cluster.apply(RULES, 0, new Op.Reset());
         passing(RULES, 5);
@@ -204,7 +206,7 @@ class LocalSharesTest {
     void recallsOfManyCallersShareTheirMessages() {
         List<CompletableFuture<LimitResult>> calls = IntStream.range(0, 1000)
                 .mapToObj(caller ->
-                        cluster.nodes.get(0).limiter.acquire(List.of(RULES.request(caller, 200)), CallContext.NONE))
+                        cluster.nodes.get(0).limiter.acquire(List.of(RULES.request(caller, 200)), Origin.NOWHERE))
                 .toList();
         cluster.time.advance(SECOND);
         assertThat(calls).allMatch(call -> call.getNow(null) instanceof LimitResult.Admitted);

@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.Lockout;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.Endings;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.limiter.StartedLockout;
@@ -46,15 +47,15 @@ class LoginSimulationTest {
     private CompletableFuture<LimitResult> login(int node, Rules rules, boolean right) {
         return cluster.nodes
                 .get(node % 3)
-                .acquire(rules.call(0), CallContext.NONE)
+                .acquire(rules.call(0), Origin.NOWHERE)
                 .thenCompose(result -> {
                     CompletableFuture<LimitResult> done = new CompletableFuture<>();
                     if (result instanceof LimitResult.Admitted permit) {
                         cluster.time.at(cluster.time.nanos() + cluster.random.nextLong(500 * MILLI), () -> {
                             if (right) {
-                                permit.succeeded();
+                                Endings.succeed(permit);
                             }
-                            permit.end();
+                            Endings.end(permit);
                             done.complete(result);
                         });
                     } else {
@@ -98,14 +99,14 @@ class LoginSimulationTest {
         Admissions guesses = new Admissions();
         cluster.offer(0, 30 * SECOND, 30, node -> {
             boolean right = cluster.random.nextInt(4) > 0;
-            node.acquire(rules.call(0), CallContext.NONE).thenAccept(result -> {
+            node.acquire(rules.call(0), Origin.NOWHERE).thenAccept(result -> {
                 if (result instanceof LimitResult.Admitted permit) {
                     guesses.add(cluster.time.nanos(), right ? 0 : 1);
                     cluster.time.at(cluster.time.nanos() + cluster.random.nextLong(400 * MILLI), () -> {
                         if (right) {
-                            permit.succeeded();
+                            Endings.succeed(permit);
                         }
-                        permit.end();
+                        Endings.end(permit);
                     });
                 }
             });
@@ -126,10 +127,10 @@ class LoginSimulationTest {
     void theWaitIsBoundedInTimeAndNumberAndByMaxWait() {
         IntStream.range(0, 5).forEach(i -> cluster.call(0, FIVE.call(0)));
         List<CompletableFuture<LimitResult>> calls = IntStream.range(0, 300)
-                .mapToObj(i -> cluster.nodes.get(1).acquire(FIVE.call(0), CallContext.NONE))
+                .mapToObj(i -> cluster.nodes.get(1).acquire(FIVE.call(0), Origin.NOWHERE))
                 .toList();
         CompletableFuture<LimitResult> hurried =
-                cluster.nodes.get(2).acquire(List.of(FIVE.request(0, 1).withMaxWait(0)), CallContext.NONE);
+                cluster.nodes.get(2).acquire(List.of(FIVE.request(0, 1).withMaxWait(0)), Origin.NOWHERE);
 
         cluster.time.advance(10 * MILLI);
         assertThat(calls).filteredOn(call -> !call.isDone()).hasSize(100);
@@ -179,7 +180,7 @@ class LoginSimulationTest {
     void aLoginThatSharesAWriteWithLaterSuccessesPasses() {
         List<LimitResult.Admitted> earlier = threeInProgress(LOCKING);
         List<CompletableFuture<LimitResult>> logins = List.of(login(0, LOCKING, true), login(0, LOCKING, true));
-        earlier.forEach(LimitResult.Admitted::succeeded);
+        earlier.forEach(Endings::succeed);
 
         assertThat(logins).map(cluster::finish).allMatch(LimitResult.Admitted.class::isInstance);
     }
@@ -187,9 +188,9 @@ class LoginSimulationTest {
     @Test
     void aFailureThatSharesAWriteWithALaterSuccessStartsNoLockout() {
         List<LimitResult.Admitted> calls = threeInProgress(LOCKING);
-        calls.get(0).end();
-        calls.get(1).end();
-        calls.get(2).succeeded();
+        Endings.end(calls.get(0));
+        Endings.end(calls.get(1));
+        Endings.succeed(calls.get(2));
         cluster.time.advance(SECOND);
 
         assertThat(lockouts).isEmpty();
@@ -199,11 +200,11 @@ class LoginSimulationTest {
     @Test
     void aLoginThatSharesAWriteWithTheLastFailureHearsOfTheLockout() {
         List<LimitResult.Admitted> calls = threeInProgress(LOCKING);
-        calls.get(0).end();
+        Endings.end(calls.get(0));
         cluster.time.advance(SECOND);
-        calls.get(1).end();
+        Endings.end(calls.get(1));
         CompletableFuture<LimitResult> login = login(0, LOCKING, true);
-        calls.get(2).end();
+        Endings.end(calls.get(2));
 
         assertThat(((LimitResult.Refused) cluster.finish(login)).retryAfterNanos())
                 .isGreaterThan(899 * SECOND);
@@ -212,7 +213,7 @@ class LoginSimulationTest {
     @Test
     void rightPasswordsShareATokenThatReturnsJustAfterARefusal() {
         Rules rules = Rules.of("test", "3/m", "unlimited", "count=failures");
-        threeInProgress(rules).forEach(LimitResult.Admitted::end);
+        threeInProgress(rules).forEach(Endings::end);
         cluster.time.advance(19_800 * MILLI);
         assertThat(secondsRefused(0, rules)).isOne();
         cluster.time.advance(300 * MILLI);
@@ -233,7 +234,8 @@ class LoginSimulationTest {
 
     @Test
     void inShadowModeAFailureThatWouldHaveBeenRefusedStartsNoLockout() {
-        Rules rules = Rules.of("test", "3/h", "unlimited", "count=failures", "lockout=1m", "mode=shadow");
+        // The hourly limit stays empty after the lockout, which is valid only for the sake of the other limit.
+        Rules rules = Rules.of("test", "100/s, 3/h", "unlimited", "count=failures", "lockout=1m", "mode=shadow");
         checkedTogether(rules, 3, i -> false);
         cluster.time.advance(90 * SECOND);
 
@@ -283,7 +285,7 @@ class LoginSimulationTest {
         checkedTogether(rules, 2, i -> false);
         LimitResult.Admitted last = (LimitResult.Admitted) cluster.call(0, rules.call(0));
         cluster.fail(Simulation.Fault.LOSES_WRITES);
-        last.end();
+        Endings.end(last);
         cluster.time.advance(2 * SECOND);
 
         cluster.recover();

@@ -5,7 +5,7 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
 import java.util.stream.IntStream;
@@ -33,13 +33,13 @@ class QuotaSimulationTest {
                 0,
                 10 * SECOND,
                 400,
-                node -> node.acquire(rules.call(0), CallContext.NONE).thenAccept(result -> {
+                node -> node.acquire(rules.call(0), Origin.NOWHERE).thenAccept(result -> {
                     if (result instanceof LimitResult.Admitted permit) {
                         int actual = cluster.random.nextInt(2);
-                        spent[permit.permits().get(0).own().state().atNanos() < 5 * SECOND ? 0 : 1] += actual;
+                        spent[permit.tickets().get(0).own().state().atNanos() < 5 * SECOND ? 0 : 1] += actual;
                         cluster.time.at(
                                 cluster.time.nanos() + cluster.random.nextLong(200 * MILLI),
-                                () -> permit.settle(actual));
+                                () -> permit.tickets().get(0).settle(actual));
                     }
                 }));
         cluster.time.runUntil(11 * SECOND);

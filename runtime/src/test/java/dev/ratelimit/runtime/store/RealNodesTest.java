@@ -3,7 +3,7 @@ package dev.ratelimit.runtime.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
@@ -65,7 +65,7 @@ class RealNodesTest {
         long start = System.nanoTime();
         for (int i = 0; i < nodes.length; i++) {
             LockSupport.parkNanos(start + i * FakeTime.SECOND / perSecond - System.nanoTime());
-            calls.add(LIMITERS.get(nodes[i]).acquire(rules.call(i % 10), CallContext.NONE));
+            calls.add(LIMITERS.get(nodes[i]).acquire(rules.call(i % 10), Origin.NOWHERE));
         }
         int[] admitted = new int[NODES];
         for (int i = 0; i < nodes.length; i++) {
@@ -75,7 +75,7 @@ class RealNodesTest {
     }
 
     private static boolean passes(int node, Rules rules) {
-        return LIMITERS.get(node).acquire(rules.call(0), CallContext.NONE).join() instanceof LimitResult.Admitted;
+        return LIMITERS.get(node).acquire(rules.call(0), Origin.NOWHERE).join() instanceof LimitResult.Admitted;
     }
 
     @Test
@@ -98,7 +98,7 @@ class RealNodesTest {
     void smallBucketsAreExactToTheToken(String perKey, String global, int tokens) {
         Rules rules = Rules.of((perKey + global).replace("/", "-"), perKey, global);
         List<CompletableFuture<LimitResult>> calls = IntStream.range(0, 6 * tokens)
-                .mapToObj(i -> LIMITERS.get(i % NODES).acquire(rules.call(0), CallContext.NONE))
+                .mapToObj(i -> LIMITERS.get(i % NODES).acquire(rules.call(0), Origin.NOWHERE))
                 .toList();
         assertThat(calls.stream().map(CompletableFuture::join).filter(LimitResult.Admitted.class::isInstance))
                 .hasSize(tokens);
@@ -109,7 +109,7 @@ class RealNodesTest {
     void whatOneNodeFreesIsSeenByTheOthersWithinASecond(String how) throws InterruptedException {
         Rules rules = Rules.of(how, "2/d", "unlimited");
         LimitResult.Admitted both = (LimitResult.Admitted) LIMITERS.get(0)
-                .acquire(List.of(rules.request(0, 2)), CallContext.NONE)
+                .acquire(List.of(rules.request(0, 2)), Origin.NOWHERE)
                 .join();
         assertThat(List.of(passes(1, rules), passes(2, rules))).containsOnly(false);
 
@@ -118,7 +118,7 @@ class RealNodesTest {
                     .apply(rules.policy().bucket(rules.key(0), Rules.limits("2/d"), () -> 0), new Op.Reset())
                     .join();
         } else {
-            both.permits().get(0).settle(0);
+            both.tickets().get(0).settle(0);
         }
         Thread.sleep(1000);
         assertThat(List.of(passes(1, rules), passes(2, rules), passes(0, rules)))

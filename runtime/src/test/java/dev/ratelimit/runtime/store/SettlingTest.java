@@ -5,8 +5,8 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.PolicyPermit;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.limiter.Ticket;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -19,9 +19,9 @@ class SettlingTest {
 
     private final Simulation cluster = new Simulation(1, 3);
 
-    private PolicyPermit charge(Rules rules, long cost) {
+    private Ticket charge(Rules rules, long cost) {
         return ((LimitResult.Admitted) cluster.call(0, List.of(rules.request(0, cost))))
-                .permits()
+                .tickets()
                 .get(0);
     }
 
@@ -44,7 +44,7 @@ class SettlingTest {
         "FROZEN, 90"
     })
     void aSettlementDuringAnOutageCountsExactlyOnce(Simulation.Fault fault, long actual) {
-        PolicyPermit permit = charge(HUNDRED, 10);
+        Ticket permit = charge(HUNDRED, 10);
         cluster.fail(fault);
         permit.settle(actual);
         cluster.time.advance(2 * SECOND);
@@ -53,7 +53,7 @@ class SettlingTest {
 
     @Test
     void settlementsThatSharedALostWriteOrWaitedBehindItAllCount() {
-        List<PolicyPermit> permits =
+        List<Ticket> permits =
                 Stream.generate(() -> charge(HUNDRED, 10)).limit(5).toList();
         permits.get(0).settle(11);
         permits.get(1).settle(12);
@@ -85,7 +85,7 @@ class SettlingTest {
     @Test
     void onlySoManySettlementsAreKept() {
         Rules rules = Rules.of("100000/365d", "unlimited");
-        List<PolicyPermit> permits =
+        List<Ticket> permits =
                 Stream.generate(() -> charge(rules, 1)).limit(20_010).toList();
         cluster.fail(Simulation.Fault.UNUSABLE);
         permits.forEach(permit -> permit.settle(2));
@@ -96,7 +96,7 @@ class SettlingTest {
 
     @Test
     void aGiveBackThatWaitedForTheStoreDoesNotEraseWhatTheOutageSpent() {
-        PolicyPermit before = charge(HUNDRED, 50);
+        Ticket before = charge(HUNDRED, 50);
         cluster.fail(Simulation.Fault.UNUSABLE);
         before.settle(0);
         charge(HUNDRED, 30);
@@ -105,16 +105,16 @@ class SettlingTest {
 
     @Test
     void aDebitThatWasAnsweredLateIsNotSentAgainAfterItsStampIsForgotten() {
-        List<PolicyPermit> others = Stream.generate(() -> (LimitResult.Admitted) cluster.call(1, HUNDRED.call(0)))
+        List<Ticket> others = Stream.generate(() -> (LimitResult.Admitted) cluster.call(1, HUNDRED.call(0)))
                 .limit(9)
-                .map(admitted -> admitted.permits().get(0))
+                .map(admitted -> admitted.tickets().get(0))
                 .toList();
-        PolicyPermit permit = charge(HUNDRED, 1);
+        Ticket permit = charge(HUNDRED, 1);
         cluster.fail(Simulation.Fault.FROZEN);
         permit.settle(30);
         cluster.time.advance(610 * MILLI);
         cluster.recover();
-        for (PolicyPermit other : others) {
+        for (Ticket other : others) {
             cluster.time.advance(3 * MILLI);
             other.settle(2);
         }

@@ -7,7 +7,7 @@ import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -204,7 +204,7 @@ final class ShareSimulation {
     }
 
     LimitResult call(Node node, LimitRequest request) {
-        return store.finish(node.limiter.acquire(List.of(request), CallContext.NONE));
+        return store.finish(node.limiter.acquire(List.of(request), Origin.NOWHERE));
     }
 
     BucketState apply(Rules rules, long caller, Op op) {

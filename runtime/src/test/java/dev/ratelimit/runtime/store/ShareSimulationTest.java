@@ -8,7 +8,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.ShareBucket;
 import dev.ratelimit.runtime.bucket.ShareTerms;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -104,11 +104,13 @@ class ShareSimulationTest {
         }
 
         private void acquire(Limiter limiter, int caller, long cost, long actual, long after, Runnable onAdmitted) {
-            limiter.acquire(List.of(rules.request(caller, cost)), CallContext.NONE)
+            limiter.acquire(List.of(rules.request(caller, cost)), Origin.NOWHERE)
                     .thenAccept(result -> {
                         if (result instanceof LimitResult.Admitted permit) {
                             onAdmitted.run();
-                            cluster.time.at(cluster.time.nanos() + after, () -> permit.settle(actual));
+                            cluster.time.at(
+                                    cluster.time.nanos() + after,
+                                    () -> permit.tickets().get(0).settle(actual));
                         }
                     });
         }

@@ -7,7 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
@@ -120,7 +120,7 @@ public final class Simulation implements SharedStore {
     }
 
     public LimitResult call(int node, List<LimitRequest> requests) {
-        return finish(nodes.get(node).acquire(requests, CallContext.NONE));
+        return finish(nodes.get(node).acquire(requests, Origin.NOWHERE));
     }
 
     public <T> T finish(CompletableFuture<T> future) {

@@ -12,7 +12,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -52,7 +52,7 @@ class SimulationTest {
                 exact[0] = granted.state();
                 exactCount[0]++;
             }
-            node.acquire(rules.call(0), CallContext.NONE)
+            node.acquire(rules.call(0), Origin.NOWHERE)
                     .thenAccept(outcome ->
                             admitted.add(cluster.time.nanos(), outcome instanceof LimitResult.Admitted ? 1 : 0));
         };
@@ -112,14 +112,14 @@ class SimulationTest {
         Admissions first = new Admissions();
         Consumer<Limiter> call = node -> {
             int caller = cluster.random.nextInt(2);
-            node.acquire(List.of(rules.request(caller, 2)), CallContext.NONE).thenAccept(outcome -> {
+            node.acquire(List.of(rules.request(caller, 2)), Origin.NOWHERE).thenAccept(outcome -> {
                 if (outcome instanceof LimitResult.Admitted admitted) {
                     long actual = cluster.random.nextInt(3);
                     all.add(cluster.time.nanos(), actual);
                     first.add(cluster.time.nanos(), caller == 0 ? actual : 0);
                     cluster.time.at(
                             cluster.time.nanos() + cluster.random.nextLong(50 * MILLI),
-                            () -> admitted.permits().get(0).settle(actual));
+                            () -> admitted.tickets().get(0).settle(actual));
                 }
             });
         };
@@ -142,7 +142,7 @@ class SimulationTest {
                 0,
                 5 * SECOND,
                 10_000,
-                node -> node.acquire(rules.call(0), CallContext.NONE)
+                node -> node.acquire(rules.call(0), Origin.NOWHERE)
                         .thenAccept(outcome -> admitted.add(0, outcome instanceof LimitResult.Admitted ? 1 : 0)));
         cluster.time.runUntil(6 * SECOND);
         assertThat(admitted.total()).isEqualTo(50_000);
@@ -154,10 +154,10 @@ class SimulationTest {
     void writesDoNotGrowWithAFloodAndItMakesNoBuckets(int perSecond) {
         Simulation cluster = new Simulation(1, 3);
         Rules rules = Rules.of("1/h", "2/h");
-        cluster.offer(0, 2 * SECOND, 20, node -> node.acquire(rules.call(cluster.random.nextLong()), CallContext.NONE));
+        cluster.offer(0, 2 * SECOND, 20, node -> node.acquire(rules.call(cluster.random.nextLong()), Origin.NOWHERE));
         cluster.time.runUntil(2 * SECOND);
         long before = cluster.writes;
-        cluster.offer(2 * SECOND, 7 * SECOND, perSecond, node -> node.acquire(rules.call(0), CallContext.NONE));
+        cluster.offer(2 * SECOND, 7 * SECOND, perSecond, node -> node.acquire(rules.call(0), Origin.NOWHERE));
         cluster.time.runUntil(7 * SECOND);
         assertThat(cluster.writes - before).isLessThan(200);
 
@@ -166,7 +166,7 @@ class SimulationTest {
                 7 * SECOND,
                 12 * SECOND,
                 perSecond,
-                node -> node.acquire(rules.call(cluster.random.nextLong()), CallContext.NONE));
+                node -> node.acquire(rules.call(cluster.random.nextLong()), Origin.NOWHERE));
         cluster.time.runUntil(12 * SECOND);
         assertThat(cluster.keys() - before).isLessThan(perSecond * 5 / 50);
     }
@@ -200,7 +200,7 @@ class SimulationTest {
         for (int i = 0; i < 8; i++) {
             cluster.nodes
                     .get(i % 2)
-                    .acquire(Rules.of("unlimited", "5/s queue 5").call(0), CallContext.NONE)
+                    .acquire(Rules.of("unlimited", "5/s queue 5").call(0), Origin.NOWHERE)
                     .thenAccept(outcome -> starts.add(
                             outcome instanceof LimitResult.Admitted ? cluster.time.nanos() / (10 * MILLI) * 10 : -1));
         }
@@ -218,13 +218,13 @@ class SimulationTest {
         List<Long> unavailable = new ArrayList<>();
         cluster.offer(0, 12 * SECOND, 60, node -> {
             int caller = cluster.random.nextInt(cost.length);
-            node.acquire(List.of(rules.request(caller, 2)), CallContext.NONE).thenAccept(outcome -> {
+            node.acquire(List.of(rules.request(caller, 2)), Origin.NOWHERE).thenAccept(outcome -> {
                 if (outcome instanceof LimitResult.Admitted admitted) {
                     long actual = cluster.random.nextInt(5);
                     cost[caller] += actual;
                     cluster.time.at(
                             cluster.time.nanos() + cluster.random.nextLong(SECOND),
-                            () -> admitted.permits().get(0).settle(actual));
+                            () -> admitted.tickets().get(0).settle(actual));
                 } else {
                     unavailable.add((long) caller);
                 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.Level;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
@@ -35,8 +35,7 @@ class StoreFailureTest {
         cluster.fail(Simulation.Fault.LOSES_WRITES);
         assertThat(cluster.call(0, rules.call(0))).isInstanceOf(LimitResult.Admitted.class);
         assertThat(cluster.time.nanos()).isBetween(500 * MILLI, 520 * MILLI);
-        assertThat(cluster.nodes.get(0).acquire(rules.call(1), CallContext.NONE))
-                .isDone();
+        assertThat(cluster.nodes.get(0).acquire(rules.call(1), Origin.NOWHERE)).isDone();
         assertThat(cluster.clients.get(0).status().failing()).isTrue();
     }
 
@@ -78,7 +77,7 @@ class StoreFailureTest {
                 0,
                 20 * SECOND,
                 900,
-                node -> node.acquire(rules.call(0), CallContext.NONE)
+                node -> node.acquire(rules.call(0), Origin.NOWHERE)
                         .thenAccept(outcome ->
                                 admitted.add(cluster.time.nanos(), outcome instanceof LimitResult.Admitted ? 1 : 0)));
         cluster.time.at(5 * SECOND, () -> cluster.fail(fault));
@@ -193,7 +192,7 @@ class StoreFailureTest {
     void closingAnswersTheCallsThatWaitAndIsNoFailure() {
         cluster.fail(Simulation.Fault.FROZEN);
         CompletableFuture<LimitResult> call =
-                cluster.nodes.get(0).acquire(Rules.of("30/h", "unlimited").call(0), CallContext.NONE);
+                cluster.nodes.get(0).acquire(Rules.of("30/h", "unlimited").call(0), Origin.NOWHERE);
         cluster.clients.get(0).close();
         assertThat(call).isDone();
         assertThat(cluster.clients.get(0).status().failures()).isZero();

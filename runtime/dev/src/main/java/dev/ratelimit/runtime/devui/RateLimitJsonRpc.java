@@ -1,11 +1,11 @@
 package dev.ratelimit.runtime.devui;
 
 import dev.ratelimit.RateLimiter;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.observe.DecisionCounts;
 import dev.ratelimit.runtime.policy.Policy;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.function.Supplier;

@@ -9,9 +9,9 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.Resolvers;
 import dev.ratelimit.runtime.config.Settings;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -162,14 +162,17 @@ public final class Simulator {
     }
 
     private void callUncounted(String account) {
-        CompletableFuture<LimitResult> call = limiter.acquire(List.of(request(account)), CallContext.NONE);
+        CompletableFuture<LimitResult> call = limiter.acquire(List.of(request(account)), Origin.NOWHERE);
         call.thenAccept(Simulator::end);
         call.cancel(false);
     }
 
     private static void end(LimitResult result) {
         if (result instanceof LimitResult.Admitted admitted) {
-            admitted.end();
+            admitted.tickets().forEach(ticket -> {
+                ticket.judge(false);
+                ticket.close();
+            });
         }
     }
 
@@ -180,7 +183,7 @@ public final class Simulator {
                 () -> IntStream.range(0, Scenario.BURST)
                         .forEach(i -> call(Actor.A).thenAccept(outcome -> {
                             if (outcome instanceof LimitResult.Admitted admitted) {
-                                starts.add((double) admitted.permits().get(0).waitedNanos() / 1e9);
+                                starts.add((double) admitted.tickets().get(0).waitedNanos() / 1e9);
                             }
                         })));
         return () -> new Burst(seconds, starts, Scenario.BURST - starts.size());
@@ -188,11 +191,10 @@ public final class Simulator {
 
     private CompletableFuture<LimitResult> call(Actor actor) {
         double arrived = now();
-        return limiter.acquire(List.of(request(account(actor))), CallContext.NONE)
-                .whenComplete((outcome, never) -> {
-                    scores.note(actor, arrived, now(), outcome instanceof LimitResult.Admitted);
-                    end(outcome);
-                });
+        return limiter.acquire(List.of(request(account(actor))), Origin.NOWHERE).whenComplete((outcome, never) -> {
+            scores.note(actor, arrived, now(), outcome instanceof LimitResult.Admitted);
+            end(outcome);
+        });
     }
 
     private Levels levels() {
@@ -228,7 +230,7 @@ public final class Simulator {
     }
 
     private BucketKey keyOf(Actor actor) {
-        return callers.resolve(policy, request(actor.name()).hints(), CallContext.NONE)
+        return callers.resolve(policy, request(actor.name()).hints(), Origin.NOWHERE)
                 .join()
                 .bucket();
     }

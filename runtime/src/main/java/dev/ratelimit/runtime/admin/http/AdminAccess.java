@@ -1,7 +1,8 @@
 package dev.ratelimit.runtime.admin.http;
 
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.http.HttpCallContext;
+import dev.ratelimit.runtime.entry.CallOutcome;
+import dev.ratelimit.runtime.http.HttpCall;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.security.AuthenticationFailedException;
@@ -101,15 +102,17 @@ public class AdminAccess {
     private void authorize(RoutingContext routing, @Nullable SecurityIdentity identity) {
         if (identity == null || identity.isAnonymous()) {
             challenge(routing);
-        } else if (!identity.hasRole(role)) {
-            AdminResponses.problem(routing, 403, "This user lacks the role for rate limit administration.");
-        } else {
-            // The credentials were right, so no answer from here on is a failed login.
-            HttpCallContext charged = HttpCallContext.ifAny(routing);
-            if (charged != null) {
-                charged.abandon();
-            }
+            return;
+        }
+        // The credentials were right, so no answer from here on is a failed login.
+        HttpCall charged = HttpCall.ifAny(routing);
+        if (charged != null) {
+            charged.scope().judge(CallOutcome.SUCCESS);
+        }
+        if (identity.hasRole(role)) {
             routing.put(OPERATOR, identity.getPrincipal().getName()).next();
+        } else {
+            AdminResponses.problem(routing, 403, "This user lacks the role for rate limit administration.");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.admin.http;
 
 import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.runtime.admin.RejectedInput;
 import dev.ratelimit.runtime.config.Durations;
 import io.vertx.core.MultiMap;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what an operator has sent. Each method throws {@link RejectedInput} with the cause. */
+/** Reads what an operator has sent. Each method throws {@link RateLimitAdminException} with the cause. */
 final class AdminInput {
     static final int MAX_BODY_BYTES = 4096;
 
@@ -26,8 +27,8 @@ final class AdminInput {
 
     private AdminInput() {}
 
-    static RejectedInput bodyTooLarge() {
-        return new RejectedInput(413, null, "The body is larger than " + MAX_BODY_BYTES + " bytes.");
+    static RateLimitAdminException bodyTooLarge() {
+        return new RateLimitAdminException(413, null, "The body is larger than " + MAX_BODY_BYTES + " bytes.");
     }
 
     /** The body is JSON whatever its media type says, since {@code curl -d} calls it a form. */

@@ -1,6 +1,6 @@
 package dev.ratelimit.runtime.admin.http;
 
-import dev.ratelimit.runtime.admin.RejectedInput;
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.runtime.http.Problem;
 import dev.ratelimit.runtime.http.Responses;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -31,18 +31,16 @@ final class AdminResponses {
     }
 
     static void problem(RoutingContext routing, int status, String detail) {
-        problem(routing, new RejectedInput(status, null, detail));
+        problem(routing, new RateLimitAdminException(status, null, detail));
     }
 
-    static void problem(RoutingContext routing, RejectedInput rejected) {
+    static void problem(RoutingContext routing, RateLimitAdminException rejected) {
         JsonObject problem = JsonObject.of(
                 "type", "about:blank",
                 "title", HttpResponseStatus.valueOf(rejected.status()).reasonPhrase(),
                 "status", rejected.status(),
                 "detail", rejected.getMessage());
-        if (rejected.field() != null) {
-            problem.put("field", rejected.field());
-        }
+        rejected.field().ifPresent(field -> problem.put("field", field));
         send(routing, rejected.status(), Problem.MEDIA_TYPE, problem.toBuffer());
     }
 }

@@ -6,11 +6,12 @@ import static io.vertx.core.http.HttpMethod.PATCH;
 import static io.vertx.core.http.HttpMethod.PUT;
 
 import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.admin.Operator;
 import dev.ratelimit.runtime.admin.RejectedInput;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonArray;
@@ -141,7 +142,7 @@ final class AdminRoutes {
 
     /** For the router above, since a failure starts again from the top one. */
     static void failed(RoutingContext routing) {
-        if (routing.failure() instanceof RejectedInput rejected) {
+        if (routing.failure() instanceof RateLimitAdminException rejected) {
             AdminResponses.problem(routing, rejected);
         } else if (routing.failure() instanceof StoreUnavailableException) {
             AdminResponses.problem(

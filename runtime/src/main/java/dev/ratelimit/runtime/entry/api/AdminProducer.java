@@ -2,7 +2,7 @@ package dev.ratelimit.runtime.entry.api;
 
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.CurrentScope;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.security.Principal;
@@ -12,10 +12,10 @@ import java.security.Principal;
 public class AdminProducer {
     @Produces
     @Singleton
-    RateLimitAdmin admin(Engine engine, CallContext.Provider contexts) {
+    RateLimitAdmin admin(Engine engine, CurrentScope scopes) {
         engine.administration().countCalls();
         return engine.administration().operator(() -> {
-            Principal user = contexts.current().user().join().principal();
+            Principal user = scopes.get().origin().user().join().principal();
             return user == null ? "the application" : user.getName();
         });
     }

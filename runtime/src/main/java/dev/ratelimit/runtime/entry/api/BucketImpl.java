@@ -9,7 +9,7 @@ import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.entry.ContextExecutor;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
@@ -36,7 +36,7 @@ class BucketImpl implements RateLimiter.Bucket {
     }
 
     /** The bucket to act on. */
-    CompletableFuture<FoundBucket> find(Policy policy, CallContext context) {
+    CompletableFuture<FoundBucket> find(Policy policy, Origin origin) {
         return completedFuture(new FoundBucket(
                 policy.bucket(policy.globalKey(), policy.globalLimits(), limiter.engine.clock()), null));
     }
@@ -90,38 +90,39 @@ class BucketImpl implements RateLimiter.Bucket {
     }
 
     private Uni<Usage> apply(Supplier<Op> op) {
-        return onSubscription(context -> apply(context, op.get()));
+        return onSubscription(origin -> apply(origin, op.get()));
     }
 
     private Usage applyAndAwait(Op op) {
-        return await(context -> apply(context, op));
+        return await(origin -> apply(origin, op));
     }
 
-    private <T> Uni<T> onSubscription(Function<CallContext, CompletableFuture<T>> action) {
-        CallContext context = limiter.contexts.current();
+    private <T> Uni<T> onSubscription(Function<Origin, CompletableFuture<T>> action) {
+        Origin origin = limiter.scopes.get().origin();
         return Uni.createFrom().completionStage(() -> {
-            CompletableFuture<T> result = action.apply(context);
+            CompletableFuture<T> result = action.apply(origin);
             return result.isDone() ? result : result.whenCompleteAsync((done, failure) -> {}, new ContextExecutor());
         });
     }
 
     /** The answer wakes this thread directly, since there may be no other worker free to carry it. */
-    private <T> T await(Function<CallContext, CompletableFuture<T>> action) {
-        Uni<T> result = Uni.createFrom().completionStage(() -> action.apply(limiter.contexts.current()));
+    private <T> T await(Function<Origin, CompletableFuture<T>> action) {
+        Uni<T> result = Uni.createFrom()
+                .completionStage(() -> action.apply(limiter.scopes.get().origin()));
         return result.await().indefinitely();
     }
 
-    private CompletableFuture<PlanUsage> planUsage(CallContext context) {
+    private CompletableFuture<PlanUsage> planUsage(Origin origin) {
         Policy policy = limiter.engine.policies().get(policyName);
         return policy.isActive()
-                ? find(policy, context).thenCompose(target -> PlanUsages.read(limiter.engine, target))
+                ? find(policy, origin).thenCompose(target -> PlanUsages.read(limiter.engine, target))
                 : completedFuture(new PlanUsage(null, List.of()));
     }
 
-    private CompletableFuture<Usage> apply(CallContext context, Op op) {
+    private CompletableFuture<Usage> apply(Origin origin, Op op) {
         Policy policy = limiter.engine.policies().get(policyName);
         return policy.isActive()
-                ? find(policy, context).thenCompose(target -> apply(target.bucket(), op))
+                ? find(policy, origin).thenCompose(target -> apply(target.bucket(), op))
                 : completedFuture(BucketUsage.UNLIMITED);
     }
 

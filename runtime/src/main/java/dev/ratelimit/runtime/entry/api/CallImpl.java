@@ -4,10 +4,10 @@ import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.entry.Admission;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
@@ -76,45 +76,42 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
 
     @Override
     public Uni<Permit> acquire() {
-        CallContext context = limiter.contexts.current();
+        CallScope outer = limiter.scopes.get();
         return Uni.createFrom().deferred(() -> {
-            CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+            CallScope scope = outer.inner();
             return limiter.engine
                     .admission()
-                    .uni(requests(), context, false, admitted -> cancelled.thenRun(admitted::release))
-                    .map(this::permit)
+                    .uni(scope, requests())
+                    .replaceWith(() -> limiter.permits.of(scope))
                     .onCancellation()
-                    .invoke(() -> cancelled.complete(true));
+                    .invoke(scope::abandon);
         });
-    }
-
-    private Permit permit(LimitResult.Admitted admitted) {
-        limiter.engine.limiter().awaitOutcomeBriefly(admitted);
-        return new PermitImpl(admitted);
     }
 
     @Override
     public Permit acquireAndAwait() {
+        CallScope scope = limiter.scopes.get().inner();
         List<LimitRequest> requests = requests();
-        if (Admission.wouldBlockEventLoop(requests)) {
+        if (Admission.wouldBlockEventLoop(scope, requests)) {
             throw new IllegalStateException("acquireAndAwait() would block an event loop. Use acquire()");
         }
-        return permit(limiter.engine.admission().await(requests, limiter.contexts.current(), false));
+        limiter.engine.admission().await(scope, requests);
+        return limiter.permits.of(scope);
     }
 
     /** The caller's own bucket, if the policy has such. */
     @Override
-    CompletableFuture<FoundBucket> find(Policy policy, CallContext context) {
+    CompletableFuture<FoundBucket> find(Policy policy, Origin origin) {
         if (!policy.limitsCallers()) {
-            return super.find(policy, context);
+            return super.find(policy, origin);
         }
         // The request's user, and so its plan, says nothing about another caller, such as one whom an operator resets.
         CallerResolver callers = limiter.engine.callers();
         CallerHints hints = request.hints();
-        return callers.resolve(policy, hints, hints.namesCaller() ? CallContext.NONE : context)
+        return callers.resolve(policy, hints, hints.namesCaller() ? Origin.NOWHERE : origin)
                 .thenCombine(
                         callers.resolve(
-                                policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), context),
+                                policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), origin),
                         (named, current) -> named.bucket().equals(current.bucket()) ? current : named)
                 .thenApply(caller -> new FoundBucket(
                         policy.bucket(caller.bucket(), caller.limits(), limiter.engine.clock()), caller.plan()));

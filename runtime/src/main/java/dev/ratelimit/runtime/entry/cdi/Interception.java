@@ -1,50 +1,67 @@
 package dev.ratelimit.runtime.entry.cdi;
 
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.entry.CallOutcome;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.entry.CurrentScope;
+import dev.ratelimit.runtime.entry.EntryMethod;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.entry.RunningMethod;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.Method;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the interceptor does. It is a bean of its own because an interceptor may be made before the engine can start. */
 @ApplicationScoped
 public class Interception {
+
     private final Engine engine;
-    private final CallContext.Provider contexts;
+    private final CurrentScope scopes;
 
     @Inject
-    Interception(Engine engine, CallContext.Provider contexts) {
+    Interception(Engine engine, CurrentScope scopes) {
         this.engine = engine;
-        this.contexts = contexts;
+        this.scopes = scopes;
     }
 
     @Nullable
-    Object intercept(InvocationContext invocation) throws Exception {
-        Object target = invocation.getTarget();
-        Method method = invocation.getMethod();
+    Object intercept(InvocationContext context) throws Exception {
+        Object target = context.getTarget();
+        Method method = context.getMethod();
         LimitedMethod limited =
                 engine.methods().find(target == null ? method.getDeclaringClass() : target.getClass(), method);
-        if (limited == null || isCallToSelf(limited, target)) {
-            return invocation.proceed();
+        RunningMethod caller = RunningMethod.INNERMOST.get();
+        if (limited == null || (caller != null && caller.covers(target, limited))) {
+            return context.proceed();
         }
-        CallContext context = contexts.current();
-        return new Invocation(invocation, limited, context, context.isEndpoint(limited, method), engine.admission())
-                .run();
+        CallScope found = scopes.get();
+        EntryMethod expected = found.expected(limited, method);
+        // A result that can be subscribed to makes a new call each time.
+        return Results.invoke(() -> {
+            CallScope scope = expected != null ? found : found.inner(limited);
+            return new Invocation(
+                    context,
+                    limited,
+                    scope,
+                    expected != null ? expected : new EndsWithResult(scope),
+                    engine.admission());
+        });
     }
 
-    /** An annotation on a class charges a call once, however many of the bean's own methods that call uses. */
-    @SuppressWarnings("ReferenceEquality")
-    private static boolean isCallToSelf(LimitedMethod method, @Nullable Object target) {
-        RunningMethod outer = method.spec().fromClass() ? RunningMethod.innermost() : null;
-        return outer != null
-                && outer.fromClass()
-                && outer.target() == target
-                && method.annotations().stream()
-                        .allMatch(annotation ->
-                                outer.admitted().permits().stream().anyMatch(annotation::isPaidBy));
+    /** The interceptor is the entry point of a method that has no other. */
+    private record EndsWithResult(CallScope scope) implements EntryMethod {
+
+        @Override
+        public boolean matches(LimitedMethod limited, Method method) {
+            return true;
+        }
+
+        @Override
+        public Consumer<CallOutcome> onResult() {
+            return scope::end;
+        }
     }
 }

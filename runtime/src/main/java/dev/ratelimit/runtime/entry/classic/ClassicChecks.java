@@ -1,18 +1,20 @@
 package dev.ratelimit.runtime.entry.classic;
 
-import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
-import dev.ratelimit.runtime.entry.CallContext;
-import dev.ratelimit.runtime.entry.ContextExecutor;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.entry.EntryMethod;
 import dev.ratelimit.runtime.entry.LimitedMethod;
-import dev.ratelimit.runtime.http.HttpCallContext;
-import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.http.HttpCall;
+import dev.ratelimit.runtime.http.HttpCalls;
+import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import dev.ratelimit.runtime.limiter.LimitResult;
 import io.quarkus.arc.Arc;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.container.DynamicFeature;
 import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.FeatureContext;
@@ -21,6 +23,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import org.jboss.resteasy.core.ResteasyContext;
 import org.jboss.resteasy.core.interception.jaxrs.SuspendableContainerRequestContext;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,33 @@ public class ClassicChecks implements DynamicFeature {
     @Override
     public void configure(ResourceInfo resource, FeatureContext context) {
         context.register(new Check(resource.getResourceClass(), resource.getResourceMethod()), PRIORITY);
+        context.register(new StatusFilter(), Integer.MIN_VALUE);
+    }
+
+    /** The last response filter. RESTEasy may write no head to a client who has left. */
+    public static final class StatusFilter implements ContainerResponseFilter {
+
+        @Override
+        public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+            RoutingContext routing = ResteasyContext.getContextData(RoutingContext.class);
+            HttpCall call = routing == null ? null : HttpCall.ifAny(routing);
+            if (call != null && call.scope().awaitsOutcome()) {
+                call.end().answering(response.getStatus());
+            }
+        }
+    }
+
+    private record Endpoint(LimitedMethod method, boolean free) implements EntryMethod {
+
+        @Override
+        public boolean matches(LimitedMethod limited, Method invoked) {
+            return limited.spec().endpoint() && method.isNamed(invoked.getName());
+        }
+
+        @Override
+        public boolean isPaid(LimitedMethod limited) {
+            return free;
+        }
     }
 
     /** Public, because RESTEasy looks into it. */
@@ -54,26 +84,28 @@ public class ClassicChecks implements DynamicFeature {
             if (limited == null) {
                 return;
             }
-            HttpCallContexts contexts =
-                    Arc.container().instance(HttpCallContexts.class).get();
-            CallContext context = contexts.current();
-            if (context instanceof HttpCallContext http) {
-                contexts.readAsRest(http);
-            }
-            List<LimitRequest> requests = limited.requestsWithoutArguments();
-            if (!Admission.mayWait(requests)) {
-                engine.admission().await(requests, context, true);
+            HttpCalls calls = Arc.container().instance(HttpCalls.class).get();
+            HttpCall call = calls.currentCall();
+            if (call == null) {
                 return;
             }
-            CompletableFuture<LimitResult> result = engine.admission().start(requests, context, true);
-            if (!result.isDone() || result.isCompletedExceptionally()) {
+            calls.readAsRest(call);
+            CallScope scope = call.scope();
+            boolean free = HttpLayout.isPreflight(call.request().request());
+            scope.expect(new Endpoint(limited, free));
+            List<LimitRequest> requests = free ? List.of() : limited.requestsWithoutArguments(scope);
+            if (!Admission.mayWait(requests)) {
+                engine.admission().await(scope, requests);
+                return;
+            }
+            CompletableFuture<@Nullable RuntimeException> answer =
+                    engine.admission().start(scope, requests);
+            if (answer.isDone()) {
+                Admission.throwIfAny(answer.join());
+            } else {
                 SuspendableContainerRequestContext suspended = (SuspendableContainerRequestContext) request;
                 suspended.suspend();
-                result.whenCompleteAsync(
-                        (done, failure) -> resume(suspended, Admission.finish(result, context, true)),
-                        new ContextExecutor());
-            } else if (Admission.finish(result, context, true) instanceof RateLimitExceededException refused) {
-                throw refused;
+                answer.thenAcceptAsync(failure -> resume(suspended, failure), call.executor());
             }
         }
 

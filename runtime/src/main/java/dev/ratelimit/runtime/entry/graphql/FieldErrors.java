@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.entry.graphql;
 
-import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.entry.Causes;
 import dev.ratelimit.runtime.http.Problem;
 import graphql.ExceptionWhileDataFetching;
@@ -9,8 +7,11 @@ import graphql.GraphQLError;
 import graphql.GraphqlErrorBuilder;
 import graphql.execution.DataFetcherResult;
 import graphql.schema.DataFetchingEnvironment;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,15 @@ final class FieldErrors {
         GraphQLError error = error(failure, field);
         if (error == null) {
             throw failure instanceof CompletionException wrapped ? wrapped : new CompletionException(failure);
+        }
+        // A batch of federated entities must be answered with a list of the same size, and its errors are read only
+        // from that.
+        if (field.getArgument("__typename") instanceof List<?> entities) {
+            return DataFetcherResult.newResult()
+                    .data(Collections.nCopies(
+                            entities.size(),
+                            DataFetcherResult.newResult().error(error).build()))
+                    .build();
         }
         return DataFetcherResult.newResult().error(error).build();
     }
@@ -48,28 +58,26 @@ final class FieldErrors {
     }
 
     private static @Nullable GraphQLError error(Throwable failure, DataFetchingEnvironment field) {
-        RateLimitExceededException exceeded = Causes.find(failure, RateLimitExceededException.class);
-        if (exceeded != null) {
-            return error(Problem.of(exceeded.refusal()), "RATE_LIMITED", field);
+        Problem problem = Problem.ofCause(failure);
+        if (problem != null) {
+            return error(problem, field);
         }
-        InvalidCallException invalid = Causes.find(failure, InvalidCallException.class);
-        if (invalid != null) {
-            return error(Problem.of(invalid), "BAD_REQUEST", field);
-        }
-        return Causes.find(failure, CancellationException.class) != null && FieldCall.clientHasLeft(field)
+        return Causes.find(failure, CancellationException.class) != null
+                        && QueryCall.of(field).clientHasLeft()
                 ? GraphqlErrorBuilder.newError(field)
                         .message("The client has left.")
                         .build()
                 : null;
     }
 
-    private static GraphQLError error(Problem problem, String code, DataFetchingEnvironment field) {
+    private static GraphQLError error(Problem problem, DataFetchingEnvironment field) {
         Map<String, Object> extensions = new LinkedHashMap<>();
-        extensions.put("code", code);
+        extensions.put("code", problem.kind() == null ? "BAD_REQUEST" : "RATE_LIMITED");
         if (problem.retryAfterSeconds() > 0) {
             extensions.put("retryAfter", problem.retryAfterSeconds());
         }
         extensions.put("policy", problem.policy());
+        Optional.ofNullable(problem.kind()).ifPresent(kind -> extensions.put("kind", kind.name()));
         return GraphqlErrorBuilder.newError(field)
                 .message("%s", problem.detail())
                 .extensions(extensions)

@@ -4,7 +4,6 @@ import io.quarkus.smallrye.graphql.runtime.spi.datafetcher.QuarkusDataFetcherSer
 import io.smallrye.graphql.execution.datafetcher.MultiDataFetcher;
 import io.smallrye.graphql.execution.datafetcher.PlugableBatchableDataFetcher;
 import io.smallrye.graphql.execution.datafetcher.PublisherDataFetcher;
-import io.smallrye.graphql.schema.model.Execute;
 import io.smallrye.graphql.schema.model.Operation;
 import io.smallrye.graphql.schema.model.Type;
 import io.smallrye.graphql.spi.DataFetcherService;
@@ -21,36 +20,31 @@ public class FieldFetchers implements DataFetcherService {
 
     @Override
     public PlugableBatchableDataFetcher<?, ?> getDefaultDataFetcher(Operation operation, Type type) {
-        return wrap(
-                quarkus.getDefaultDataFetcher(operation, type),
-                operation,
-                operation.getExecute() == Execute.NON_BLOCKING);
+        return wrap(quarkus.getDefaultDataFetcher(operation, type), operation);
     }
 
     @Override
     public PlugableBatchableDataFetcher<?, ?> getUniDataFetcher(Operation operation, Type type) {
-        return wrap(quarkus.getUniDataFetcher(operation, type), operation, false);
+        return wrap(quarkus.getUniDataFetcher(operation, type), operation);
     }
 
     @Override
     public PlugableBatchableDataFetcher<?, ?> getCompletionStageDataFetcher(Operation operation, Type type) {
-        return wrap(quarkus.getCompletionStageDataFetcher(operation, type), operation, false);
+        return wrap(quarkus.getCompletionStageDataFetcher(operation, type), operation);
     }
 
     @Override
     public PlugableBatchableDataFetcher<?, ?> getMultiDataFetcher(Operation operation, Type type) {
-        return wrap(new MultiDataFetcher<>(operation, type), operation, false);
+        return wrap(new MultiDataFetcher<>(operation, type), operation);
     }
 
     @Override
     public PlugableBatchableDataFetcher<?, ?> getPublisherDataFetcher(Operation operation, Type type) {
-        return wrap(new PublisherDataFetcher<>(operation, type), operation, true);
+        return wrap(new PublisherDataFetcher<>(operation, type), operation);
     }
 
     @SuppressWarnings("unchecked")
-    private static FieldFetcher wrap(
-            PlugableBatchableDataFetcher<?, ?> fetcher, Operation operation, boolean plainOnEventLoop) {
-        return new FieldFetcher(
-                (PlugableBatchableDataFetcher<Object, Object>) fetcher, plainOnEventLoop ? operation : null);
+    private static FieldFetcher wrap(PlugableBatchableDataFetcher<?, ?> fetcher, Operation operation) {
+        return new FieldFetcher((PlugableBatchableDataFetcher<Object, Object>) fetcher, operation);
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.entry.grpc;
 
+import dev.ratelimit.runtime.entry.CurrentScope;
 import io.grpc.Attributes;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
@@ -8,16 +9,14 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.quarkus.grpc.GlobalInterceptor;
-import io.smallrye.common.vertx.VertxContext;
 import io.vertx.core.Context;
-import io.vertx.core.Vertx;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.inject.spi.Prioritized;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each call its {@link CallEnd}. It is the outermost interceptor, because further in the HTTP request is out of reach,
+ * Makes each call a {@link GrpcCall}, and tells that of its end. It is the outermost interceptor, because further in the HTTP request is out of reach,
  * and a cancellation waits behind a blocking method.
  */
 @Singleton
@@ -31,23 +30,26 @@ public class CallEndInterceptor implements ServerInterceptor, Prioritized {
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata metadata, ServerCallHandler<Q, A> next) {
-        CallEnd end = new CallEnd(httpRequest());
+        GrpcCall limited =
+                new GrpcCall(String.valueOf(call.getMethodDescriptor().getBareMethodName()), httpRequest());
         ServerCall<Q, A> marked = new SimpleForwardingServerCall<>(call) {
             @Override
             public Attributes getAttributes() {
-                return super.getAttributes().toBuilder().set(CallEnd.KEY, end).build();
+                return super.getAttributes().toBuilder()
+                        .set(GrpcCall.KEY, limited)
+                        .build();
             }
         };
         return new SimpleForwardingServerCallListener<>(next.startCall(marked, metadata)) {
             @Override
             public void onCancel() {
-                end.cancelled();
+                limited.cancelled();
                 super.onCancel();
             }
 
             @Override
             public void onComplete() {
-                end.ended();
+                limited.end();
                 super.onComplete();
             }
         };
@@ -55,9 +57,7 @@ public class CallEndInterceptor implements ServerInterceptor, Prioritized {
 
     /** On the Vert.x server, Quarkus leaves the request there while the call starts. */
     private static @Nullable RoutingContext httpRequest() {
-        Context context = Vertx.currentContext();
-        return context != null && VertxContext.isDuplicatedContext(context)
-                ? context.getLocal(RoutingContext.class.getName())
-                : null;
+        Context context = CurrentScope.ownContext();
+        return context == null ? null : context.getLocal(RoutingContext.class.getName());
     }
 }

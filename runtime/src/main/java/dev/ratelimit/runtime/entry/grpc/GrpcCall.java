@@ -1,9 +1,18 @@
 package dev.ratelimit.runtime.entry.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.runtime.caller.Origin;
-import dev.ratelimit.runtime.entry.EntryCall;
+import dev.ratelimit.runtime.entry.CallOutcome;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.entry.ContextExecutor;
+import dev.ratelimit.runtime.entry.Dispatch;
+import dev.ratelimit.runtime.entry.EntryPoint;
 import dev.ratelimit.runtime.entry.LimitedMethod;
-import dev.ratelimit.runtime.entry.RequestCharges;
+import dev.ratelimit.runtime.entry.WaitingCalls;
+import dev.ratelimit.runtime.http.HttpCall;
+import dev.ratelimit.runtime.http.RequestEnd;
+import io.grpc.Attributes;
 import io.grpc.BindableService;
 import io.grpc.Context;
 import io.grpc.Status;
@@ -11,62 +20,111 @@ import io.grpc.stub.StreamObserver;
 import io.quarkus.grpc.MutinyService;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import io.vertx.ext.web.RoutingContext;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
-/** One gRPC call, unary or streaming. It is over when the service closes it or the client leaves. */
-final class GrpcCall extends EntryCall {
+/**
+ * One gRPC call, unary or streaming. It has succeeded if the service closes it with {@code OK}, and is over then or when the client leaves.
+ * {@link CallEndInterceptor} makes it, and {@link ServiceInterceptor} opens its scope. Any thread may end it.
+ */
+final class GrpcCall extends Dispatch implements EntryPoint {
+
+    static final Attributes.Key<GrpcCall> KEY = Attributes.Key.create(GrpcCall.class.getName());
+
+    /** Null on the separate server. */
+    final @Nullable RoutingContext routing;
+
     private final String name;
-    private final CallEnd end;
+    private final WaitingCalls waiting = new WaitingCalls();
+    private final AtomicBoolean watched = new AtomicBoolean();
+    private volatile @Nullable CallScope scope;
+    private volatile boolean over;
 
     /** @param name of the method, as in the {@code .proto} file */
-    GrpcCall(String name, Origin origin, CallEnd end) {
-        super(origin, new RequestCharges());
-        this.name = name;
-        this.end = end;
-        end.then(charges()::over);
+    GrpcCall(String name, @Nullable RoutingContext routing) {
+        this.name = name.replace("_", "");
+        this.routing = routing;
+    }
+
+    void open(Origin origin, @Nullable HttpCall http) {
+        CallScope opened =
+                http == null ? CallScope.open(origin, this) : http.scope().carrying(origin, this);
+        opened.expect(this);
+        scope = opened;
+        if (over) {
+            end();
+        }
+    }
+
+    /** The service is closing the call. */
+    void closing(Status status) {
+        scope().judge(status.isOk() ? CallOutcome.SUCCESS : CallOutcome.FAILURE);
+        scope().close();
+    }
+
+    void cancelled() {
+        end();
+        waiting.clientLeft();
+    }
+
+    void end() {
+        over = true;
+        CallScope opened = scope;
+        if (opened != null) {
+            opened.end(CallOutcome.FAILURE);
+        }
     }
 
     @Override
-    public boolean isEndpoint(LimitedMethod limited, Method method) {
+    public CallScope scope() {
+        return requireNonNull(scope);
+    }
+
+    @Override
+    public boolean matches(LimitedMethod limited, Method method) {
         Class<?> service = method.getDeclaringClass();
         boolean reactive = method.getReturnType() == Uni.class || method.getReturnType() == Multi.class;
         return (BindableService.class.isAssignableFrom(service) || MutinyService.class.isAssignableFrom(service))
                 && (reactive || List.of(method.getParameterTypes()).contains(StreamObserver.class))
-                && method.getName().replace("_", "").equalsIgnoreCase(name.replace("_", ""));
+                && method.getName().replace("_", "").equalsIgnoreCase(name);
     }
 
     @Override
-    public boolean isAbandoned() {
-        return end.isOver();
+    public boolean isUnwanted() {
+        return over;
     }
 
+    /** The Vert.x server does not cancel a call whose connection breaks. */
     @Override
     public void watchEnd() {
-        end.watchConnection();
+        RoutingContext request = routing;
+        if (request != null && watched.compareAndSet(false, true)) {
+            RequestEnd.watch(request, () -> {
+                if (request.response().ended()) {
+                    end();
+                } else {
+                    cancelled();
+                }
+            });
+        }
     }
 
     @Override
-    public void cancelOnDisconnect(CompletableFuture<?> waiting) {
-        end.cancelWithCall(waiting);
+    public void waits(CompletableFuture<?> answer) {
+        waiting.add(answer);
+        watchEnd();
     }
 
     /** Keeps what the application's interceptors have put into gRPC's own context. */
     @Override
     public Executor executor() {
         Context grpc = Context.current();
-        Executor executor = super.executor();
+        Executor executor = new ContextExecutor();
         return task -> executor.execute(grpc.wrap(task));
-    }
-
-    /** The service is closing the call. */
-    void closing(Status status) {
-        if (status.isOk()) {
-            charges().completed();
-        } else {
-            charges().over();
-        }
     }
 }

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.address.Proxies;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.ScopedCallContexts;
-import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.entry.CurrentScope;
+import dev.ratelimit.runtime.http.HttpCall;
+import dev.ratelimit.runtime.http.HttpCalls;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -14,31 +15,27 @@ import io.grpc.ServerInterceptor;
 import io.quarkus.arc.impl.LazyValue;
 import io.quarkus.grpc.ExceptionHandlerProvider;
 import io.quarkus.grpc.GlobalInterceptor;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.inject.spi.Prioritized;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 
-/** Makes each call a {@link GrpcCall}. It is the innermost interceptor, so that no other sees a method being called twice. */
+/** Opens the scope of each {@link GrpcCall}. It is the innermost interceptor, so that no other sees a method being called twice. */
 @Singleton
 @GlobalInterceptor
 public class ServiceInterceptor implements ServerInterceptor, Prioritized {
     /** What exists only once the application has started. Quarkus makes this bean before that. */
     private record Beans(
-            HttpCallContexts contexts,
-            ScopedCallContexts identities,
-            Proxies proxies,
-            ExceptionHandlerProvider exceptions) {}
+            HttpCalls calls, CurrentScope identities, Proxies proxies, ExceptionHandlerProvider exceptions) {}
 
     private final LazyValue<Beans> beans;
 
     ServiceInterceptor(
             Provider<Engine> engine,
-            Provider<HttpCallContexts> contexts,
-            Provider<ScopedCallContexts> identities,
+            Provider<HttpCalls> calls,
+            Provider<CurrentScope> identities,
             Provider<ExceptionHandlerProvider> exceptions) {
-        this.beans = new LazyValue<>(() -> new Beans(
-                contexts.get(), identities.get(), engine.get().settings().proxies(), exceptions.get()));
+        this.beans = new LazyValue<>(() ->
+                new Beans(calls.get(), identities.get(), engine.get().settings().proxies(), exceptions.get()));
     }
 
     @Override
@@ -50,14 +47,17 @@ public class ServiceInterceptor implements ServerInterceptor, Prioritized {
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata metadata, ServerCallHandler<Q, A> next) {
         Beans with = beans.get();
-        CallEnd end = requireNonNull(
-                call.getAttributes().get(CallEnd.KEY), "An interceptor has dropped the call's attributes");
-        RoutingContext routing = end.routing();
-        Origin http = routing == null ? Origin.NOWHERE : with.contexts().of(routing);
-        GrpcCall limited = new GrpcCall(
-                String.valueOf(call.getMethodDescriptor().getBareMethodName()),
-                new GrpcOrigin(call, metadata, http, with.identities().current(), with.proxies()),
-                end);
+        GrpcCall limited = requireNonNull(
+                call.getAttributes().get(GrpcCall.KEY), "An interceptor has dropped the call's attributes");
+        HttpCall http = limited.routing == null ? null : with.calls().of(limited.routing);
+        limited.open(
+                new GrpcOrigin(
+                        call,
+                        metadata,
+                        http == null ? Origin.NOWHERE : http,
+                        with.identities().user(),
+                        with.proxies()),
+                http);
         RefusingCall<Q, A> refusing = new RefusingCall<>(call, limited);
         ServiceListener<Q> listener = new ServiceListener<>(limited, refusing, with.exceptions());
         listener.start(() -> next.startCall(refusing, metadata));

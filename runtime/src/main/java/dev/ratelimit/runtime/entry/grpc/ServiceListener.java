@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.entry.grpc;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.entry.Causes;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -78,7 +78,7 @@ final class ServiceListener<Q> extends ServerCall.Listener<Q> {
             held.add(event);
             return;
         }
-        CompletableFuture<?> delivery = limited.dispatch(Executors.callable(event));
+        CompletableFuture<?> delivery = limited.run(Executors.callable(event));
         if (delivery.isDone()) {
             finish(delivery);
             return;
@@ -96,7 +96,7 @@ final class ServiceListener<Q> extends ServerCall.Listener<Q> {
     private void finish(CompletableFuture<?> delivery) {
         Throwable failure = delivery.handle((done, thrown) -> thrown == null ? null : Causes.unwrap(thrown))
                 .join();
-        if (failure == null || (failure instanceof CancellationException && limited.isAbandoned())) {
+        if (failure == null || (failure instanceof CancellationException && limited.isUnwanted())) {
             return;
         }
         if (failure instanceof RateLimitExceededException || failure instanceof InvalidCallException) {
@@ -113,7 +113,7 @@ final class ServiceListener<Q> extends ServerCall.Listener<Q> {
         try {
             step.run();
         } catch (RuntimeException | Error thrown) {
-            if (!limited.isAbandoned()) {
+            if (!limited.isUnwanted()) {
                 Throwable mapped = exceptions.transform(thrown);
                 call.close(
                         ExceptionHandlerProvider.toStatus(mapped),

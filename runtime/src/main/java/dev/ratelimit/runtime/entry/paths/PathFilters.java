@@ -1,18 +1,18 @@
 package dev.ratelimit.runtime.entry.paths;
 
+import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.CallerHints;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
-import dev.ratelimit.runtime.entry.ContextExecutor;
-import dev.ratelimit.runtime.http.HttpCallContext;
-import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.entry.Causes;
+import dev.ratelimit.runtime.http.HttpCall;
+import dev.ratelimit.runtime.http.HttpCalls;
 import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.http.PathScope;
 import dev.ratelimit.runtime.http.Problem;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import dev.ratelimit.runtime.limiter.LimitResult;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
@@ -21,8 +21,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies {@code paths} policies as router filters: after CORS, so that a refusal has its headers, and before
@@ -37,13 +37,13 @@ public class PathFilters {
     private record Rule(String policy, CallerHints hints, PathScope scope) {}
 
     private final Engine engine;
-    private final HttpCallContexts contexts;
+    private final HttpCalls calls;
     private final HttpLayout layout = HttpLayout.of(ConfigProvider.getConfig());
     private final List<Rule> rules;
 
-    PathFilters(Engine engine, HttpCallContexts contexts) {
+    PathFilters(Engine engine, HttpCalls calls) {
         this.engine = engine;
-        this.contexts = contexts;
+        this.calls = calls;
         this.rules = engine.policies().all().stream()
                 .filter(policy -> !policy.paths().isEmpty())
                 .map(policy -> new Rule(
@@ -71,14 +71,17 @@ public class PathFilters {
             routing.next();
             return;
         }
-        HttpCallContext context = contexts.of(routing);
-        contexts.readAsRest(context);
-        CompletableFuture<LimitResult> result = engine.admission().start(requests, context, true);
-        if (result.isDone()) {
-            resume(routing, context, result);
-        } else {
-            result.whenCompleteAsync((done, failure) -> resume(routing, context, result), new ContextExecutor());
-        }
+        HttpCall call = calls.of(routing);
+        calls.readAsRest(call);
+        CallScope scope = call.scope();
+        // After a reroute, the request has another method.
+        scope.expect(null);
+        Admission.onCallersThread(scope, engine.admission().start(scope, requests))
+                .thenAccept(failure -> resume(routing, call, failure))
+                .exceptionally(thrown -> {
+                    routing.fail(Causes.unwrap(thrown));
+                    return null;
+                });
     }
 
     private List<LimitRequest> requests(RoutingContext routing, boolean authenticated) {
@@ -101,22 +104,19 @@ public class PathFilters {
     }
 
     /** Goes on in the router that asked, which may be below the one in which the call's context was made. */
-    private void resume(RoutingContext routing, HttpCallContext context, CompletableFuture<LimitResult> result) {
-        if (routing.response().ended() || context.authenticationFailed()) {
+    private void resume(RoutingContext routing, HttpCall call, @Nullable RuntimeException failure) {
+        if (routing.response().ended() || call.authenticationFailed()) {
             // Asking for the user has made lazy authentication answer the request.
             return;
         }
-        Throwable failure = Admission.finish(result, context, true);
         if (failure == null) {
             routing.next();
         } else if (failure instanceof RateLimitExceededException refused) {
-            contexts.refuse(context, refused);
+            calls.refuse(routing, refused);
         } else if (failure instanceof InvalidCallException invalid) {
             Problem.of(invalid).send(routing);
-        } else if (failure instanceof CancellationException) {
-            context.abandon();
-        } else {
-            routing.fail(failure);
+        } else if (!(failure instanceof CancellationException)) {
+            routing.fail(Causes.unwrap(failure));
         }
     }
 }

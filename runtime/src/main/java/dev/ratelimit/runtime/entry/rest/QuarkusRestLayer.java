@@ -1,18 +1,16 @@
 package dev.ratelimit.runtime.entry.rest;
 
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.http.HttpCallContext;
-import dev.ratelimit.runtime.http.QuotaFields;
 import dev.ratelimit.runtime.http.RestLayer;
 import io.quarkus.resteasy.reactive.server.runtime.ResteasyReactiveRecorder;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.SecurityContext;
-import java.util.function.BooleanSupplier;
 import org.jboss.resteasy.reactive.common.util.CookieParser;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
 import org.jboss.resteasy.reactive.server.core.Deployment;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jboss.resteasy.reactive.server.vertx.VertxResteasyReactiveRequestContext;
 import org.jspecify.annotations.Nullable;
 
 /** What Quarkus REST knows of a request: the user that a filter has set, its exception mappers, its response. */
@@ -54,13 +52,12 @@ public class QuarkusRestLayer implements RestLayer {
     }
 
     @Override
-    public @Nullable BooleanSupplier lacksRetryAfter() {
-        ResteasyReactiveRequestContext request = CurrentRequestManager.get();
-        return request == null ? null : lacksRetryAfter(request);
+    public Runnable finishHead() {
+        return finishHead(CurrentRequestManager.get());
     }
 
     @Override
-    public boolean map(HttpCallContext context, RateLimitExceededException refused) {
+    public boolean map(RoutingContext routing, RateLimitExceededException refused) {
         Deployment deployment = ResteasyReactiveRecorder.getCurrentDeployment();
         if (deployment == null) {
             return false;
@@ -69,19 +66,22 @@ public class QuarkusRestLayer implements RestLayer {
                 .getRequestContextFactory()
                 .createContext(
                         deployment,
-                        context.request(),
+                        routing,
                         deployment.getThreadSetupAction(),
                         deployment.getAbortHandlerChain(),
                         deployment.getAbortHandlerChain());
-        context.lacksRetryAfter = lacksRetryAfter(request);
+
         request.handleException(refused);
         request.run();
         return true;
     }
 
-    static BooleanSupplier lacksRetryAfter(ResteasyReactiveRequestContext request) {
-        return () -> request.getResponse() != null
-                && request.getResponse().get().getStatus() >= 400
-                && !request.getResponse().get().getHeaders().containsKey(QuotaFields.RETRY_AFTER.toString());
+    static Runnable finishHead(@Nullable ResteasyReactiveRequestContext request) {
+        return () -> {
+            if (request instanceof VertxResteasyReactiveRequestContext onVertx) {
+                onVertx.handle(null);
+                onVertx.setPreCommitListener(null);
+            }
+        };
     }
 }

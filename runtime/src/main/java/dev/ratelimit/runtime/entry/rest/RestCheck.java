@@ -1,22 +1,28 @@
 package dev.ratelimit.runtime.entry.rest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.CallerResolver;
-import dev.ratelimit.runtime.caller.InvalidCallException;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.entry.EntryMethod;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.entry.PolicyAnnotation;
-import dev.ratelimit.runtime.http.HttpCallContext;
-import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.http.HttpCall;
+import dev.ratelimit.runtime.http.HttpCalls;
+import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.http.Problem;
 import dev.ratelimit.runtime.http.ProblemMappers;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import dev.ratelimit.runtime.limiter.LimitResult;
 import io.quarkus.arc.Arc;
+import io.quarkus.arc.ClientProxy;
+import io.quarkus.arc.Subclass;
 import io.vertx.ext.web.RoutingContext;
+import java.lang.reflect.Method;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -37,7 +43,20 @@ final class RestCheck implements ServerRestHandler {
     private static final Object[] NO_ARGUMENTS = {};
 
     /** What exists only once the application has started. */
-    private record Endpoint(LimitedMethod method, boolean needsScope, Admission admission, HttpCallContexts contexts) {}
+    private record Endpoint(LimitedMethod method, boolean needsScope, Admission admission, HttpCalls calls)
+            implements EntryMethod {
+
+        @Override
+        public boolean matches(LimitedMethod limited, Method invoked) {
+            return isPaid(limited) || (limited.spec().endpoint() && method.isNamed(invoked.getName()));
+        }
+
+        /** A sub-resource may be of a subclass with other annotations. */
+        @Override
+        public boolean isPaid(LimitedMethod limited) {
+            return limited.equals(method);
+        }
+    }
 
     private final String methodId;
     private final boolean early;
@@ -56,55 +75,73 @@ final class RestCheck implements ServerRestHandler {
     @Override
     public void handle(ResteasyReactiveRequestContext request) {
         Endpoint with = endpoint();
-        if (!with.method().hasAnnotation(checkedHere)) {
-            return;
-        }
-        HttpCallContext context = with.contexts().of(request.unwrap(RoutingContext.class));
-        CompletableFuture<LimitResult> result = context.awaited;
-        boolean resumed = result != null;
-        if (result != null) {
-            context.awaited = null;
+        RoutingContext routing = request.unwrap(RoutingContext.class);
+        HttpCall call = with.calls().of(routing, () -> QuarkusRestLayer.finishHead(request));
+        CompletableFuture<@Nullable RuntimeException> answer = call.awaited;
+        if (answer != null) {
+            call.awaited = null;
         } else {
-            if (with.needsScope()) {
-                request.requireCDIRequestScope();
-                with.contexts().readAsRest(context);
-            }
-            result = with.admission().start(requests(with.method(), request, context), context, true);
+            answer = start(with, request, call);
         }
-        if (!result.isDone()) {
-            context.awaited = result;
+        if (!answer.isDone()) {
+            call.awaited = answer;
+            RestOutcomes.keepHandlers(request);
             request.setPosition(request.getPosition() - 1);
             request.suspend();
-            result.whenComplete((done, failure) -> request.resume());
-        } else if (result.isCancelled()
-                || (resumed && context.request().response().closed())) {
-            // The client has gone, so the method must not run.
-            result.thenAccept(done -> context.note(done, true));
-            context.abandon();
-            skipRestOfChain(request);
-        } else if (result.isCompletedExceptionally()
-                && Admission.finish(result, context, true) instanceof InvalidCallException invalid) {
-            throw invalid;
+            answer.whenComplete((done, failure) -> request.resume());
+        } else if (answer.join() == null) {
+            admitted(with, request, call.scope());
         } else {
-            context.note(result.join(), true);
-            if (result.join() instanceof LimitResult.Refused refused) {
-                refuse(request, context, refused);
+            refuse(request, routing, requireNonNull(answer.join()));
+        }
+    }
+
+    private CompletableFuture<@Nullable RuntimeException> start(
+            Endpoint with, ResteasyReactiveRequestContext request, HttpCall call) {
+        CallScope scope = call.scope();
+        if (early) {
+            scope.expect(with);
+        }
+        List<LimitRequest> requests = List.of();
+        if (with.method().hasAnnotation(checkedHere)
+                && !HttpLayout.isPreflight(call.request().request())) {
+            if (with.needsScope()) {
+                request.requireCDIRequestScope();
+                with.calls().readAsRest(call);
             }
+            requests = with.method().requests(scope, early ? NO_ARGUMENTS : request.getParameters(), checkedHere);
+        }
+        return with.admission().start(scope, requests);
+    }
+
+    private void admitted(Endpoint with, ResteasyReactiveRequestContext request, CallScope scope) {
+        if (scope.awaitsOutcome()) {
+            RestOutcomes.follow(request);
+        }
+        Object resource = request.getEndpointInstance();
+        if (!early && !(resource instanceof ClientProxy) && !(resource instanceof Subclass)) {
+            // A sub-resource that is no bean has no interceptor to say so.
+            scope.enter(with.method());
+            scope.bodyStarts();
+            scope.leave();
         }
     }
 
     /** A flood is when the limiter must be cheapest, so the mappers are skipped if the application has no say there. */
-    private void refuse(ResteasyReactiveRequestContext request, HttpCallContext context, Refusal refusal) {
+    private void refuse(ResteasyReactiveRequestContext request, RoutingContext routing, RuntimeException failure) {
+        if (failure instanceof RateLimitExceededException refused && answersItself(request)) {
+            Problem.of(refused.refusal()).send(routing);
+        } else if (!(failure instanceof CancellationException)) {
+            throw failure;
+        }
+        request.setPosition(request.getHandlers().length);
+    }
+
+    private boolean answersItself(ResteasyReactiveRequestContext request) {
         if (answersItself == null) {
             answersItself = early && hasOnlyOurMapper(request);
         }
-        if (answersItself) {
-            Problem.of(refusal).send(context.request());
-            skipRestOfChain(request);
-        } else {
-            context.lacksRetryAfter = QuarkusRestLayer.lacksRetryAfter(request);
-            throw new RateLimitExceededException(refusal);
-        }
+        return answersItself;
     }
 
     private static boolean hasOnlyOurMapper(ResteasyReactiveRequestContext request) {
@@ -115,20 +152,6 @@ final class RestCheck implements ServerRestHandler {
         return mapper != null
                 && mapper.getValue() instanceof ProblemMappers.RefusalMapper
                 && Stream.of(request.getAbortHandlerChain()).noneMatch(ResourceResponseFilterHandler.class::isInstance);
-    }
-
-    private List<LimitRequest> requests(
-            LimitedMethod method, ResteasyReactiveRequestContext request, HttpCallContext context) {
-        try {
-            return method.requests(early ? NO_ARGUMENTS : request.getParameters(), checkedHere);
-        } catch (InvalidCallException invalid) {
-            context.abandon();
-            throw invalid;
-        }
-    }
-
-    private static void skipRestOfChain(ResteasyReactiveRequestContext request) {
-        request.setPosition(request.getHandlers().length);
     }
 
     private Endpoint endpoint() {
@@ -143,7 +166,7 @@ final class RestCheck implements ServerRestHandler {
                     method,
                     needsScope,
                     engine.admission(),
-                    Arc.container().instance(HttpCallContexts.class).get());
+                    Arc.container().instance(HttpCalls.class).get());
             endpoint = known;
         }
         return known;

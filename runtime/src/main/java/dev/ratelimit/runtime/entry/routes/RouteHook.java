@@ -1,12 +1,19 @@
 package dev.ratelimit.runtime.entry.routes;
 
 import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.Causes;
+import dev.ratelimit.runtime.entry.Dispatch;
 import dev.ratelimit.runtime.entry.LimitedMethod;
-import dev.ratelimit.runtime.http.HttpCallContexts;
+import dev.ratelimit.runtime.http.HttpCalls;
+import dev.ratelimit.runtime.http.HttpLayout;
+import dev.ratelimit.runtime.http.RequestEnd;
 import io.quarkus.arc.Arc;
+import io.quarkus.vertx.web.RouteFilter;
 import io.quarkus.vertx.web.runtime.RouteHandler;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
+import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
@@ -31,15 +38,57 @@ public final class RouteHook {
             handler.invoke(routing);
             return;
         }
-        HttpCallContexts contexts =
-                Arc.container().instance(HttpCallContexts.class).get();
-        new RouteCall(contexts.of(routing), methods)
-                .dispatch(Executors.callable(() -> handler.invoke(routing)))
-                .whenComplete((done, failure) -> {
-                    if (failure != null) {
-                        routing.fail(Causes.unwrap(failure));
-                    }
-                });
+        CallScope scope =
+                Arc.container().instance(HttpCalls.class).get().of(routing).scope();
+        RouteCall call = new RouteCall(scope, routing, methods);
+        scope.expect(call);
+        call.run(Executors.callable(() -> handler.invoke(routing))).whenComplete((done, failure) -> {
+            if (failure != null) {
+                routing.fail(Causes.unwrap(failure));
+            }
+        });
+    }
+
+    /** A request to a route or a route filter. Its scope is the HTTP request's. */
+    private static final class RouteCall extends Dispatch {
+
+        private final CallScope scope;
+        private final RoutingContext routing;
+
+        /** The route's method, and any overloads of it. */
+        private final Set<LimitedMethod> methods;
+
+        RouteCall(CallScope scope, RoutingContext routing, Set<LimitedMethod> methods) {
+            this.scope = scope;
+            this.routing = routing;
+            this.methods = methods;
+        }
+
+        @Override
+        public CallScope scope() {
+            return scope;
+        }
+
+        @Override
+        public boolean matches(LimitedMethod limited, Method method) {
+            return methods.contains(limited)
+                    && (limited.spec().endpoint() || method.isAnnotationPresent(RouteFilter.class));
+        }
+
+        /** A preflight is free, but not as a way to run a route that does the same for every HTTP method. */
+        @Override
+        public boolean isPaid(LimitedMethod limited) {
+            return HttpLayout.isPreflight(routing.request())
+                    && (!limited.spec().endpoint()
+                            || Set.of(HttpMethod.OPTIONS)
+                                    .equals(routing.currentRoute().methods()));
+        }
+
+        /** Asking for the user may have made lazy authentication answer the request. */
+        @Override
+        public boolean isUnwanted() {
+            return RequestEnd.isClosed(routing) || routing.response().ended();
+        }
     }
 
     /** Quarkus names the handler that it generates after the bean's class and the method. */

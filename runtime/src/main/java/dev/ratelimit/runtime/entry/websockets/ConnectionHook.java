@@ -2,14 +2,16 @@ package dev.ratelimit.runtime.entry.websockets;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.entry.EntryCall;
-import dev.ratelimit.runtime.http.HttpCallContext;
+import dev.ratelimit.runtime.entry.CallOutcome;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.entry.CurrentScope;
+import dev.ratelimit.runtime.http.HttpCall;
 import dev.ratelimit.runtime.http.Problem;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import io.quarkus.websockets.next.CloseReason;
 import io.quarkus.websockets.next.Connection;
 import io.quarkus.websockets.next.UserData;
+import io.quarkus.websockets.next.runtime.WebSocketEndpoint;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.WebSocketBase;
@@ -24,17 +26,21 @@ import org.jspecify.annotations.Nullable;
  * callback through {@link #callback} and each {@code Multi} that a callback returns through {@link #stream}.
  */
 public final class ConnectionHook {
-    static final UserData.TypedKey<HttpCallContext> UPGRADE_REQUEST =
-            new UserData.TypedKey<>(ConnectionHook.class.getName());
+    /** What {@link UpgradeCheck} leaves for the connection. */
+    record Upgrade(HttpCall request, CallbackCall open) {}
+
+    static final UserData.TypedKey<Upgrade> UPGRADE = new UserData.TypedKey<>(ConnectionHook.class.getName());
 
     private static final int MAX_REASON_BYTES = 123;
 
     private final Connection connection;
-    private final WebSocketBase socket;
+
     private final Backlog backlog;
 
     /** Null on a client's connection. */
-    private final @Nullable HttpCallContext upgrade;
+    private final @Nullable HttpCall upgrade;
+
+    private final CallbackCall open;
 
     /** The calls whose {@code Multi} is running. Quarkus does not cancel it when the connection closes. */
     private final Set<CallbackCall> streams = ConcurrentHashMap.newKeySet();
@@ -42,15 +48,18 @@ public final class ConnectionHook {
     private volatile boolean closed;
     private volatile boolean failedToOpen;
 
-    private ConnectionHook(Connection connection, WebSocketBase socket) {
+    private ConnectionHook(Connection connection, Backlog backlog) {
+        Upgrade upgraded = connection.userData().remove(UPGRADE);
         this.connection = connection;
-        this.socket = socket;
-        this.backlog = new Backlog(socket);
-        this.upgrade = connection.userData().remove(UPGRADE_REQUEST);
+        this.backlog = backlog;
+        this.upgrade = upgraded == null ? null : upgraded.request();
+        this.open = upgraded == null ? new CallbackCall(CallbackCall.ON_OPEN, null) : upgraded.open();
     }
 
-    public static ConnectionHook of(Connection connection, WebSocketBase socket) {
-        return new ConnectionHook(connection, socket);
+    public static ConnectionHook of(WebSocketEndpoint endpoint, Connection connection, WebSocketBase socket) {
+        int subscribers = (endpoint.consumedTextMultiType() == null ? 0 : 1)
+                + (endpoint.consumedBinaryMultiType() == null ? 0 : 1);
+        return new ConnectionHook(connection, new Backlog(socket, subscribers));
     }
 
     /**
@@ -62,7 +71,8 @@ public final class ConnectionHook {
     public Function<Object, Uni<Void>> callback(Function<Object, Uni<Void>> action, String annotation) {
         if (annotation.equals("OnClose")) {
             closed = true;
-            streams.forEach(call -> call.end(true));
+            streams.forEach(CallbackCall::end);
+            open.scope().close();
         }
         backlog.arrived();
         return message -> {
@@ -70,18 +80,15 @@ public final class ConnectionHook {
                 backlog.ended();
                 return Uni.createFrom().voidItem();
             }
-            CallbackCall call = CallbackCall.of(annotation, upgrade, socket, backlog);
+            CallbackCall call = annotation.equals(CallbackCall.ON_OPEN) ? open : new CallbackCall(annotation, upgrade);
+            call.backlog = backlog;
+
             Object argument = call.argument(message);
             return Uni.createFrom()
-                    .completionStage(call.dispatch(() -> action.apply(argument)))
+                    .completionStage(call.run(() -> action.apply(argument)))
                     .chain(Function.identity())
                     .onTermination()
-                    .invoke(() -> {
-                        backlog.ended();
-                        if (!streams.contains(call)) {
-                            call.end(false);
-                        }
-                    })
+                    .invoke((done, failure, cancelled) -> returned(call, failure))
                     .onFailure(ConnectionHook::isOurs)
                     .recoverWithUni(failure -> close(failure))
                     .call(() -> closeIfNotOpened(call));
@@ -92,40 +99,61 @@ public final class ConnectionHook {
     public Multi<Object> stream(Multi<Object> sending) {
         Multi<Object> closing = sending.onFailure(ConnectionHook::isOurs)
                 .recoverWithMulti(failure -> close(failure).toMulti());
-        if (!(EntryCall.current() instanceof CallbackCall call)) {
+        CallScope scope = CurrentScope.bound();
+        if (scope == null || !(scope.entry() instanceof CallbackCall call)) {
             return closing;
         }
         streams.add(call);
         if (closed) {
-            call.end(true);
+            call.end();
         }
-        return closing.onCompletion()
+        return closing.invoke(call::stopAwaitingSubscriber)
+                .onCompletion()
                 .call(() -> closeIfNotOpened(call))
                 .onTermination()
                 .invoke(() -> {
                     streams.remove(call);
-                    call.end(closed);
+                    call.end();
                 });
+    }
+
+    /** The callback has sent its result, or has begun a stream. */
+    private void returned(CallbackCall call, @Nullable Throwable failure) {
+        backlog.ended();
+
+        if (call.opens()) {
+            call.scope().judge(CallOutcome.of(failure));
+        }
+        if (call.opens() && failure != null) {
+            // Quarkus calls no method that takes a Multi after this.
+            backlog.subscribed(2);
+        }
+        if (!streams.contains(call)) {
+            call.end();
+        } else if (!call.scope().isWaiting()) {
+            call.stopAwaitingSubscriber();
+        }
     }
 
     /** An {@code @OnError} method may have answered the refusal of {@code @OnOpen}. The connection must not go on without it. */
     private Uni<Void> closeIfNotOpened(CallbackCall call) {
-        if (!call.failedToOpen()) {
+        if (!call.opens() || !call.scope().isAbandoned()) {
             return Uni.createFrom().voidItem();
         }
         failedToOpen = true;
+        backlog.subscribed(2);
         return close(new CloseReason(WebSocketCloseStatus.TRY_AGAIN_LATER.code()));
     }
 
     private static boolean isOurs(Throwable failure) {
-        return Problem.ofFailure(failure) != null;
+        return Problem.ofCause(failure) != null;
     }
 
     private Uni<Void> close(Throwable failure) {
-        WebSocketCloseStatus status = failure instanceof RateLimitExceededException
-                ? WebSocketCloseStatus.TRY_AGAIN_LATER
-                : WebSocketCloseStatus.POLICY_VIOLATION;
-        return close(reason(status, requireNonNull(Problem.ofFailure(failure))));
+        Problem problem = requireNonNull(Problem.ofCause(failure));
+        return close(reason(
+                problem.kind() != null ? WebSocketCloseStatus.TRY_AGAIN_LATER : WebSocketCloseStatus.POLICY_VIOLATION,
+                problem));
     }
 
     private Uni<Void> close(CloseReason reason) {

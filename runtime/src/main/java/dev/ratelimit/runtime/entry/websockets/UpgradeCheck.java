@@ -1,10 +1,13 @@
 package dev.ratelimit.runtime.entry.websockets;
 
 import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.entry.CallOutcome;
+import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.LimitedMethod;
-import dev.ratelimit.runtime.http.HttpCallContext;
-import dev.ratelimit.runtime.http.HttpCallContexts;
-import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.http.HttpCall;
+import dev.ratelimit.runtime.http.HttpCalls;
+import dev.ratelimit.runtime.http.RequestEnd;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.quarkus.websockets.next.HttpUpgradeCheck;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
@@ -12,7 +15,6 @@ import jakarta.annotation.Priority;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Method;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 
 /**
@@ -27,38 +29,42 @@ public class UpgradeCheck implements HttpUpgradeCheck {
 
     // Quarkus makes this bean before the engine can start.
     private final Provider<Engine> engine;
-    private final Provider<HttpCallContexts> contexts;
+    private final Provider<HttpCalls> calls;
 
-    UpgradeCheck(OpenMethods openMethods, Provider<Engine> engine, Provider<HttpCallContexts> contexts) {
+    UpgradeCheck(OpenMethods openMethods, Provider<Engine> engine, Provider<HttpCalls> calls) {
         this.openMethods = openMethods;
         this.engine = engine;
-        this.contexts = contexts;
+        this.calls = calls;
     }
 
     @Override
     public Uni<CheckResult> perform(HttpUpgradeContext upgrade) {
-        HttpCallContext http = contexts.get().of(routingOf(upgrade));
-        upgrade.userData().put(ConnectionHook.UPGRADE_REQUEST, http);
+        HttpCall http = calls.get().of(routingOf(upgrade));
+        CallbackCall open = new CallbackCall(CallbackCall.ON_OPEN, http);
+        upgrade.userData().put(ConnectionHook.UPGRADE, new ConnectionHook.Upgrade(http, open));
         String onOpen = openMethods.byEndpoint().get(upgrade.endpointId());
         return onOpen == null
                 ? CheckResult.permitUpgrade()
-                : charge(engine.get().methods().get(onOpen), http);
+                : charge(engine.get().methods().get(onOpen), open.scope(), http.request());
     }
 
     /** A refusal fails the request, which {@code ProblemRoutes} then answers. */
-    private Uni<CheckResult> charge(LimitedMethod onOpen, HttpCallContext http) {
-        if (onOpen.mustSeeEnd()) {
-            // An upgraded request ends when its socket closes. To see that, the watch must begin before the upgrade.
-            http.watchEnd();
-        }
-        List<LimitRequest> requests = onOpen.requestsWithoutArguments();
+    private Uni<CheckResult> charge(LimitedMethod onOpen, CallScope scope, RoutingContext routing) {
+        // An upgraded request ends when its socket closes. To see that, the watch must begin before the upgrade.
+        RequestEnd.watch(routing, () -> {
+            if (routing.response().getStatusCode() != HttpResponseStatus.SWITCHING_PROTOCOLS.code()) {
+                scope.abandon();
+                scope.end(CallOutcome.FAILURE);
+            }
+            scope.close();
+        });
         return engine.get()
                 .admission()
-                .uni(requests, http, true, admitted -> {})
-                .map(admitted -> {
-                    if (http.request().response().ended()) {
+                .uni(scope, onOpen.requestsWithoutArguments(scope))
+                .replaceWith(() -> {
+                    if (routing.response().ended()) {
                         // Asking for the user has made lazy authentication answer the request.
-                        http.abandon();
+                        scope.abandon();
                         throw new CancellationException();
                     }
                     return CheckResult.permitUpgradeSync();

@@ -1,10 +1,10 @@
 package dev.ratelimit.runtime.store.cluster;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavedBucket;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import dev.ratelimit.runtime.store.cluster.cache.BucketCache;
 import dev.ratelimit.runtime.store.cluster.cache.StoredState;
 import dev.ratelimit.runtime.store.codec.Codec;

@@ -2,9 +2,9 @@ package dev.ratelimit.runtime.store.cluster;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.AdminChannel;
 import dev.ratelimit.runtime.store.Peers;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import dev.ratelimit.runtime.store.codec.MessageKinds;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store.codec;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.History;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.io.ByteArrayOutputStream;
@@ -31,8 +32,10 @@ public final class Codec {
     public static byte[] encode(BucketState state, boolean drained) {
         boolean plain = !state.levels().isEmpty() && state.quotas().counts().isEmpty();
         Varints.Out out = StateCodec.putRates(new Varints.Out().put(plain ? FIRST_VERSION : LATEST_VERSION), state);
-        if (StateCodec.hasMoreThanRates(state)) {
-            return StateCodec.putRest(out.put(drained ? 1 : 0), state).toBytes();
+        boolean pausedByCode = state.history().pausedByCode();
+        if (StateCodec.hasMoreThanRates(state) || pausedByCode) {
+            StateCodec.putRest(out.put(drained ? 1 : 0), state);
+            return (pausedByCode ? out.put(1) : out).toBytes();
         }
         return (drained ? out.put(1) : out).toBytes();
     }
@@ -40,18 +43,20 @@ public final class Codec {
     public static boolean decodeDrained(byte[] state) {
         Varints.In in = open(state);
         StateCodec.rates(in);
-        return drained(in);
+        return flag(in);
     }
 
-    private static boolean drained(Varints.In in) {
+    private static boolean flag(Varints.In in) {
         return in.hasNext() && in.next() == 1;
     }
 
     public static BucketState decodeState(byte[] bytes) {
         Varints.In in = open(bytes);
         BucketState rates = StateCodec.rates(in);
-        drained(in);
-        return in.hasNext() ? StateCodec.withRest(rates, in) : rates;
+        flag(in);
+        BucketState state = in.hasNext() ? StateCodec.withRest(rates, in) : rates;
+        History history = state.history();
+        return flag(in) ? state.with(history.pausedUntil(history.pausedUntilNanos(), true)) : state;
     }
 
     /** Reads no more of a state than its {@link BucketState#emptyAtNanos}. */

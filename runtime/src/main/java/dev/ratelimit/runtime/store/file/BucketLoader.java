@@ -2,10 +2,10 @@ package dev.ratelimit.runtime.store.file;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavableChanges;
 import dev.ratelimit.runtime.store.SavedBucket;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import dev.ratelimit.runtime.store.codec.FormatException;
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import dev.ratelimit.runtime.time.SteadyClock;

@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.store.hotrod;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.AdminChannel;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.ratelimit.runtime.store.shared;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.shared;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
@@ -17,7 +18,6 @@ import dev.ratelimit.runtime.store.OwnCalls;
 import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.StoreStatus;
-import dev.ratelimit.runtime.store.StoreUnavailableException;
 import dev.ratelimit.runtime.store.fallback.Fallback;
 import dev.ratelimit.runtime.store.fallback.OutageDetector;
 import dev.ratelimit.runtime.time.Clock;

@@ -2,7 +2,7 @@ package dev.ratelimit.runtime.limiter.fair;
 
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 
-import dev.ratelimit.runtime.entry.CallContext;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
@@ -76,7 +76,7 @@ final class Traffic {
             boolean counted = time.nanos() >= measuredFromNanos;
             int node = (int) ((balancing == Balancing.STICKY ? account + shift : turn++) % nodes.size());
             nodes.get(node)
-                    .acquire(List.of(rules.request(account, cost)), CallContext.NONE)
+                    .acquire(List.of(rules.request(account, cost)), Origin.NOWHERE)
                     .thenAccept(result -> {
                         boolean passed = result instanceof LimitResult.Admitted;
                         admitted += counted && passed ? 1 : 0;

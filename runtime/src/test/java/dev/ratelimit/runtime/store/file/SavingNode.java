@@ -8,7 +8,6 @@ import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
-import dev.ratelimit.runtime.entry.CallContext;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
 import dev.ratelimit.runtime.time.SteadyClock;
@@ -64,9 +63,7 @@ record SavingNode(Engine engine) implements AutoCloseable {
     }
 
     RateLimiter.Call call(String policy, String caller) {
-        return new RateLimiterImpl(engine, () -> CallContext.NONE)
-                .policy(policy)
-                .key(caller);
+        return new RateLimiterImpl(engine).policy(policy).key(caller);
     }
 
     void use(String policy, String caller, int tokens) {

@@ -1,6 +1,6 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit;
 
-/** The store did not answer in time, or cannot be trusted. An outage is logged once, so this carries no trace. */
+/** The store that holds the buckets did not answer in time. An outage is logged once, so this has no stack trace. */
 public final class StoreUnavailableException extends IllegalStateException {
 
     private static final long serialVersionUID = 1L;

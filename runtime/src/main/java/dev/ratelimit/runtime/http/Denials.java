@@ -12,27 +12,26 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/**
- * Notices when Quarkus denies a request that carried no credentials. Many clients send theirs only after that challenge, so it
- * is no failure. A 401 from the application's own code fires no such event, and so still counts.
- */
+/** Notices when Quarkus Security denies a request. A 401 or 403 from the application's own code fires no such event. */
 @Singleton
-public class Challenges {
+public class Denials {
+
     private final List<HttpAuthenticationMechanism> mechanisms;
 
-    Challenges(@All List<HttpAuthenticationMechanism> mechanisms) {
+    Denials(@All List<HttpAuthenticationMechanism> mechanisms) {
         this.mechanisms = mechanisms;
     }
 
     void denied(@Observes AuthorizationFailureEvent event) {
-        SecurityIdentity identity = event.getSecurityIdentity();
-        if ((identity == null || identity.isAnonymous())
-                && event.getEventProperties().get(RoutingContext.class.getName()) instanceof RoutingContext routing) {
-            HttpCallContext context = HttpCallContext.ifAny(routing);
-            if (context != null
-                    && !routing.request().headers().contains(HttpHeaders.AUTHORIZATION)
-                    && mechanisms.stream().noneMatch(mechanism -> mayHaveReadCredentials(mechanism, routing))) {
-                context.deniedWithoutCredentials();
+        if (event.getEventProperties().get(RoutingContext.class.getName()) instanceof RoutingContext routing) {
+            HttpCall call = HttpCall.ifAny(routing);
+            if (call != null && call.scope().awaitsOutcome()) {
+                SecurityIdentity identity = event.getSecurityIdentity();
+                boolean withCredentials = (identity != null && !identity.isAnonymous())
+                        || routing.request().headers().contains(HttpHeaders.AUTHORIZATION)
+                        || mechanisms.stream().anyMatch(mechanism -> mayHaveReadCredentials(mechanism, routing));
+                call.end()
+                        .denied(withCredentials ? HttpEnd.Denial.WITH_CREDENTIALS : HttpEnd.Denial.WITHOUT_CREDENTIALS);
             }
         }
     }

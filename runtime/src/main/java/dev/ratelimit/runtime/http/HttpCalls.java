@@ -4,12 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.User;
-import dev.ratelimit.runtime.caller.address.Proxies;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.CallContext;
-import dev.ratelimit.runtime.entry.EntryCall;
-import dev.ratelimit.runtime.entry.ScopedCallContexts;
-import dev.ratelimit.runtime.time.Clock;
+import dev.ratelimit.runtime.entry.CallScope;
+import dev.ratelimit.runtime.entry.CurrentScope;
 import io.quarkus.arc.Arc;
 import io.quarkus.arc.ManagedContext;
 import io.quarkus.security.identity.CurrentIdentityAssociation;
@@ -17,53 +14,69 @@ import io.quarkus.vertx.http.runtime.CurrentVertxRequest;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the context of the current HTTP request, or of the {@link EntryCall} that this thread works for. */
+/** Finds the {@link HttpCall} of a request, and asks the request scope and the REST implementation on its behalf. */
 @Singleton
-public class HttpCallContexts implements CallContext.Provider {
+public class HttpCalls implements CurrentScope.Requests {
 
     private final ManagedContext requestScope = Arc.container().requestContext();
     private final CurrentVertxRequest currentRequest;
-    private final ScopedCallContexts elsewhere;
     private final @Nullable CurrentIdentityAssociation association;
     private final @Nullable RestLayer restLayer;
-    private final Proxies proxies;
-    private final Clock clock;
+    private final Engine engine;
 
-    HttpCallContexts(
+    HttpCalls(
             CurrentVertxRequest currentRequest,
             Instance<CurrentIdentityAssociation> association,
             Instance<RestLayer> restLayer,
             Engine engine) {
         this.currentRequest = currentRequest;
-        this.elsewhere = new ScopedCallContexts(association);
         this.association = association.isResolvable() ? association.get() : null;
         this.restLayer = restLayer.isResolvable() ? restLayer.get() : null;
-        this.proxies = engine.settings().proxies();
-        this.clock = engine.clock();
+        this.engine = engine;
     }
 
     @Override
-    public CallContext current() {
-        EntryCall call = EntryCall.current();
-        if (call != null) {
-            return call;
-        }
-        RoutingContext routing = requestScope.isActive() ? currentRequest.getCurrent() : null;
-        return routing == null ? elsewhere.current() : of(routing);
+    public @Nullable CallScope current() {
+        HttpCall call = currentCall();
+        return call == null ? null : call.scope();
     }
 
-    public HttpCallContext of(RoutingContext routing) {
-        return HttpCallContext.of(routing, this);
+    /** Null if there is none. The request scope is active. */
+    public @Nullable HttpCall currentCall() {
+        RoutingContext routing = currentRequest.getCurrent();
+        return routing == null ? null : of(routing, () -> restLayer == null ? () -> {} : restLayer.finishHead());
+    }
+
+    /** For a request that no REST implementation is serving yet. */
+    public HttpCall of(RoutingContext routing) {
+        return of(routing, () -> () -> {});
+    }
+
+    /** @param finishHead gives what {@link RestLayer#finishHead} does */
+    public HttpCall of(RoutingContext routing, Supplier<Runnable> finishHead) {
+        return HttpCall.of(routing, this, finishHead);
+    }
+
+    /** The build makes each sub-resource locator call this with the parameters that it takes as another type than text. */
+    public static void locatorGot(String source, @Nullable Object value) {
+        HttpCall call = Arc.container().requestContext().isActive()
+                ? Arc.container().instance(HttpCalls.class).get().currentCall()
+                : null;
+        Object present = value instanceof Optional<?> optional ? optional.orElse(null) : value;
+        if (call != null && present != null) {
+            call.converted(source, present.toString());
+        }
     }
 
     /** From now on, the request's parameters are read as the application's REST implementation reads them, if it has one. */
-    public void readAsRest(HttpCallContext context) {
+    public void readAsRest(HttpCall call) {
         if (restLayer != null) {
-            context.restParameters = restLayer.parameters(context.request(), requestScope.isActive());
+            call.restParameters = restLayer.parameters(call.request(), requestScope.isActive());
         }
     }
 
@@ -91,23 +104,14 @@ public class HttpCallContexts implements CallContext.Provider {
         return restLayer != null && requestScope.isActive() ? restLayer.userSetByFilter() : null;
     }
 
-    @Nullable
-    BooleanSupplier lacksRetryAfter() {
-        return restLayer != null && requestScope.isActive() ? restLayer.lacksRetryAfter() : null;
-    }
-
     /** Answers a request that has not reached an endpoint. */
-    public void refuse(HttpCallContext context, RateLimitExceededException refused) {
-        if (restLayer == null || !restLayer.map(context, refused)) {
-            Problem.of(refused.refusal()).send(context.request());
+    public void refuse(RoutingContext routing, RateLimitExceededException refused) {
+        if (restLayer == null || Problem.isGrpc(routing) || !restLayer.map(routing, refused)) {
+            Problem.of(refused.refusal()).send(routing);
         }
     }
 
-    Proxies proxies() {
-        return proxies;
-    }
-
-    Clock clock() {
-        return clock;
+    Engine engine() {
+        return engine;
     }
 }
