@@ -35,9 +35,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lockouts, challenges and parallel logins, which must hold whether authentication is eager or lazy. */
-public abstract class LockoutCases {
+public abstract class LockoutCases extends RightPasswordCases {
     static QuarkusUnitTest app(boolean proactive) {
-        return Apps.withLogins("""
+        return Apps.withLogins(PROPERTIES + """
                 .login.paths=/locking
                 .login.per-key=3/m
                 .login.count=failures
@@ -52,7 +52,7 @@ public abstract class LockoutCases {
                 quarkus.http.auth.basic=true
                 quarkus.http.auth.permission.closed.paths=/all/by-permission
                 quarkus.http.auth.permission.closed.policy=authenticated
-                quarkus.http.auth.proactive=""" + proactive);
+                quarkus.http.auth.proactive=""" + proactive, "quarkus-hibernate-validator");
     }
 
     @Path("/")
@@ -103,9 +103,6 @@ public abstract class LockoutCases {
 
     @Inject
     TestRateLimits limits;
-
-    @Inject
-    RateLimiter limiter;
 
     @BeforeEach
     void reset() {

@@ -31,7 +31,7 @@ final class ProxyReader {
             List<AddressRange> trusted = trustedByQuarkus(config);
             // A proxy that writes only Forwarded passes on whatever the client sends as X-Forwarded-For.
             boolean onlyForwarded = !trusted.isEmpty()
-                    && !header.isWritten()
+                    && !header.isSet()
                     && isOn(config, "allow-forwarded")
                     && !isOn(config, "allow-x-forwarded");
             return new Proxies(trusted, 0, false, onlyForwarded ? "Forwarded" : header.value(Values::headerName));

@@ -34,8 +34,9 @@ public record CallPermit(List<Ticket> tickets, @Nullable LimitedMethod method, R
         if (actualCost < 0) {
             throw new IllegalArgumentException("A cost cannot be negative: " + actualCost);
         }
-        List<Ticket> held =
-                tickets.stream().filter(ticket -> ticket.isFor(policy)).toList();
+        List<Ticket> held = tickets.stream()
+                .filter(ticket -> ticket.isFor(policy) && !ticket.isReleased())
+                .toList();
         if (held.isEmpty() && (method == null || !method.policyNames().contains(policy))) {
             throw new IllegalArgumentException("This permit is not for policy '" + policy + "'");
         }

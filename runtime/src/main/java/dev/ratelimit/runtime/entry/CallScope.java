@@ -170,14 +170,11 @@ public final class CallScope {
             answer = waiting;
             estimates = List.of();
             unused = kind == Kind.ENTRY && origin.loginFailed() ? List.of() : tickets;
-            tickets = unused.isEmpty() ? tickets : List.of();
         }
         if (answer != null) {
             answer.cancel(false);
         }
-        if (kind == Kind.NESTED_ENDPOINT) {
-            requireNonNull(request).drop(unused);
-        } else if (request != null && request != this) {
+        if (kind == Kind.ENTRY && request != null && request != this) {
             request.abandon();
         }
         unused.forEach(Ticket::release);
@@ -211,7 +208,8 @@ public final class CallScope {
     public synchronized boolean awaitsOutcome() {
         boolean countsFailures = false;
         for (int i = 0; i < tickets.size(); i++) {
-            countsFailures |= tickets.get(i).policy().countFailures();
+            countsFailures |=
+                    tickets.get(i).policy().countFailures() && !tickets.get(i).isReleased();
         }
         return outcome == null && (countsFailures || !estimates.isEmpty());
     }
@@ -251,9 +249,9 @@ public final class CallScope {
         for (LimitRequest asked : requests) {
             long covered = 0;
             for (Ticket ticket : paid) {
-                covered = ticket.isFor(asked.policy().name())
-                        ? Math.max(covered, ticket.request().cost())
-                        : covered;
+                if (ticket.isFor(asked.policy().name()) && !ticket.isReleased()) {
+                    covered = Math.max(covered, ticket.request().cost());
+                }
             }
             if (covered < asked.cost()) {
                 unpaid.add(asked.afterPaying(covered));
@@ -307,10 +305,6 @@ public final class CallScope {
             tickets = concat(tickets, nested);
         }
         endTickets();
-    }
-
-    private synchronized void drop(List<Ticket> nested) {
-        tickets = tickets.stream().filter(ticket -> !nested.contains(ticket)).toList();
     }
 
     /** Does to the tickets whatever is due. Doing it again changes nothing. */

@@ -79,6 +79,10 @@ public final class Ticket {
         whenDecided(() -> settle(0, true, clock.nanos()));
     }
 
+    public boolean isReleased() {
+        return released;
+    }
+
     public LimitRequest request() {
         return request;
     }
@@ -231,7 +235,7 @@ public final class Ticket {
 
     LimitResult.Refused refusal(boolean isGlobal, Op.Take take, Decision.Refused decision, long nowNanos) {
         Refusal.Kind kind = decision.kind(take, nowNanos);
-        // A node of an earlier release does not mark its pauses.
+        // A state that an earlier release has stored does not say which of the two it has.
         if (kind == Refusal.Kind.LOCKOUT && (isGlobal || !policy().hasLockout())) {
             kind = Refusal.Kind.PAUSE;
         }

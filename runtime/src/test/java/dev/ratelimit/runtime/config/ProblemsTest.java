@@ -58,6 +58,16 @@ class ProblemsTest {
             ~policies.api.paths=/api/**                     | only wildcard
             ~policies.api.paths=/users/{id}                 | only wildcard
             ~policies.api.paths=POST /login                 | no method
+            ~policies.api.paths=/api/.+                     | not a regular expression
+            ~policies.api.paths=/api/.*                     | a path like /api/*
+            ~policies.api.paths=^/login$                    | not a regular expression
+            ~policies.api.paths=/users/[0-9]+               | not a regular expression
+            ~policies.api.paths=/users/:name                | a path like /users/*/orders
+            ~policies.api.paths=/users/<name>               | no named parameters
+            ~policies.api.paths=get:/api/*                  | in the policy's methods
+            ~policies.api.paths=/find?q=*                   | only the path, like /find
+            ~policies.b.lockout=1m & ~policies.b.per-key=10/d & ~policies.b.count=failures | Write 144m or more
+            ~policies.b.lockout=1m & ~policies.b.per-key=1/h, 10/d | Write 1h or more
             ~policies.api.methods=GET                       | Set quarkus.rate-limit.policies.api.paths
             ~policies.api.methods=PSOT & ~policies.api.paths=/a | not an HTTP method
             ~policies.api.count=5                           | all, failures
@@ -124,6 +134,22 @@ class ProblemsTest {
                         .failure())
                 .hasMessageContaining(variable.replace("~", "QUARKUS_RATE_LIMIT_"))
                 .hasMessageContaining(cure);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "paths=/v2/files:batch, /odata/$metadata, /Products(1), /c++/*, /.well-known/*",
+                "lockout=144m",
+                "lockout=1m\n~policies.api.plan-from=claim:plan\n~policies.api.plans.pro=5/m",
+                "lockout=1m\n~policies.api.plan-from=bean:plans"
+            })
+    void whatOnlyLooksLikeAMistakeIsValid(String property) {
+        assertThat(new Sources()
+                        .properties("~policies.api.per-key=10/d\n~policies.api." + property)
+                        .read()
+                        .policies())
+                .containsKey("api");
     }
 
     @ParameterizedTest

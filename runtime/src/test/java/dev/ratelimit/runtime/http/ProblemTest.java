@@ -20,6 +20,16 @@ class ProblemTest {
         Problem problem = Problem.of((Refusal) node.now(rules.request(0, cost)));
         assertThat(problem.retryAfterSeconds()).isEqualTo(retryAfter);
         assertThat(new String(problem.json(), StandardCharsets.UTF_8))
-                .contains("\"status\":420", "\"policy\":\"api\"", detail);
+                .contains("\"status\":420", "\"policy\":\"api\"", "\"kind\":\"" + problem.kind() + "\"", detail);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1/1500ms, 1, 1500", "1/s, 2, -1", "1/30d, 1, 2147483647"})
+    void aPushbackIsInMillisecondsAndFitsIn32Bits(String limit, long cost, String pushback) {
+        Rules rules = Rules.of(limit, "unlimited");
+        node.passes(rules, 0);
+
+        assertThat(Problem.of((Refusal) node.now(rules.request(0, cost))).grpcPushback())
+                .isEqualTo(pushback);
     }
 }
