@@ -15,8 +15,13 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ratelimit</groupId>
       <artifactId>quarkus-rate-limit</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.github.siom79.japicmp</groupId>

@@ -2,8 +2,11 @@ package dev.ratelimit;
 
 import java.time.Duration;
 
-/** An admitted call. It needs no closing: left alone, it keeps what it was charged. */
-public interface Permit {
+/**
+ * An admitted call. Under a concurrency limit, a permit from {@link RateLimiter.Call#acquire} holds its slot until it is closed.
+ * Otherwise it needs no closing: left alone, it keeps what it was charged.
+ */
+public interface Permit extends AutoCloseable {
 
     /**
      * Replaces the cost that was charged with the true one, from any thread and without blocking. More leaves debt that
@@ -11,7 +14,8 @@ public interface Permit {
      * first settlement counts.
      *
      * @param actualCost zero or more
-     * @throws IllegalStateException if the call was charged to several policies
+     * @throws IllegalStateException if the call was charged to several policies, unless exactly one has a {@link
+     *     RateLimited#costFrom}, which is then the one settled
      */
     void settle(long actualCost);
 
@@ -20,4 +24,12 @@ public interface Permit {
 
     /** How long the call waited in queues. */
     Duration waited();
+
+    /**
+     * Says that the call is over, without blocking: its slots are free, and under {@code count=failures} it has failed unless it was
+     * settled at zero. It may still be settled afterwards. On the permit of a {@link RateLimited} method this does nothing, since
+     * that call ends with the method.
+     */
+    @Override
+    default void close() {}
 }

@@ -38,9 +38,14 @@ public @interface RateLimited {
     @Nonbinding
     String keyFrom() default "";
 
-    /** The parameter, or a path into one, that holds the cost. A cost that is missing or below 1 is answered with 400. */
+    /** The parameter, or a path into one, that holds the cost. A cost below 1 is answered with 400, and so is a
+     * missing one unless there is a {@link #defaultCost}. */
     @Nonbinding
     String costFrom() default "";
+
+    /** The cost when the value at {@link #costFrom} is missing; 0 for none. */
+    @Nonbinding
+    long defaultCost() default 0;
 
     /** The longest that this call waits in the policy's queues, such as {@code "500ms"}; {@code "0"} never waits. */
     @Nonbinding

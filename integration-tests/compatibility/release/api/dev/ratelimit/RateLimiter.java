@@ -41,7 +41,16 @@ public interface RateLimiter {
 
         Usage peekAndAwait();
 
-        /** Fills the bucket with tokens and ends any pause. */
+        /** The plan, and how full the bucket is under each of its limits, without charging it. */
+        default Uni<PlanUsage> peekAll() {
+            throw new UnsupportedOperationException();
+        }
+
+        default PlanUsage peekAllAndAwait() {
+            return peekAll().await().indefinitely();
+        }
+
+        /** Fills the bucket with tokens and ends any pause or lockout. */
         Uni<Void> reset();
 
         void resetAndAwait();

@@ -9,6 +9,7 @@ import japicmp.model.AccessModifier;
 import japicmp.model.JApiChangeStatus;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
+import japicmp.model.JApiCompatibilityChangeType;
 import japicmp.model.JApiMethod;
 import java.io.File;
 import java.io.IOException;
@@ -22,17 +23,27 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * Lists what would break an application that was written against an earlier API. japicmp finds what no longer links or
  * compiles. Further rules find the additions that break an implementation, a switch, a pattern or an annotation's use.
+ * An interface that applications only call may gain abstract methods.
  */
 final class BreakingChanges {
 
+    /** What japicmp reports although a caller does not notice it. */
+    private static final Set<JApiCompatibilityChangeType> BREAK_ONLY_IMPLEMENTATIONS = Set.of(
+            JApiCompatibilityChangeType.METHOD_ADDED_TO_INTERFACE,
+            JApiCompatibilityChangeType.METHOD_NOW_ABSTRACT,
+            JApiCompatibilityChangeType.METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE);
+
     private BreakingChanges() {}
 
-    static List<String> between(Path oldJar, Path newJar) throws IOException, ClassNotFoundException {
+    /** @param implemented the names of the interfaces that applications implement */
+    static List<String> between(Path oldJar, Path newJar, Set<String> implemented)
+            throws IOException, ClassNotFoundException {
         List<JApiClass> types = compare(oldJar, newJar);
         assertThat(types).as("the public types of %s", oldJar).isNotEmpty();
         List<String> changes = new ArrayList<>();
@@ -40,9 +51,15 @@ final class BreakingChanges {
                 URLClassLoader after = loader(newJar)) {
             for (JApiClass type : types) {
                 String name = type.getFullyQualifiedName();
-                Stream<String> found = incompatibilities(type);
+                Class<?> old = before.loadClass(name);
+                boolean onlyCalled = old.isInterface() && !old.isAnnotation() && !implemented.contains(name);
+                Stream<String> found = incompatibilities(type, onlyCalled ? BREAK_ONLY_IMPLEMENTATIONS : Set.of());
                 if (type.getChangeStatus() != JApiChangeStatus.REMOVED) {
-                    found = Stream.concat(found, furtherChanges(before.loadClass(name), after.loadClass(name)));
+                    Class<?> current = after.loadClass(name);
+                    found = Stream.concat(found, losses(old, current));
+                    if (!onlyCalled) {
+                        found = Stream.concat(found, additions(old, current));
+                    }
                 }
                 found.forEach(change -> changes.add(name + ": " + change));
             }
@@ -67,16 +84,17 @@ final class BreakingChanges {
                         .toList();
     }
 
-    private static Stream<String> incompatibilities(JApiClass type) {
+    private static Stream<String> incompatibilities(JApiClass type, Set<JApiCompatibilityChangeType> harmless) {
         return Stream.of(
-                        describe(type, "the type"),
-                        describe(type.getSuperclass(), "the superclass"),
-                        type.getInterfaces().stream().flatMap(each -> describe(each, each.getFullyQualifiedName())),
-                        type.getConstructors().stream().flatMap(each -> describe(each, "a constructor")),
+                        describe(type, "the type", harmless),
+                        describe(type.getSuperclass(), "the superclass", harmless),
+                        type.getInterfaces().stream()
+                                .flatMap(each -> describe(each, each.getFullyQualifiedName(), harmless)),
+                        type.getConstructors().stream().flatMap(each -> describe(each, "a constructor", harmless)),
                         type.getMethods().stream()
                                 .filter(each -> !isNewAnnotationMember(type, each))
-                                .flatMap(each -> describe(each, each.getName() + "()")),
-                        type.getFields().stream().flatMap(each -> describe(each, each.getName())))
+                                .flatMap(each -> describe(each, each.getName() + "()", harmless)),
+                        type.getFields().stream().flatMap(each -> describe(each, each.getName(), harmless)))
                 .flatMap(changes -> changes);
     }
 
@@ -86,16 +104,20 @@ final class BreakingChanges {
                 && type.getNewClass().orElseThrow().isAnnotation();
     }
 
-    private static Stream<String> describe(JApiCompatibility element, String name) {
+    private static Stream<String> describe(
+            JApiCompatibility element, String name, Set<JApiCompatibilityChangeType> harmless) {
         return element.getCompatibilityChanges().stream()
                 .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
+                .filter(change -> !harmless.contains(change.getType()))
                 .map(change -> change.getType() + " " + name);
     }
 
-    private static Stream<String> furtherChanges(Class<?> before, Class<?> after) {
-        return Stream.concat(
-                without(mustNotGrow(after), mustNotGrow(before)).map(added -> "new " + added),
-                without(mustStay(before), mustStay(after)).map(lost -> "changed or removed " + lost));
+    private static Stream<String> additions(Class<?> before, Class<?> after) {
+        return without(mustNotGrow(after), mustNotGrow(before)).map(added -> "new " + added);
+    }
+
+    private static Stream<String> losses(Class<?> before, Class<?> after) {
+        return without(mustStay(before), mustStay(after)).map(lost -> "changed or removed " + lost);
     }
 
     private static Stream<String> without(List<String> these, List<String> those) {

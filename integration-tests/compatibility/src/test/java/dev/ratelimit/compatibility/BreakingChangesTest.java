@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,8 +45,35 @@ class BreakingChangesTest {
         assertThat(changes(before, after)).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            interface A {}                      | interface A { void a(); }
+            interface A {}                      | interface A extends Runnable {}
+            interface A { default void a() {} } | interface A { void a(); }
+            """)
+    void anInterfaceThatIsOnlyCalledMayGainAbstractMethods(String before, String after) throws Exception {
+        assertThat(changes(before, after, Set.of())).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            interface A { void a(); }           | interface A {}                          | METHOD_REMOVED a()
+            interface A { int a(); }            | interface A { long a(); }               | METHOD_RETURN_TYPE_CHANGED a()
+            interface A { Comparable<A> a(); }  | interface A { Comparable<String> a(); } | changed or removed method
+            interface A extends Runnable {}     | interface A {}                          | changed or removed method void run
+            enum A { X }                        | enum A { X, Y }                         | new enum constant Y
+            @interface A {}                     | @interface A { int a(); }               | new annotation member without default a
+            """)
+    void whatBreaksACallerIsReportedForEveryType(String before, String after, String report) throws Exception {
+        assertThat(changes(before, after, Set.of())).anyMatch(change -> change.contains(report));
+    }
+
     private List<String> changes(String before, String after) throws Exception {
-        return BreakingChanges.between(jar("before", before), jar("after", after));
+        return changes(before, after, Set.of("dev.ratelimit.A"));
+    }
+
+    private List<String> changes(String before, String after, Set<String> implemented) throws Exception {
+        return BreakingChanges.between(jar("before", before), jar("after", after), implemented);
     }
 
     private Path jar(String name, String type) throws IOException {

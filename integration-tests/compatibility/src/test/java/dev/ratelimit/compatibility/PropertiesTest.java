@@ -9,6 +9,7 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
@@ -23,9 +24,10 @@ class PropertiesTest {
         Set<String> current = properties();
         Files.write(Path.of("target/properties.txt"), current);
 
-        assertThat(current)
-                .as("the properties; see Compatibility in docs/internals/formats.md")
-                .containsAll(Files.readAllLines(Path.of("release/properties.txt")));
+        List<String> released = Files.readAllLines(Path.of("release/properties.txt"));
+        assertThat(IntendedBreaks.read().problems(IntendedBreaks.Kind.PROPERTY, released, current))
+                .as("the properties; see 'Checks against the last release' in docs/internals/formats.md")
+                .isEmpty();
     }
 
     /** A name that the user chooses, such as a policy's, is written as a star. */

@@ -3,6 +3,8 @@ package dev.ratelimit.operations;
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.compatibility.IntendedBreaks;
+import dev.ratelimit.compatibility.IntendedBreaks.Kind;
 import io.quarkus.test.junit.QuarkusTest;
 import io.restassured.response.Response;
 import java.io.IOException;
@@ -15,7 +17,10 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The metrics and headers of the last release are still there. Each test leaves today's list in {@code target}. */
+/**
+ * The metrics and headers of the last release are still there, but for the intended breaks. Each test leaves today's
+ * list in {@code target}.
+ */
 @QuarkusTest
 class ReleasedNamesTest extends Shop {
     private static final Path RELEASE = Path.of("../compatibility/release");
@@ -30,7 +35,7 @@ class ReleasedNamesTest extends Shop {
             metrics.add(name);
             TAG_KEY.matcher(series).results().forEach(tag -> metrics.add(name + " " + tag.group(1)));
         });
-        assertNoneIsLost("metrics.txt", metrics);
+        assertNoneIsLost(Kind.METRIC, "metrics.txt", metrics);
     }
 
     /** The list has a line for each status and header. */
@@ -46,13 +51,13 @@ class ReleasedNamesTest extends Shop {
                         .forEach(name -> headers.add(response.statusCode() + " " + name));
             }
         }
-        assertNoneIsLost("headers.txt", headers);
+        assertNoneIsLost(Kind.HEADER, "headers.txt", headers);
     }
 
-    private static void assertNoneIsLost(String list, Set<String> current) throws IOException {
+    private static void assertNoneIsLost(Kind kind, String list, Set<String> current) throws IOException {
         Files.write(Path.of("target", list), current);
-        assertThat(current)
-                .as("the release's %s; see Compatibility in docs/internals/formats.md", list)
-                .containsAll(Files.readAllLines(RELEASE.resolve(list)));
+        assertThat(IntendedBreaks.read().problems(kind, Files.readAllLines(RELEASE.resolve(list)), current))
+                .as("the release's %s; see 'Checks against the last release' in docs/internals/formats.md", list)
+                .isEmpty();
     }
 }
