@@ -16,6 +16,8 @@ record Result(Row row, String conditions, List<Series> series) {
     private static final double FLAT = 1.15;
     /** Store writes count as not growing if a full flood causes at most this factor of those of a slow one. */
     private static final double STEADY = 1.5;
+    /** Far below the 3 s for which calls wait for a node that is only slow. */
+    private static final int MAX_MILLIS_IN_A_FREEZE = 1250;
 
     static void save(Row row, List<Series> series, Options options) throws IOException {
         Path file = file(options.out(), row);
@@ -80,6 +82,9 @@ record Result(Row row, String conditions, List<Series> series) {
                 && ours.writesPerSecond()
                         > STEADY * other(ours, Series.Role.BESIDE).orElseThrow().writesPerSecond()) {
             misses.add("writes grow with the flood");
+        }
+        if (row == Row.FREEZE && ours.samples().stream().anyMatch(round -> round.value() > MAX_MILLIS_IN_A_FREEZE)) {
+            misses.add("over " + MAX_MILLIS_IN_A_FREEZE + " ms");
         }
         if (row == Row.HEAP && ours.median() > MAX_BYTES_PER_KEY) {
             misses.add("over " + MAX_BYTES_PER_KEY + " bytes");

@@ -28,6 +28,7 @@ enum Row {
     HTTP_SHARES(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", 0.7),
     HTTP_LATENCY(Suite.HTTP_CLUSTER, "HTTP on three JVMs, median latency on one connection", "us", 1 / 1.5),
     HTTP_WORK(Suite.HTTP_CLUSTER, "HTTP on three JVMs, an endpoint that computes for 1 ms", "requests/s", Double.NaN),
+    FREEZE(Suite.FREEZE, "HTTP on three JVMs, slowest answer", "ms", Double.NaN),
     HEAP(Suite.HEAP, "Heap per key and copy", "bytes", 1),
     HEAP_SHARES(Suite.HEAP, "Heap per local share", "bytes", Double.NaN);
 

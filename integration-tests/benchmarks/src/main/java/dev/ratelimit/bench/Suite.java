@@ -16,6 +16,7 @@ public enum Suite {
     HTTP_ADMIN,
     HTTP_FAIR,
     HTTP_CLUSTER,
+    FREEZE,
     HEAP;
 
     /** Takes a suite's name, and then the options. */
@@ -44,6 +45,7 @@ public enum Suite {
             case HTTP -> HttpRows.oneNode(options);
             case HTTP_ADMIN -> HttpRows.administration(options);
             case HTTP_CLUSTER -> HttpRows.threeNodes(options);
+            case FREEZE -> FreezeRows.run(options);
             case HEAP -> HeapRows.run(options);
         }
     }

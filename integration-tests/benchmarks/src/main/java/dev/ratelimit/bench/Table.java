@@ -55,7 +55,7 @@ final class Table {
                         series.side() + (series.role() == Series.Role.BASELINE ? " (baseline)" : ""),
                         number(series.median()) + " " + result.row().unit + spread(series),
                         compared ? "**" + number(result.ratio(series)) + "**" : "",
-                        compared ? verdict(result, series) : "",
+                        compared || isJudgedAlone(result, series) ? verdict(result, series) : "",
                         number(series.median(Sample::p50Micros)),
                         number(series.median(Sample::p99Micros)),
                         number(series.median(Sample::writes)),
@@ -74,11 +74,16 @@ final class Table {
     }
 
     private static String verdict(Result result, Series ours) {
-        if (Double.isNaN(result.row().target)) {
-            return "";
-        }
         List<String> misses = result.misses(ours);
-        return number(result.row().target)
-                + (misses.isEmpty() ? ": met" : ": MISSED (" + String.join(", ", misses) + ")");
+        String verdict = misses.isEmpty() ? "met" : "MISSED (" + String.join(", ", misses) + ")";
+        if (isJudgedAlone(result, ours)) {
+            return verdict;
+        }
+        return Double.isNaN(result.row().target) ? "" : number(result.row().target) + ": " + verdict;
+    }
+
+    /** Whether the target is a figure of its own, and not a ratio to a baseline. */
+    private static boolean isJudgedAlone(Result result, Series series) {
+        return result.row() == Row.FREEZE && series.role() == Series.Role.OURS;
     }
 }

@@ -39,6 +39,15 @@ class ReportTest {
         assertThat(Table.of(Result.loadAll(out))).contains("**0.5** | 1: MISSED (ratio, over 300 bytes)");
     }
 
+    @Test
+    void oneLongWaitInAFreezeMissesTheTarget() throws IOException {
+        save(Row.FREEZE, series(Role.OURS, 0, 100, 200, 1200), series(Role.BESIDE, 0, 10));
+        assertThat(Table.of(Result.loadAll(out))).contains("200 ms (100-1,200) |  | met |");
+
+        save(Row.FREEZE, series(Role.OURS, 0, 100, 200, 1300), series(Role.BESIDE, 0, 10));
+        assertThat(Table.of(Result.loadAll(out))).contains("200 ms (100-1,300) |  | MISSED (over 1250 ms) |");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"rows=nothing", "rounds=0", "warmup=soon", "speed=1", "local"})
     void aMistakenOptionIsAnsweredWithTheOptions(String argument) {

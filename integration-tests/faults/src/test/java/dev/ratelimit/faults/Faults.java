@@ -20,9 +20,6 @@ import java.util.stream.Stream;
 /** Each fault, with what must hold through it. */
 record Faults(Rig rig, NodeSpec spec) {
 
-    /** Far below the 3 s for which calls wait for a node that is only slow. */
-    private static final Duration LONGEST_WAIT = Duration.ofMillis(1250);
-
     private static final Bound SPLIT = new Bound(2 * Rig.BUSY.perSecond(), 3 * Rig.BUSY.burst());
 
     void killAndRejoin(int node) throws Exception {
@@ -84,24 +81,32 @@ record Faults(Rig rig, NodeSpec spec) {
                 .map(other -> rig.cluster.node(other).log().length())
                 .toList();
         AtomicLong frozenAt = new AtomicLong();
+        AtomicLong resumedAt = new AtomicLong();
         Rig.Run run = rig.during("freeze of " + length.toSeconds() + " s", others, () -> {
             long start = System.nanoTime();
-            frozenAt.set(start);
             rig.cluster.node(node).signal("STOP");
+            frozenAt.set(System.nanoTime());
             try {
                 await().atMost(Duration.ofSeconds(10)).until(() -> rig.serve(others));
                 System.out.println("full service " + (System.nanoTime() - start) / 1_000_000 + " ms after the freeze");
                 TimeUnit.NANOSECONDS.sleep(start + length.toNanos() - System.nanoTime());
             } finally {
+                resumedAt.set(System.nanoTime());
                 rig.cluster.node(node).signal("CONT");
             }
         });
         assertThat(run.calls().failures()).isEmpty();
         System.out.printf(
                 "%.2f%% of calls during the freeze were answered within 50 ms%n",
-                run.percentWithin(Duration.ofMillis(50), frozenAt.get(), frozenAt.get() + length.toNanos()));
+                run.percentWithin(Duration.ofMillis(50), frozenAt.get(), resumedAt.get()));
         staysCharged(run);
-        assertThat(run.slowest()).isLessThan(LONGEST_WAIT);
+        // How long these calls wait is the benchmark row "freeze".
+        Calls whileFrozen = run.between(frozenAt.get(), resumedAt.get());
+        assertThat(Stream.of("busy", "counted", "light", "heavy"))
+                .allSatisfy(traffic -> assertThat(whileFrozen.of(traffic).admitted())
+                        .as("%s calls admitted while the node was frozen", traffic)
+                        .isPositive());
+        assertThat(run.of("counted").refused()).isZero();
         assertThat(run.of("drained").admitted()).isZero();
         assertThat(Stream.of("busy", "heavy").map(run::of).map(SPLIT::tightestWindow))
                 .allMatch(Bound.Window::withinBound);

@@ -135,7 +135,7 @@ class FaultsIT {
 
     @Test
     @Order(1)
-    void aFrozenNodeHoldsNobodyUpAndComesBack() throws Exception {
+    void theOthersAnswerEveryCallUntilAFrozenNodeComesBack() throws Exception {
         faults.freeze(1, Duration.ofSeconds(FULL ? 20 : 7));
     }
 

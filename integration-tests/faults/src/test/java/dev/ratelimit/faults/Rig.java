@@ -58,6 +58,13 @@ final class Rig implements AutoCloseable {
                     .orElseThrow();
         }
 
+        /** The calls that were both sent and answered in that time. */
+        Calls between(long fromNanos, long untilNanos) {
+            return new Calls(answered()
+                    .filter(call -> call.sentNanos() - fromNanos >= 0 && call.answeredNanos() - untilNanos < 0)
+                    .toList());
+        }
+
         Calls of(String policy) {
             return calls.of(policy);
         }
@@ -66,7 +73,7 @@ final class Rig implements AutoCloseable {
             return calls.all().stream().filter(call -> call.status() != 0);
         }
 
-        Duration slowest() {
+        private Duration slowest() {
             return Duration.ofNanos(answered()
                     .mapToLong(call -> call.answeredNanos() - call.sentNanos())
                     .max()
