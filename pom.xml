@@ -35,6 +35,13 @@
     <nullaway.version>0.13.2</nullaway.version>
     <surefire.version>3.5.4</surefire.version>
 
+    <!-- A module names the test classes that only the profile `slow` runs. -Dtest runs a class with or without it. -->
+    <slow.tests>none</slow.tests>
+    <included.tests>Test*, *Test, *Tests, *TestCase</included.tests>
+    <excluded.tests>${slow.tests}</excluded.tests>
+    <skip.fast.its>false</skip.fast.its>
+    <skip.slow.its>true</skip.slow.its>
+
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:FutureReturnValueIgnored:OFF -Xep:MissingSummary:OFF</errorprone.flags>
   </properties>
 
@@ -177,6 +184,13 @@
           <configuration>
             <!-- Tests are short-lived, so the optimizing compiler only takes a core from them. Loading classes is to start no collection. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=512m -Xmx3g</argLine>
+            <includes>
+              <include>${included.tests}</include>
+            </includes>
+            <excludes>
+              <exclude>**/*$*</exclude>
+              <exclude>${excluded.tests}</exclude>
+            </excludes>
             <systemPropertyVariables>
               <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
               <maven.home>${maven.home}</maven.home>
@@ -263,22 +277,15 @@
         <defaultGoal>package</defaultGoal>
       </build>
     </profile>
-    <!-- Leaves out the slowest test classes. See integration-tests/README.md. -->
+    <!-- Runs the tests that `mvn verify` leaves out, and no others. See integration-tests/README.md. -->
     <profile>
-      <id>quick</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <excludes>
-                <exclude>**/*$*</exclude>
-                <exclude>AttacksTest, ClusterFaultsTest, ClusterRestartTest, DnsTest, FairUseTest, FolderReloadTest, LiveReloadTest, NginxTest, RealNodesTest, RestartTest, WhoMayJoinTest</exclude>
-              </excludes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
+      <id>slow</id>
+      <properties>
+        <included.tests>${slow.tests}</included.tests>
+        <excluded.tests>none</excluded.tests>
+        <skip.fast.its>true</skip.fast.its>
+        <skip.slow.its>false</skip.slow.its>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -13,6 +13,10 @@
   <name>Quarkus Rate Limit - Deployment</name>
   <description>The build steps of the rate limit extension</description>
 
+  <properties>
+    <slow.tests>FolderReloadTest, LiveReloadTest</slow.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ratelimit</groupId>

@@ -78,7 +78,7 @@
       </plugins>
     </pluginManagement>
     <plugins>
-      <!-- The example has no parent, so that it can be copied. Its format is checked from here. -->
+      <!-- These modules are not in the usual build, and the example has no parent. So they are formatted from here. -->
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
@@ -86,7 +86,12 @@
           <java>
             <includes>
               <include>src/*/java/**/*.java</include>
+              <include>benchmarks/src/*/java/**/*.java</include>
+              <include>demo/src/*/java/**/*.java</include>
+              <include>dev-ui/src/*/java/**/*.java</include>
               <include>example/src/*/java/**/*.java</include>
+              <include>faults/src/*/java/**/*.java</include>
+              <include>first-run/src/*/java/**/*.java</include>
             </includes>
           </java>
         </configuration>
@@ -96,7 +101,7 @@
 
   <profiles>
     <profile>
-      <id>all-tests</id>
+      <id>fast</id>
       <activation>
         <activeByDefault>true</activeByDefault>
       </activation>
@@ -105,17 +110,26 @@
         <module>classic</module>
         <module>no-http</module>
         <module>server</module>
-        <module>example</module>
         <module>cluster</module>
         <module>entry-points</module>
-        <module>faults</module>
         <module>remote</module>
         <module>operations</module>
-        <module>dev-ui</module>
         <module>manual</module>
+      </modules>
+    </profile>
+    <!-- Every module that has slow tests, and what those need. -->
+    <profile>
+      <id>slow</id>
+      <modules>
+        <module>server</module>
+        <module>example</module>
+        <module>benchmarks</module>
+        <module>cluster</module>
+        <module>faults</module>
+        <module>remote</module>
+        <module>dev-ui</module>
         <module>first-run</module>
         <module>demo</module>
-        <module>benchmarks</module>
       </modules>
     </profile>
     <profile>
@@ -137,6 +151,8 @@
       <id>newest-quarkus</id>
       <properties>
         <maven.test.skip>false</maven.test.skip>
+        <excluded.tests>none</excluded.tests>
+        <skip.slow.its>false</skip.slow.its>
         <newest.quarkus.version>3.40.2</newest.quarkus.version>
         <quarkus.version>${newest.quarkus.version}</quarkus.version>
         <quarkus.bom.group>io.quarkus.platform</quarkus.bom.group>

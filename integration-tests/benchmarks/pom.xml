@@ -14,6 +14,7 @@
   <description>Measures the limiter beside its peers, and is itself the application that the HTTP rows load</description>
 
   <properties>
+    <slow.tests>*Test</slow.tests>
     <jmh.version>1.37</jmh.version>
     <!-- The options of dev.ratelimit.bench.Options, such as -Dbench="rows=cluster-keys rounds=9". -->
     <bench>rows=all</bench>

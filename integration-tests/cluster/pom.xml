@@ -74,6 +74,12 @@
           </systemPropertyVariables>
         </configuration>
         <executions>
+          <execution>
+            <id>default</id>
+            <configuration>
+              <skipITs>${skip.fast.its}</skipITs>
+            </configuration>
+          </execution>
           <!-- The same tests again, with the buckets on a Hot Rod server. -->
           <execution>
             <id>remote</id>
@@ -82,6 +88,7 @@
               <goal>verify</goal>
             </goals>
             <configuration>
+              <skipITs>${skip.slow.its}</skipITs>
               <reportNameSuffix>remote</reportNameSuffix>
               <systemPropertyVariables>
                 <store.remote>true</store.remote>

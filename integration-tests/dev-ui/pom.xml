@@ -13,6 +13,10 @@
   <name>Quarkus Rate Limit - Dev UI tests</name>
   <description>The Dev UI in a real browser</description>
 
+  <properties>
+    <slow.tests>*Test</slow.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ratelimit</groupId>

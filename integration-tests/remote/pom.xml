@@ -13,6 +13,10 @@
   <name>Quarkus Rate Limit - Remote store tests</name>
   <description>One contract for every store, and JVMs whose server comes and goes</description>
 
+  <properties>
+    <slow.tests>SecuredServerTest, ServerFaultsTest</slow.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ratelimit</groupId>
@@ -90,6 +94,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <skipITs>${skip.slow.its}</skipITs>
           <!-- These tests mostly wait for outages to be noticed, so two JVMs share the classes. -->
           <forkCount>2</forkCount>
         </configuration>
