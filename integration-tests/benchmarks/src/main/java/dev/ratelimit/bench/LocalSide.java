@@ -1,7 +1,5 @@
 package dev.ratelimit.bench;
 
-import dev.ratelimit.runtime.caller.Origin;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.ratelimit.RateLimiter;

@@ -1,9 +1,8 @@
 package dev.ratelimit.bench;
 
-import dev.ratelimit.runtime.caller.Origin;
-
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;

@@ -3,8 +3,8 @@ package dev.ratelimit.remote;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
 import java.io.IOException;
 import java.util.HashMap;

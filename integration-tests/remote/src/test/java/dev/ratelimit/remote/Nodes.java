@@ -1,7 +1,5 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.caller.Origin;
-
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.config.Settings;

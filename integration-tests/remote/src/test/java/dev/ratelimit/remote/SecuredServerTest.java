@@ -1,7 +1,5 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.caller.Origin;
-
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.HOST_NAME;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.MECHANISM;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.PASSWORD;
@@ -11,6 +9,7 @@ import static org.infinispan.client.hotrod.configuration.ClientIntelligence.HASH
 
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;

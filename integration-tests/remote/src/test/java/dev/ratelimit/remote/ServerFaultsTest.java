@@ -1,7 +1,5 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.caller.Origin;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.infinispan.client.hotrod.configuration.ClientIntelligence.BASIC;
@@ -9,6 +7,7 @@ import static org.infinispan.client.hotrod.configuration.ClientIntelligence.HASH
 
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.caller.CallerHints;
+import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;

@@ -34,7 +34,7 @@ public final class OneNode {
         return now(rules.request(caller, 1)) instanceof LimitResult.Admitted;
     }
 
-    long passing(Rules rules, long caller, int calls) {
+    public long passing(Rules rules, long caller, int calls) {
         return IntStream.range(0, calls).filter(i -> passes(rules, caller)).count();
     }
 
@@ -42,7 +42,7 @@ public final class OneNode {
         return ((LimitResult.Admitted) now(request)).tickets().get(0);
     }
 
-    long retryAfter(LimitRequest... requests) {
+    public long retryAfter(LimitRequest... requests) {
         return ((LimitResult.Refused) now(requests)).retryAfterNanos();
     }
 

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit.runtime.store.shared;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +8,6 @@ import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
-import dev.ratelimit.runtime.store.shared.SharedStoreClient;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
 import java.util.ArrayList;

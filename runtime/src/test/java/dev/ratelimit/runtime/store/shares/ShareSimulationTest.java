@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit.runtime.store.shares;
 
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;

@@ -1,11 +1,8 @@
-package dev.ratelimit.runtime.nginx;
+package dev.ratelimit.runtime.limiter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.caller.Origin;
-import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.Limiter;
-import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.local.LocalStore;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit.runtime.store.shared;
 
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
@@ -13,6 +13,7 @@ import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.OnStoreFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.nginx;
+package dev.ratelimit.runtime.limiter;
 
 /** What became of a call. */
 record Fate(Arrival arrival, Kind kind, long waitedMillis) {

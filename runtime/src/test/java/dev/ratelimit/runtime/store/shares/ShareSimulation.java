@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit.runtime.store.shares;
 
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
@@ -12,10 +12,14 @@ import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.ForwardingStore;
+import dev.ratelimit.runtime.store.Peers;
+import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.codec.ShareCodec;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
 import dev.ratelimit.runtime.store.shared.SharedStoreClient;
-import dev.ratelimit.runtime.store.shares.LocalShares;
+import dev.ratelimit.runtime.store.shared.Simulation;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.nginx;
+package dev.ratelimit.runtime.limiter;
 
 import java.time.Duration;
 import java.util.ArrayList;

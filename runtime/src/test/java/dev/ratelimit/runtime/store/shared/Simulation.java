@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit.runtime.store.shared;
 
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
@@ -13,8 +13,10 @@ import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.codec.Codec;
-import dev.ratelimit.runtime.store.shared.SharedStoreClient;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +36,7 @@ import java.util.stream.IntStream;
  */
 public final class Simulation implements SharedStore {
 
-    enum Fault {
+    public enum Fault {
         /** The store says that it cannot be used, so nothing is sent. */
         UNUSABLE,
         LOSES_WRITES,
@@ -50,19 +52,19 @@ public final class Simulation implements SharedStore {
     private final List<Runnable> frozenWrites = new ArrayList<>();
 
     public final FakeTime time = new FakeTime();
-    final List<SharedStoreClient> clients = new ArrayList<>();
+    public final List<SharedStoreClient> clients = new ArrayList<>();
     public final List<Limiter> nodes = new ArrayList<>();
-    final Map<BucketKey, BucketState> buckets = new HashMap<>();
-    final Random random;
-    long maxDelayNanos = MILLI;
-    int owners = 3;
-    double repeats;
-    boolean nodesHoldCopies;
-    long writes;
-    boolean earlierRelease;
+    public final Map<BucketKey, BucketState> buckets = new HashMap<>();
+    public final Random random;
+    public long maxDelayNanos = MILLI;
+    public int owners = 3;
+    public double repeats;
+    public boolean nodesHoldCopies;
+    public long writes;
+    public boolean earlierRelease;
     private final List<SharedStoreClient> dead = new ArrayList<>();
     /** Runs a write as the store would, and gives the state to keep. */
-    BiFunction<Write, BucketState, BucketState> owner =
+    public BiFunction<Write, BucketState, BucketState> owner =
             (write, met) -> write.applyTo(met).state();
 
     public Simulation(long seed, int size, DecisionListener... listeners) {
@@ -80,7 +82,7 @@ public final class Simulation implements SharedStore {
     }
 
     /** The node sends nothing more by itself. */
-    void kill(int node) {
+    public void kill(int node) {
         dead.add(clients.get(node));
     }
 
@@ -89,22 +91,22 @@ public final class Simulation implements SharedStore {
         time.at(time.nanos() + SharedStoreClient.TICK.toNanos(), this::tick);
     }
 
-    void fail(Fault fault) {
+    public void fail(Fault fault) {
         IntStream.range(0, owners).forEach(owner -> fail(owner, fault));
     }
 
-    void fail(Object owner, Fault fault) {
+    public void fail(Object owner, Fault fault) {
         faults.put(owner, fault);
     }
 
-    void recover() {
+    public void recover() {
         faults.clear();
         frozenWrites.forEach(this::later);
         frozenWrites.clear();
     }
 
     /** The tokens in use in a caller's bucket, as that node reads them. */
-    long used(int node, Rules rules, long caller) {
+    public long used(int node, Rules rules, long caller) {
         BucketRef bucket = rules.bucket(caller, time);
         return finish(clients.get(node).apply(bucket, new Op.Read()))
                 .levels()
@@ -113,7 +115,7 @@ public final class Simulation implements SharedStore {
     }
 
     /** Plans calls at random times on random nodes. */
-    void offer(long from, long until, long perSecond, Consumer<Limiter> call) {
+    public void offer(long from, long until, long perSecond, Consumer<Limiter> call) {
         for (long n = 0; n < (until - from) * perSecond / SECOND; n++) {
             time.at(from + random.nextLong(until - from), () -> call.accept(nodes.get(random.nextInt(nodes.size()))));
         }

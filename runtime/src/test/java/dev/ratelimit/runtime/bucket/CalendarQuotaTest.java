@@ -1,15 +1,13 @@
-package dev.ratelimit.runtime.limiter;
+package dev.ratelimit.runtime.bucket;
 
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.Refusal;
-import dev.ratelimit.runtime.bucket.Bucket;
-import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.BucketUsage;
-import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.bucket.Op;
-import dev.ratelimit.runtime.bucket.WallTime;
+import dev.ratelimit.runtime.limiter.LimitResult;
+import dev.ratelimit.runtime.limiter.OneNode;
+import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.limiter.Ticket;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit.runtime.limiter;
 
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
@@ -7,12 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.Lockout;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.Origin;
-import dev.ratelimit.runtime.limiter.Admissions;
-import dev.ratelimit.runtime.limiter.DecisionListener;
-import dev.ratelimit.runtime.limiter.Endings;
-import dev.ratelimit.runtime.limiter.LimitResult;
-import dev.ratelimit.runtime.limiter.Rules;
-import dev.ratelimit.runtime.limiter.StartedLockout;
+import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.store.shared.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

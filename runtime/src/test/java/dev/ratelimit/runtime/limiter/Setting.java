@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.nginx;
+package dev.ratelimit.runtime.limiter;
 
 import java.util.Objects;
 import java.util.stream.Collectors;

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.nginx;
+package dev.ratelimit.runtime.limiter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

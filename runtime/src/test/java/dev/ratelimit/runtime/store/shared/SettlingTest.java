@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store;
+package dev.ratelimit.runtime.store.shared;
 
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.limiter.Ticket;
+import dev.ratelimit.runtime.store.OnStoreFailure;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.nginx;
+package dev.ratelimit.runtime.limiter;
 
 /** A {@code limit_req} zone and the limit that translates it. */
 record Zone(String rate, String options, String ours) {
