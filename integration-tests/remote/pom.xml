@@ -14,7 +14,7 @@
   <description>One contract for every store, and JVMs whose server comes and goes</description>
 
   <properties>
-    <slow.tests>SecuredServerTest, ServerFaultsTest</slow.tests>
+    <slow.tests>AdminOnClusterTest, AdminOnServerTest, SecuredServerTest, ServerFaultsTest</slow.tests>
   </properties>
 
   <dependencies>
