@@ -1,20 +1,19 @@
 package dev.ratelimit.classic;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimited;
 import io.vertx.ext.web.RoutingContext;
-import java.util.concurrent.Semaphore;
-import static org.awaitility.Awaitility.await;
-
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.NotFoundException;
+import jakarta.ws.rs.OPTIONS;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.QueryParam;
-import jakarta.ws.rs.core.Response;
-
-import jakarta.ws.rs.OPTIONS;
-import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.Response;
+import java.util.concurrent.Semaphore;
 
 @Path("/ending")
 public class EndingResource {

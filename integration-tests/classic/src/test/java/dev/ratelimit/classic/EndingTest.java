@@ -1,23 +1,22 @@
 package dev.ratelimit.classic;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.restassured.RestAssured.given;
-
-import org.junit.jupiter.api.BeforeEach;
-import java.net.InetAddress;
-import java.util.List;
-import io.quarkus.test.junit.QuarkusTest;
-import dev.ratelimit.RateLimiter;
-import io.restassured.RestAssured;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.ratelimit.test.TestRateLimits;
-import java.util.concurrent.TimeUnit;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.net.Socket;
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.test.TestRateLimits;
+import io.quarkus.test.junit.QuarkusTest;
+import io.restassured.RestAssured;
 import jakarta.inject.Inject;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 @QuarkusTest
 class EndingTest {
@@ -34,13 +33,16 @@ class EndingTest {
     }
 
     private static List<Integer> statuses(String... paths) {
-        return Stream.of(paths).map(path -> given().get("/ending/" + path).statusCode()).toList();
+        return Stream.of(paths)
+                .map(path -> given().get("/ending/" + path).statusCode())
+                .toList();
     }
 
     private static void leave(int status) throws Exception {
         try (Socket client = new Socket(InetAddress.getLoopbackAddress(), RestAssured.port)) {
             client.getOutputStream()
-                    .write(("GET /ending/late?status=" + status + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(StandardCharsets.US_ASCII));
+                    .write(("GET /ending/late?status=" + status + " HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                            .getBytes(StandardCharsets.US_ASCII));
             assertThat(EndingResource.RUNNING.tryAcquire(30, TimeUnit.SECONDS)).isTrue();
         }
     }
@@ -48,9 +50,11 @@ class EndingTest {
     @Test
     void aRequestWhoseClientHasLeftIsJudgedByTheStatusThatItGets() throws Exception {
         leave(200);
-        await().until(() -> limiter.policy("guess").address("127.0.0.1").peekAndAwait().used() == 0);
+        await().until(() ->
+                limiter.policy("guess").address("127.0.0.1").peekAndAwait().used() == 0);
         leave(401);
-        await().untilAsserted(() -> assertThat(given().get("/ending/missing").asString()).contains("LOCKOUT"));
+        await().untilAsserted(() ->
+                assertThat(given().get("/ending/missing").asString()).contains("LOCKOUT"));
     }
 
     @Test
