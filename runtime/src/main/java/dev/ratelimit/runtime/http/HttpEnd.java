@@ -68,9 +68,14 @@ public final class HttpEnd {
         denial = how;
     }
 
+    /** A limited bean may wait inside a stream. Watching then would replace the close handler with which Quarkus REST cancels that. */
     void cancelIfClientLeaves(CompletableFuture<?> answer) {
         waiting.add(answer);
-        watch();
+        if (scope.isWaiting()) {
+            watch();
+        } else if (!watched.get()) {
+            RequestEnd.cancelOnClose(routing, answer);
+        }
     }
 
     void watch() {

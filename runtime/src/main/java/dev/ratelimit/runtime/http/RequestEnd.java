@@ -1,7 +1,12 @@
 package dev.ratelimit.runtime.http;
 
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.handler.codec.http2.Http2Connection;
+import io.netty.handler.codec.http2.Http2ConnectionAdapter;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
+import io.netty.handler.codec.http2.Http2Stream;
 import io.vertx.core.http.impl.HttpServerRequestInternal;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.net.impl.ConnectionBase;
@@ -21,13 +26,27 @@ public final class RequestEnd {
         });
     }
 
-    /** Cancels the future if the socket closes first. It leaves alone the response's handlers, of which there can be only one. */
+    /** Cancels the future if the client leaves first. It leaves alone the response's handlers, of which there can be only one. */
     public static void cancelOnClose(RoutingContext routing, CompletableFuture<?> waiting) {
-        ChannelFuture closed =
-                ((ConnectionBase) routing.request().connection()).channel().closeFuture();
+        Channel channel = ((ConnectionBase) routing.request().connection()).channel();
         ChannelFutureListener onClose = done -> waiting.cancel(false);
-        closed.addListener(onClose);
-        waiting.whenComplete((done, failure) -> closed.removeListener(onClose));
+        channel.closeFuture().addListener(onClose);
+        waiting.whenComplete((done, failure) -> channel.closeFuture().removeListener(onClose));
+        Http2ConnectionHandler http2 = channel.pipeline().get(Http2ConnectionHandler.class);
+        if (http2 != null) {
+            Http2Connection.Listener onReset = new Http2ConnectionAdapter() {
+                @Override
+                public void onStreamClosed(Http2Stream stream) {
+                    if (stream.id() == routing.request().streamId()
+                            && !routing.response().ended()) {
+                        waiting.cancel(false);
+                    }
+                }
+            };
+            channel.eventLoop().execute(() -> http2.connection().addListener(onReset));
+            waiting.whenCompleteAsync(
+                    (done, failure) -> http2.connection().removeListener(onReset), channel.eventLoop());
+        }
     }
 
     /** Whether the client has left. Vert.x marks the response only a moment after the socket has closed. */
@@ -50,10 +69,13 @@ public final class RequestEnd {
             }
             ChannelFuture closed = connection.channel().closeFuture();
             ChannelFutureListener onClose = done -> action.run();
-            routing.addEndHandler(end -> {
+            Runnable onEnd = () -> {
                 closed.removeListener(onClose);
                 action.run();
-            });
+            };
+            routing.addEndHandler(end -> onEnd.run());
+            // Some handlers, such as that of GraphQL, replace the response's end handler.
+            routing.addBodyEndHandler(end -> onEnd.run());
             closed.addListener(onClose);
             return true;
         }
