@@ -54,10 +54,15 @@ final class QueryCall implements EntryPoint {
         opened.end(outcome);
     }
 
-    /** Fields share a Vert.x context, but SmallRye GraphQL carries a context of its own to each field's thread. */
+    /**
+     * Fields share a Vert.x context, and so do all queries of one WebSocket. But SmallRye GraphQL carries a context of its own to each
+     * field's thread. An event loop may still have that of another request.
+     */
     CallScope currentScope() {
         SmallRyeContext current = SmallRyeContextManager.getCurrentSmallRyeContext();
-        return current == null ? scope : fields.getOrDefault(current.getDataFetchingEnvironment(), scope);
+        DataFetchingEnvironment field = current == null ? null : current.getDataFetchingEnvironment();
+        QueryCall query = field == null ? null : field.getGraphQlContext().get(QueryCall.class);
+        return query != null && query.request.equals(request) ? query.fields.getOrDefault(field, query.scope) : scope;
     }
 
     boolean clientHasLeft() {
