@@ -7,8 +7,11 @@ import io.vertx.core.eventbus.EventBus;
 import jakarta.enterprise.inject.Any;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
 /** Lets the tests feed the {@link Background} methods, and see what has happened. */
@@ -69,5 +72,18 @@ public class ControlResource {
     @RateLimited("two")
     public String rest() {
         return Here.text();
+    }
+
+    /** The number of objects on the heap after a full collection. */
+    @GET
+    @Path("objects")
+    public String objects() throws JMException {
+        String histogram = (String) ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        "gcClassHistogram",
+                        new Object[] {new String[0]},
+                        new String[] {String[].class.getName()});
+        return histogram.substring(histogram.lastIndexOf("Total")).split(" +", -1)[1];
     }
 }

@@ -6,6 +6,7 @@ import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.graphql.api.Subscription;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import jakarta.annotation.security.RolesAllowed;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -126,5 +127,18 @@ public class Fields {
     @RateLimited("three")
     public List<String> batchOnWorker(@Source List<Item> items) {
         return Collections.nCopies(items.size(), Here.inRequestScope());
+    }
+
+    @Query
+    @RateLimited("queue")
+    public String queuedOnWorker() {
+        return Here.inRequestScope();
+    }
+
+    @Query
+    @RolesAllowed("admin")
+    @RateLimited("three")
+    public String forAdmins() {
+        return Here.inRequestScope();
     }
 }

@@ -11,4 +11,9 @@ class InnerBean {
     Uni<String> call() {
         return Here.uni();
     }
+
+    @RateLimited("queue")
+    Uni<String> queued() {
+        return Here.uni();
+    }
 }

@@ -82,6 +82,24 @@ public class ReactiveService implements Reactive {
     }
 
     @Override
+    public Uni<Text> byPath(Text request) {
+        return Uni.createFrom().item(request);
+    }
+
+    @Override
+    @RateLimited("by-path")
+    @RateLimited("once")
+    public Uni<Text> byPathAndAnnotation(Text request) {
+        return Uni.createFrom().item(here());
+    }
+
+    @Override
+    @RateLimited("rare")
+    public Uni<Text> rare(Text request) {
+        return Uni.createFrom().item(here());
+    }
+
+    @Override
     @RateLimited("queue")
     public Uni<Text> queued(Text request) {
         return Uni.createFrom().item(here());

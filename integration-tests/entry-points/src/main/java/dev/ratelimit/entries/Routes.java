@@ -101,4 +101,21 @@ public class Routes {
     Uni<String> queuedUni() {
         return Uni.createFrom().item(Here.inRequestScope());
     }
+
+    @Route(methods = Route.HttpMethod.OPTIONS)
+    @RateLimited("once")
+    String options() {
+        return Here.inRequestScope();
+    }
+
+    @Route
+    @RateLimited("once")
+    String everyMethod() {
+        return Here.inRequestScope();
+    }
+
+    @Route
+    Uni<String> queuedInner() {
+        return inner.queued();
+    }
 }

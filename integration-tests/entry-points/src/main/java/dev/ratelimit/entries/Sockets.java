@@ -241,4 +241,42 @@ public final class Sockets {
                     .switchTo(Multi.createFrom().nothing());
         }
     }
+
+    /** A key from an argument is known only after the upgrade, so messages can arrive while the call waits. */
+    @WebSocket(path = "/sockets/open-asks-store/{account}")
+    public static class OpenAsksStore {
+        @OnOpen
+        @NonBlocking
+        @RateLimited(value = "three", keyFrom = "account")
+        String open(@PathParam String account) {
+            return "Welcome";
+        }
+
+        @OnTextMessage
+        Multi<String> messages(Multi<String> texts) {
+            return texts;
+        }
+    }
+
+    @WebSocket(path = "/sockets/open-queues/{account}")
+    public static class OpenQueues {
+        @OnOpen
+        @RateLimited(value = "spaced", keyFrom = "account")
+        Uni<String> open(@PathParam String account) {
+            return Uni.createFrom().item("Welcome");
+        }
+
+        @OnTextMessage
+        Multi<String> messages(Multi<String> texts) {
+            return texts;
+        }
+    }
+
+    @WebSocket(path = "/sockets/guarded")
+    public static class Guarded {
+        @OnOpen
+        String open() {
+            return "Welcome";
+        }
+    }
 }

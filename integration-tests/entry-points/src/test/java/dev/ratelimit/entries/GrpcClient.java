@@ -1,6 +1,8 @@
 package dev.ratelimit.entries;
 
+import dev.ratelimit.entries.proto.ObserverEndingsGrpc;
 import dev.ratelimit.entries.proto.ObserversGrpc;
+import dev.ratelimit.entries.proto.ReactiveEndingsGrpc;
 import dev.ratelimit.entries.proto.ReactiveGrpc;
 import dev.ratelimit.entries.proto.Text;
 import io.grpc.CallOptions;
@@ -75,12 +77,15 @@ final class GrpcClient implements AutoCloseable {
     /** Sends the message three times if the method takes a stream. */
     @SuppressWarnings("unchecked")
     Sent send(String name, Metadata metadata, Text message) {
-        MethodDescriptor<Text, Text> method = (MethodDescriptor<Text, Text>)
-                Stream.of(ReactiveGrpc.getServiceDescriptor(), ObserversGrpc.getServiceDescriptor())
-                        .flatMap(service -> service.getMethods().stream())
-                        .filter(each -> each.getFullMethodName().equals(name))
-                        .findFirst()
-                        .orElseThrow();
+        MethodDescriptor<Text, Text> method = (MethodDescriptor<Text, Text>) Stream.of(
+                        ReactiveGrpc.getServiceDescriptor(),
+                        ObserversGrpc.getServiceDescriptor(),
+                        ReactiveEndingsGrpc.getServiceDescriptor(),
+                        ObserverEndingsGrpc.getServiceDescriptor())
+                .flatMap(service -> service.getMethods().stream())
+                .filter(each -> each.getFullMethodName().equals(name))
+                .findFirst()
+                .orElseThrow();
         Sent sent = new Sent(channel.newCall(method, CallOptions.DEFAULT.withDeadlineAfter(30, TimeUnit.SECONDS)));
         sent.call.start(sent, metadata);
         sent.call.request(Integer.MAX_VALUE);

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -138,6 +139,34 @@ class GrpcIT {
             GrpcClient.Sent sent = clients.get(node).send(method, GrpcClient.metadata(who), HELLO);
             return () -> sent.call.cancel("Enough", null);
         });
+    }
+
+    /** Only the second node serves gRPC on its HTTP port. Each repetition has a key of its own, which either node may own. */
+    @RepeatedTest(6)
+    void aPathAndAnAnnotationChargeOnceAndAreRefusedTogether() throws Exception {
+        Who who = Who.anonymous();
+        assertThat(call(1, who, "Reactive/ByPathAndAnnotation", HELLO).text()).isEqualTo(Here.EVENT_LOOP);
+        assertThat(call(1, who, "Reactive/ByPathAndAnnotation", HELLO).text()).isEqualTo(REFUSED);
+
+        for (int left = 2; left > 0; left--) {
+            assertThat(Checks.unlessRefused(() -> call(1, who, "Reactive/ByPath", HELLO), REFUSED)
+                            .text())
+                    .isEqualTo("hello");
+        }
+        Answer ofPath = call(1, who, "Reactive/ByPath", HELLO);
+        assertThat(ofPath.text()).isEqualTo(REFUSED);
+        assertThat(ofPath.retryAfterSeconds()).isBetween(1000L, 1200L);
+    }
+
+    /** The annotation refuses on the first node, and the path on the second. */
+    @Test
+    void aPushbackFitsIn32Bits() throws Exception {
+        Who who = Who.anonymous();
+        assertThat(call(0, who, "Reactive/Rare", HELLO).text()).isEqualTo(Here.EVENT_LOOP);
+        for (int node : TwoNodes.BOTH) {
+            assertThat(call(node, who, "Reactive/Rare", HELLO))
+                    .isEqualTo(new Answer(REFUSED, Integer.MAX_VALUE / 1000));
+        }
     }
 
     private static Answer metered(int node, Text.Builder message) throws Exception {

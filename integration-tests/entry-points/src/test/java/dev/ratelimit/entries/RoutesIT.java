@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.BufferedReader;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -95,6 +99,42 @@ class RoutesIT {
     @ValueSource(strings = {"plain", "blocking", "uni"})
     void aWrongPasswordIsAnsweredOnce(String route) throws Exception {
         Checks.aWrongPasswordIsAnsweredOnce((node, who) -> call(node, who, route), REFUSED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"queued-uni", "queued-inner"})
+    void aWaiterLeavesWhenItsHttp2StreamIsReset(String route) throws Exception {
+        Who who = Who.user();
+        HttpClient client =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_2).build();
+        HttpRequest request = Http.request(1, who, "/routes/" + route)
+                .timeout(Duration.ofMinutes(1))
+                .build();
+        assertThat(client.send(request, HttpResponse.BodyHandlers.discarding()).version())
+                .isEqualTo(HttpClient.Version.HTTP_2);
+        Checks.aWaiterLeavesWithItsClient(1, () -> {
+            Future<?> response = client.sendAsync(request, HttpResponse.BodyHandlers.discarding());
+            return () -> response.cancel(true);
+        });
+    }
+
+    @Test
+    void aPreflightIsFreeOnlyOnARouteForOptions() throws Exception {
+        Who who = Who.anonymous();
+        for (int node : List.of(0, 1, 0)) {
+            assertThat(preflight(node, who, "options")).isEqualTo(200);
+        }
+        assertThat(List.of(preflight(0, who, "every-method"), preflight(1, who, "every-method")))
+                .containsExactly(200, 429);
+    }
+
+    private static int preflight(int node, Who who, String route) throws Exception {
+        HttpRequest request = Http.request(node, who, "/routes/" + route)
+                .method("OPTIONS", HttpRequest.BodyPublishers.noBody())
+                .header("Origin", "http://localhost")
+                .header("Access-Control-Request-Method", "GET")
+                .build();
+        return Http.CLIENT.send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
     }
 
     private static Answer call(int node, Who who, String route) throws Exception {

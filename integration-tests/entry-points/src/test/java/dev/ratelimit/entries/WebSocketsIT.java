@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(TwoNodes.class)
 class WebSocketsIT {
@@ -168,6 +169,37 @@ class WebSocketsIT {
             Checks.onlyFailuresCount(
                     password -> socket.send(password).next(), Here.EVENT_LOOP, "WrongGuess", EXCEPTION);
         }
+    }
+
+    /** One of the nodes has to ask the other. With a queue, the second connection also waits for its turn. */
+    @ParameterizedTest
+    @ValueSource(strings = {"open-asks-store", "open-queues"})
+    void messagesForAMultiThatArriveWhileTheOpenWaitsAreAllDelivered(String endpoint) throws Exception {
+        String path = "/sockets/" + endpoint + "/" + Who.name();
+        List<String> sent = IntStream.range(0, 20).mapToObj(String::valueOf).toList();
+        for (int node : TwoNodes.BOTH) {
+            try (ClientSocket socket = ClientSocket.open(node, Who.anonymous(), path)) {
+                sent.forEach(socket::send);
+                assertThat(socket.next().text()).isEqualTo("Welcome");
+                assertThat(answers(socket, sent.size())).isEqualTo(sent);
+            }
+        }
+    }
+
+    @Test
+    void anOpenConnectionHoldsNoTokenOfAPathThatCountsFailures() throws Exception {
+        Who who = Who.anonymous();
+        List<ClientSocket> sockets = new ArrayList<>();
+        for (int node : List.of(0, 1, 0)) {
+            Answer greeting = Checks.unlessRefused(
+                    () -> {
+                        sockets.add(ClientSocket.open(node, who, "/sockets/guarded"));
+                        return sockets.get(sockets.size() - 1).next();
+                    },
+                    "429");
+            assertThat(greeting.text()).isEqualTo("Welcome");
+        }
+        sockets.forEach(ClientSocket::close);
     }
 
     private static Answer message(int node, Who who, String endpoint) throws InterruptedException {
