@@ -109,6 +109,7 @@
         <module>compatibility</module>
         <module>classic</module>
         <module>no-http</module>
+        <module>kotlin</module>
         <module>server</module>
         <module>cluster</module>
         <module>entry-points</module>

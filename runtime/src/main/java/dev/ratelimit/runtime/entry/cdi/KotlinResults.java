@@ -8,6 +8,7 @@ import java.util.function.UnaryOperator;
 import kotlin.Result;
 import kotlin.ResultKt;
 import kotlin.coroutines.Continuation;
+import kotlin.coroutines.CoroutineContext;
 import kotlin.coroutines.intrinsics.IntrinsicsKt;
 import kotlin.coroutines.jvm.internal.ContinuationImpl;
 import kotlinx.coroutines.BuildersKt;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * later gives the result to the continuation. In Kotlin, {@link #limited} would be:
  *
  * <pre>
- * try { admission.await(); withContext(runningMethod) { work() } } finally { end() }
+ * try { admission.await(); work() } finally { end() }
  * </pre>
  */
 @SuppressWarnings("unchecked")
@@ -42,32 +43,43 @@ final class KotlinResults {
     static @Nullable Object suspending(Invocation call) {
         Object[] arguments = call.context().getParameters().clone();
         int last = arguments.length - 1;
-        return limited(call, (Continuation<Object>) arguments[last], continuation -> {
+        Suspending body = continuation -> {
             arguments[last] = continuation;
             call.context().setParameters(arguments);
             return call.proceed();
-        });
+        };
+        return limited(
+                call,
+                (Continuation<Object>) arguments[last],
+                continuation -> BuildersKt.withContext(
+                        inside(call.running()),
+                        (scope, inner) -> then(body, (Continuation<Object>) inner, KotlinResults::valueOf),
+                        continuation));
     }
 
+    /** A flow may change its context only with {@code flowOn}. The outer one keeps the collector's code outside the method. */
     static Object flow(Supplier<Invocation> calls) {
-        return FlowKt.<Object>flow((collector, caller) -> {
+        Flow<Object> limited = FlowKt.flow((collector, caller) -> {
             Invocation call = calls.get();
             return limited(
                     call,
                     (Continuation<Object>) caller,
-                    continuation -> ((Flow<Object>) call.proceed()).collect(collector, continuation));
+                    continuation -> FlowKt.flowOn((Flow<Object>) call.proceed(), inside(call.running()))
+                            .collect(collector, continuation));
         });
+        return FlowKt.flowOn(limited, inside(null));
+    }
+
+    /** Makes the method the running one on every thread that the coroutine resumes on. */
+    private static CoroutineContext inside(@Nullable RunningMethod method) {
+        return ThreadContextElementKt.asContextElement(RunningMethod.INNERMOST, method);
     }
 
     private static @Nullable Object limited(Invocation call, Continuation<Object> caller, Suspending work) {
-        Suspending withPermit = continuation -> BuildersKt.withContext(
-                ThreadContextElementKt.asContextElement(RunningMethod.INNERMOST, call.running()),
-                (scope, inner) -> then(work, (Continuation<Object>) inner, KotlinResults::valueOf),
-                continuation);
         Suspending admitted =
                 continuation -> then(waiting -> FutureKt.await(call.start().copy(), waiting), continuation, refusal -> {
                     Admission.throwIfAny((RuntimeException) valueOf(refusal));
-                    return then(withPermit, continuation, KotlinResults::valueOf);
+                    return then(work, continuation, KotlinResults::valueOf);
                 });
         return then(admitted, caller, result -> {
             call.end(result instanceof Result.Failure ? CallOutcome.FAILURE : CallOutcome.SUCCESS);
