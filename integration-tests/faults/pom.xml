@@ -30,6 +30,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit-server</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -69,4 +75,21 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>upgrade</id>
+      <activation>
+        <property>
+          <name>upgrade</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.quarkus</groupId>
+          <artifactId>quarkus-infinispan-client</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -42,9 +42,9 @@ class ArchitectureTest {
                 "store.codec    | .bucket .store",
                 "store.local    | .bucket .time .store com.github.benmanes.caffeine..",
                 "store.file     | .bucket .time .store .store.codec org.jboss.logging io.netty.util.concurrent io.quarkus.runtime.configuration dev.ratelimit",
-                "store.fallback | .bucket .time .store org.jboss.logging com.github.benmanes.caffeine..",
-                "store.shared   | .bucket .time .store .store.fallback dev.ratelimit",
-                "store.shares   | .bucket .time .store .store.codec org.jboss.logging",
+                "store.node     | .bucket .time .store .store.codec org.jboss.logging dev.ratelimit",
+                "store.remote   | .bucket .time .store .store.codec org.jboss.logging io.netty.util.concurrent",
+                "store.hotrod   | .store.remote org.infinispan.. io.quarkus.. jakarta..",
                 "policy         | .bucket .time .store .caller.address",
                 "limiter        | .bucket .time .store .policy .caller .limiter.fair dev.ratelimit",
                 "limiter.fair   | .bucket .time .store",
@@ -129,8 +129,8 @@ class ArchitectureTest {
                         .filter(type -> type.isAssignableTo(Throwable.class)
                                 && !type.getPackageName().equals("dev.ratelimit"))
                         .map(JavaClass::getSimpleName))
-                .as("the stores turn a format's error into a store failure")
-                .containsExactly("FormatException");
+                .as("the stores turn these into a store failure")
+                .containsExactlyInAnyOrder("FormatException", "ServerException", "RecallException");
     }
 
     @Test
@@ -144,6 +144,16 @@ class ArchitectureTest {
                 .accessTargetWhere(
                         target(owner(name(Ticket.class.getName()))).and(target(nameMatching("judge|close|release"))))
                 .check(CLASSES);
+    }
+
+    @Test
+    void theStoresInterfacesStayNarrow() {
+        assertThat(CLASSES.stream()
+                        .filter(type ->
+                                type.isInterface() && type.getPackageName().startsWith(RUNTIME + "store")))
+                .isNotEmpty()
+                .allSatisfy(
+                        type -> assertThat(type.getMethods()).as(type.getName()).hasSizeLessThanOrEqualTo(6));
     }
 
     @Test

@@ -1,32 +1,44 @@
 package dev.ratelimit.bench;
 
-import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.ForwardingStore;
-import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.bucket.BucketState;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
+import dev.ratelimit.runtime.bucket.Write;
 
 /** Counts the writes that pass to a store. */
-final class CountingStore extends ForwardingStore {
-    private final LongAdder writes;
-
-    CountingStore(SharedStore store, LongAdder writes) {
-        super(store);
-        this.writes = writes;
-    }
+record CountingStore(Backend store, LongAdder writes) implements Backend {
 
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
         writes.increment();
-        return super.apply(key, write);
+        return store.apply(key, write);
     }
 
     @Override
-    public CompletionStage<@Nullable BucketState> applyAlone(BucketKey key, Write write) {
-        writes.increment();
-        return super.applyAlone(key, write);
+    public @Nullable BucketState localCopy(BucketKey key) {
+        return store.localCopy(key);
+    }
+
+    @Override
+    public Size size() {
+        return store.size();
+    }
+
+    @Override
+    public void sweep() {
+        store.sweep();
+    }
+
+    @Override
+    public CompletionStage<Void> clear() {
+        return store.clear();
+    }
+
+    @Override
+    public void close() {
+        store.close();
     }
 }

@@ -1,12 +1,12 @@
 package dev.ratelimit.faults;
 
+import dev.ratelimit.runtime.store.node.NodeStore;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.store.ForwardingStore;
-import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import io.smallrye.mutiny.Multi;
@@ -163,13 +163,9 @@ public class ControlResource {
         return nodes();
     }
 
-    private SharedStore store() throws ReflectiveOperationException {
-        return (SharedStore)
-                field(ForwardingStore.class, requireNonNull(engine.storage().localShares()), "store");
-    }
-
     private EmbeddedCacheManager manager() throws ReflectiveOperationException {
-        return ((ClusterCaches) field(ClusterStore.class, store(), "caches")).manager();
+        Object store = field(NodeStore.class, engine.storage().buckets(), "backend");
+return ((ClusterCaches) field(ClusterStore.class, store, "caches")).manager();
     }
 
     private static Object field(Class<?> type, Object owner, String name) throws ReflectiveOperationException {

@@ -24,7 +24,7 @@ record Faults(Rig rig, NodeSpec spec) {
 
     void killAndRejoin(int node) throws Exception {
         rig.awaitShares();
-        staysExact(Rig.BUSY, rig.during("kill -9 and join", Rig.ALL, () -> {
+        staysExact( rig.during("kill -9 and join", Rig.ALL, () -> {
             rig.cluster.node(node).kill();
             await().until(() -> rig.serve(Rig.allBut(node)));
             rig.cluster.restart(node, spec);
@@ -34,7 +34,7 @@ record Faults(Rig rig, NodeSpec spec) {
     /** The new limit is lower, so the old one is the bound throughout. */
     void rollingRestart() throws Exception {
         rig.awaitShares();
-        staysExact(Rig.BUSY, rig.during("rolling restart", Rig.ALL, () -> {
+        staysExact( rig.during("rolling restart", Rig.ALL, () -> {
             CompletableFuture<Boolean> done = new CompletableFuture<>();
             CompletableFuture<Calls> others = rig.load.flatOut(
                     Rig.FULL ? 48 : 3, turn -> rig.request(turn, "counted", "other-" + turn % 101), done);
@@ -66,8 +66,7 @@ record Faults(Rig rig, NodeSpec spec) {
             rig.cluster.node(node).stop();
             rig.cluster.restart(node, application, spec);
         });
-        // A node that knows no shares does not see what they have spent.
-        staysExact(new Bound(Rig.BUSY.perSecond(), Rig.BUSY.burst() * 3 / 2), run);
+        staysExact(run);
         int port = rig.cluster.node(node).uri("").getPort();
         assertThat(run.calls().failures())
                 .as("only the node that restarts may leave a call unanswered")
@@ -162,8 +161,8 @@ record Faults(Rig rig, NodeSpec spec) {
         assertThat(Rig.ALL).map(each -> rig.ask(each, "burst/changed")).containsOnly(12L);
     }
 
-    private static void staysExact(Bound withShares, Rig.Run run) {
-        run.assertWithin(withShares, "heavy");
+    private static void staysExact(Rig.Run run) {
+        run.assertWithin(Rig.BUSY, "heavy");
         assertThat(run.of("light").refused())
                 .as("light calls refused in %s", run)
                 .isZero();

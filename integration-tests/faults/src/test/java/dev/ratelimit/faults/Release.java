@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.concurrent.TimeUnit;
 
 /** Builds this module's application as it was in the last release, from the git history. Nothing is installed. */
@@ -26,13 +27,14 @@ final class Release {
             Path archive = Files.createDirectories(checkout).resolve("sources.tar");
             run(ROOT, "git", "archive", "--output=" + archive, commit);
             run(checkout, "tar", "-xf", archive.toString());
-            run(
-                    checkout,
-                    Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
+            // The application gets the same dependencies as the current one, so that both can use a server.
+Files.copy(Path.of("pom.xml"), checkout.resolve(MODULE).resolve("pom.xml"), StandardCopyOption.REPLACE_EXISTING);
+run(checkout, Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
                     "--batch-mode",
                     "package",
                     "--projects=" + MODULE,
                     "--also-make",
+"-Dupgrade",
                     "-Dmaven.test.skip");
             Files.createFile(finished);
         }

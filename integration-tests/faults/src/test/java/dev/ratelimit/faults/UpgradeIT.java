@@ -1,5 +1,8 @@
 package dev.ratelimit.faults;
 
+import java.time.Duration;
+import org.junit.jupiter.api.io.TempDir;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.harness.Call;
@@ -7,93 +10,129 @@ import dev.ratelimit.harness.NodeSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import static org.awaitility.Awaitility.await;
 import java.util.List;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-/** With {@code -Dupgrade}, rolls a cluster under load from the last release to the current code, and back. */
+/** With {@code -Dupgrade}, checks that the current code keeps what the last release has stored: in a running cluster, a folder or a server. */
 @EnabledIfSystemProperty(named = "upgrade", matches = "true")
 class UpgradeIT {
 
     /** Keys are random. The chance that a node is the primary owner of none of these is below one in a million. */
     private static final int FIRST_CALLERS = 40;
 
-    private static final int CALLERS_PER_STEP = 12;
-    private static final long BURST = 6;
+    private static final int CALLERS_PER_STEP = 8;
 
-    /** The release's application lacks the policy that the current one has local shares for. */
+    /** A token of the login returns in 20 s. After that, only the lockout refuses. */
     private static final NodeSpec SPEC = NodeSpec.standard()
-            .withProperty("quarkus.rate-limit.policies.shared.per-key", Rig.BUSY.toString())
-            .withProperty("quarkus.rate-limit.policies.shared.key", "header:X-Key")
-            .withProperty("quarkus.rate-limit.policies.shared.paths", "/control/wall-clock")
-            .withProperty("quarkus.rate-limit.policies.login.per-key", "3/d")
+            .withProperty("quarkus.rate-limit.policies.login.per-key", "3/m")
+            .withProperty("quarkus.rate-limit.policies.login.lockout", "1d")
             .withProperty("quarkus.rate-limit.policies.login.key", "header:X-Key")
             .withProperty("quarkus.rate-limit.policies.login.paths", "/login/*")
             .withProperty("quarkus.rate-limit.policies.login.count", "failures")
             .withProperty("quarkus.rate-limit.policies.login.failure-statuses", "404");
 
+    /** Each of them has used up a rate, has used two calls of a quota, and is locked out of the login. */
+    private final List<String> callers = new ArrayList<>();
+
+    private long changedBurst = 10;
+
     @Test
-    void noCallFailsAndDrainedCallersStayDrained() throws Exception {
+    void aClusterRollsUnderLoadAndBack() throws Exception {
         Path release = Release.build();
         try (Rig rig = new Rig("upgrade", release, Collections.nCopies(3, SPEC), 0)) {
             Faults faults = new Faults(rig, SPEC);
             rig.awaitWhole();
-            List<String> drained = new ArrayList<>(drain(rig, FIRST_CALLERS));
+            store(rig, FIRST_CALLERS);
             for (Path application : List.of(Rig.APPLICATION, release)) {
-                if (application.equals(release)) {
-                    rig.awaitShares();
-                }
                 for (int node : Rig.ALL) {
                     String step = "node " + (node + 1) + (application.equals(release) ? " rolled back" : " upgraded");
-                    faults.replace(step, node, application, List.copyOf(drained));
-                    // Every mix of versions writes buckets that the later mixes must read.
-                    drained.addAll(drain(rig, CALLERS_PER_STEP));
-                    assertEveryNodeReads(rig, drained, step);
-                    assertFailuresAreCounted(rig, step);
-                    if (application.equals(Rig.APPLICATION)) {
-                        if (node == 0) {
-                            assertANewKindFallsBack(rig);
-                        }
-                        assertThat(rig.ask(node, "change/changed/" + (10 + node)))
-                                .as("warnings of nodes that will not follow, with %s", step)
-                                .isEqualTo(node == 2 ? 0 : 1);
-                    }
+                    rig.awaitShares();
+                    faults.replace(step, node, application, List.copyOf(callers));
+                    assertKept(rig, step);
+                    // Every mix of releases writes what the later mixes must read.
+                    store(rig, CALLERS_PER_STEP);
                 }
             }
+            assertKept(rig, "all rolled back");
         }
     }
 
-    /** Current nodes add their undecided tokens to these writes and states. */
-    private static void assertFailuresAreCounted(Rig rig, String step) {
-        for (int caller = 0; caller < 4; caller++) {
-            String key = step + caller;
-            assertThat(rig.load
-                            .inTurn(4, turn -> rig.request(turn, "login/none", key))
-                            .all())
+    @Test
+    void foldersOpenWhole(@TempDir Path folders) throws Exception {
+        List<NodeSpec> specs = Rig.ALL.stream()
+                .map(node -> SPEC.withProperty("quarkus.rate-limit.store.directory", folders.resolve("node-" + node).toString()))
+                .toList();
+        try (Rig rig = new Rig("upgrade-folders", Release.build(), specs, 0)) {
+            rig.awaitWhole();
+            store(rig, FIRST_CALLERS);
+            stopAll(rig);
+        }
+        assertKeptAfterStarting(specs);
+    }
+
+    @Test
+    void aServerServesBothReleasesAndOpensWhole() throws Exception {
+        try (Server server = Server.start(1)) {
+            NodeSpec spec = SPEC.withServer(server.hosts()).withPatientStore().withProperty("quarkus.infinispan-client.use-auth", "false");
+            try (Rig rig = new Rig("upgrade-server", Release.build(), Collections.nCopies(3, spec), 0)) {
+                rig.awaitWhole();
+                store(rig, FIRST_CALLERS);
+                rig.cluster.node(0).stop();
+                rig.cluster.restart(0, Rig.APPLICATION, spec);
+                rig.awaitWhole();
+                assertKept(rig, "one node upgraded");
+                store(rig, CALLERS_PER_STEP);
+                stopAll(rig);
+            }
+            assertKeptAfterStarting(Collections.nCopies(3, spec));
+        }
+    }
+
+    private static void stopAll(Rig rig) throws Exception {
+for (int node : Rig.ALL) {
+rig.cluster.node(node).stop();
+}
+}
+
+private void assertKeptAfterStarting(List<NodeSpec> specs) throws Exception {
+        try (Rig rig = new Rig("upgraded", specs)) {
+            rig.awaitWhole();
+            await().atMost(Duration.ofSeconds(30)).until(() -> rig.ask(0, "used/login", callers.get(0)) < 3);
+            assertKept(rig, "a start of the current code");
+        }
+    }
+
+    /** Adds callers, and has every node make a live change. */
+    private void store(Rig rig, int more) {
+        for (int caller = 0; caller < more; caller++) {
+            String key = rig.drainedKey();
+            assertThat(List.of(caller, caller + 1)).map(node -> rig.ask(node, "hold/monthly", key)).containsOnly(1L);
+            assertThat(rig.load.inTurn(4, turn -> rig.request(turn, "login/none", key)).all())
                     .map(Call::status)
-                    .as(step)
                     .containsExactly(404, 404, 404, 429);
+            callers.add(key);
+        }
+        for (int node : Rig.ALL) {
+            assertThat(rig.ask(node, "change/changed/" + ++changedBurst)).as("nodes that do not answer node %d", node + 1).isZero();
+            await().until(() -> Rig.ALL.stream().allMatch(each -> rig.ask(each, "burst/changed") == changedBurst));
         }
     }
 
-    /** The first node's share of the quota is one call. */
-    private static void assertANewKindFallsBack(Rig rig) {
-        assertThat(List.of(0, 0)).map(node -> rig.ask(node, "hold/monthly")).containsExactly(1L, -1L);
-        assertThat(rig.cluster.node(0).log()).contains("Until every node is upgraded");
-    }
-
-    private static List<String> drain(Rig rig, int callers) {
-        return Stream.generate(rig::drainedKey).limit(callers).toList();
-    }
-
-    /** A refusal alone could come from a node's memory of an earlier one, so this reads the stored buckets. */
-    private static void assertEveryNodeReads(Rig rig, List<String> drained, String step) {
+    /** A refusal alone could come from a node's memory of an earlier one, so this reads the stored buckets too. */
+    private void assertKept(Rig rig, String step) {
         for (int node : Rig.ALL) {
-            assertThat(drained)
-                    .as("tokens used, as node %d reads them with %s", node + 1, step)
-                    .map(key -> rig.ask(node, "used/drained", key))
-                    .containsOnly(BURST);
+            assertThat(callers)
+                    .as("a rate, a quota and a login on node %d, with %s", node + 1, step)
+                    .map(key -> List.of(
+                            rig.ask(node, "used/drained", key),
+                            rig.ask(node, "used/monthly", key),
+                            (long) rig.load.once(rig.request(node, "login/none", key)).status()))
+                    .containsOnly(List.of((long) Rig.DRAINED_BURST, 2L, 429L));
+            assertThat(rig.ask(node, "burst/changed")).as("the live change on node %d, with %s", node + 1, step).isEqualTo(changedBurst);
         }
     }
 }

@@ -1,9 +1,10 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteServers;
+
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
-import dev.ratelimit.runtime.store.RemoteStores;
-import dev.ratelimit.runtime.store.hotrod.RemoteStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,8 @@ final class Clients implements AutoCloseable {
         made.add(client);
         Map<String, String> all = new HashMap<>(properties);
         all.put("remote.client", "default");
-        RemoteStores stores = (options, clock) -> Optional.of(RemoteStore.start(client, options, clock));
-        return nodes.add(all, (settings, clock) -> Storage.remote(settings, stores, clock));
+        RemoteServers servers = (clientName, name, maxKeys) -> Optional.of(new HotRodServer(client, clientName, name, maxKeys));
+        return nodes.add(all, (settings, clock) -> Storage.remote(settings, servers, clock));
     }
 
     RemoteCacheManager to(String hosts, ClientIntelligence routing) {

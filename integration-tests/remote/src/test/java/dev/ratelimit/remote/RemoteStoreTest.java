@@ -1,5 +1,8 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteStore;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,10 +11,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.RemoteStores;
-import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
-import dev.ratelimit.runtime.store.hotrod.RemoteStore;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
 import java.time.Duration;
@@ -54,12 +54,12 @@ class RemoteStoreTest extends StoreContract {
     }
 
     /** A store of an application that is named after the test's caller, and so has caches of its own. */
-    private SharedStore open(SteadyClock clock, int expectedNodes, Duration timeout) {
+    private RemoteStore open(SteadyClock clock, int expectedNodes, Duration timeout) {
         return RemoteStore.start(
-                client, new RemoteStores.Options("default", caller, expectedNodes, 1000, timeout), clock);
+                new HotRodServer(client, "default", caller, 1000), expectedNodes, timeout, clock);
     }
 
-    private SharedStore open(SteadyClock clock) {
+    private RemoteStore open(SteadyClock clock) {
         return open(clock, 1, Duration.ofSeconds(20));
     }
 
@@ -83,8 +83,8 @@ class RemoteStoreTest extends StoreContract {
     void nodesThatAreAheadOfTheServerCarryTheOthersAlong() {
         SteadyClock ahead = new SteadyClock();
         SteadyClock other = new SteadyClock();
-        try (SharedStore first = open(ahead);
-                SharedStore second = open(other)) {
+        try (RemoteStore first = open(ahead);
+                RemoteStore second = open(other)) {
             ahead.advance(Duration.ofHours(1).toNanos());
             long byNodeList = ahead.nanos();
             await().until(() -> other.nanos() >= byNodeList);
@@ -100,22 +100,22 @@ class RemoteStoreTest extends StoreContract {
     }
 
     @Test
-    void sharesFollowTheNodesAndNeverFallBelowThoseExpected() {
-        try (SharedStore first = open(new SteadyClock());
-                SharedStore expecting = open(new SteadyClock(), 5, Duration.ofSeconds(1))) {
-            SharedStore third = open(new SteadyClock());
-            await().until(() -> first.fallbackNodes() == 3);
+    void fallbackLimitsFollowTheNodesAndNeverFallBelowThoseExpected() {
+        try (RemoteStore first = open(new SteadyClock());
+                RemoteStore expecting = open(new SteadyClock(), 5, Duration.ofSeconds(1))) {
+            RemoteStore third = open(new SteadyClock());
+            await().until(() -> first.nodes().dividing() == 3);
             third.close();
-            await().until(() -> first.fallbackNodes() == 2 && first.nodes() == 2);
-            assertThat(expecting.fallbackNodes()).isEqualTo(5);
+            await().until(() -> first.nodes().dividing() == 2 && first.nodes().reachable() == 2);
+            assertThat(expecting.nodes().dividing()).isEqualTo(5);
         }
     }
 
     @Test
     void aWriteIsNotStoredAfterItsTimeAndAnEntryLivesUntilItsBucketIsFull() {
         SteadyClock clock = new SteadyClock();
-        try (SharedStore store = open(clock);
-                SharedStore hasty = open(clock, 1, Duration.ofNanos(1))) {
+        try (RemoteStore store = open(clock);
+                RemoteStore hasty = open(clock, 1, Duration.ofNanos(1))) {
             assertThat(hasty.apply(BucketKey.perKey(1, 2), take(clock.nanos())))
                     .failsWithin(Duration.ofSeconds(20))
                     .withThrowableThat()

@@ -1,5 +1,8 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteStore;
+
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.HOST_NAME;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.MECHANISM;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.PASSWORD;
@@ -14,10 +17,8 @@ import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
-import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
 import dev.ratelimit.runtime.store.cluster.cache.ServerSecurity;
-import dev.ratelimit.runtime.store.hotrod.RemoteStore;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -106,11 +107,11 @@ class SecuredServerTest {
     void countingTheBucketsNeedsMonitor(String user, long counted) throws IOException {
         createCachesAsTheManualSays();
         assertThat(enter(add(login(user)))).isInstanceOf(LimitResult.Admitted.class);
-        RemoteStores.Options options = new RemoteStores.Options("default", name, 1, 1000, PATIENCE);
-        try (RemoteStore store = RemoteStore.start(clients.to(login(user)), options, new SteadyClock())) {
+        HotRodServer asUser = new HotRodServer(clients.to(login(user)), "default", name, 1000);
+        try (RemoteStore store = RemoteStore.start(asUser, 1, PATIENCE, new SteadyClock())) {
             store.sweep();
 
-            assertThat(store.keys()).isEqualTo(counted);
+            assertThat(store.size().keys()).isEqualTo(counted);
         }
     }
 

@@ -214,7 +214,7 @@ abstract class StoreContract {
         call(0, "slow").cost(100).acquireAndAwait();
         call(0, "long").cost(3).acquireAndAwait();
         nodes.advance(Duration.ofSeconds(602));
-        nodes.all().forEach(node -> node.storage().buckets().sweep());
+        nodes.all().forEach(node -> node.storage().control().sweep());
 
         assertThat(passing(20, turn -> call(turn, "slow"))).isEqualTo(10);
         assertThat(call(1, "long").peekAndAwait().available()).isZero();
@@ -228,14 +228,14 @@ abstract class StoreContract {
     @Test
     void theStoreReportsItsKeysAndCanBeCleared() throws InterruptedException {
         assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
-        nodes.all().forEach(node -> node.storage().buckets().sweep());
+        nodes.all().forEach(node -> node.storage().control().sweep());
         assertThat(nodes.all().stream()
                         .mapToLong(node -> node.storage().status().keys())
                         .sum())
                 .isPositive();
         assertThat(nodes.all()).noneMatch(node -> node.storage().status().failing());
 
-        nodes.all().get(0).storage().buckets().clear().join();
+        nodes.all().get(0).storage().control().clear().join();
         letItSpread();
         assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
     }

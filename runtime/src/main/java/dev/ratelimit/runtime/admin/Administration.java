@@ -8,8 +8,8 @@ import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
-import dev.ratelimit.runtime.store.AdminChannel;
-import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Board;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.SavableChanges;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.PeriodicTasks;
@@ -42,7 +42,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
 
     private final CallCounter counter = new CallCounter();
     private final PeriodicTasks thread = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-admin", true));
-    private final AdminChannel channel;
+    private final ChangeSync sync;
 
     /**
      * What administration needs of the limiter.
@@ -56,7 +56,8 @@ public final class Administration implements SavableChanges, AutoCloseable {
             PolicyRegistry policies,
             Function<Policy, List<KeySource>> keySources,
             CallerResolver callers,
-            BucketStore buckets,
+            Buckets buckets,
+            Board board,
             Clock clock,
             Consumer<RateLimitChange> events) {}
 
@@ -67,7 +68,9 @@ public final class Administration implements SavableChanges, AutoCloseable {
     public Administration(Parts parts) {
         this.parts = parts;
         this.changes = new LiveChanges(parts.policies(), parts.keySources(), parts.clock());
-        this.channel = parts.buckets().openAdminChannel(new ThisNode());
+        parts.board()
+                .subscribe(Board.Topic.REPORT, () -> AdminCodec.encodeReport(counter.report()), (node, report) -> {});
+        this.sync = new ChangeSync(parts.board(), changes, parts.clock());
         clockMoved();
         thread.every(POLL_EVERY, this::poll);
     }
@@ -115,7 +118,8 @@ public final class Administration implements SavableChanges, AutoCloseable {
 
     /** Asks the other nodes, which also brings this node's changes up to date. */
     ClusterReport report() {
-        return new ClusterReport(channel.members());
+        sync.poll();
+        return new ClusterReport(parts.board().read(Board.Topic.REPORT));
     }
 
     /** An edit that undoes what is not changed is left out. */
@@ -143,7 +147,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
             made.add(new StoredChange(
                     edit.target(), edit.caller(), edit.value(), before, configured, by, at, undoes ? now : until));
         }
-        channel.publish(AdminCodec.encode(made));
+        sync.publish(made);
         made.forEach(change -> parts.events().accept(ChangeView.of(change, now)));
     }
 
@@ -155,7 +159,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
     }
 
     private void poll() {
-        channel.poll();
+        sync.poll();
         clockMoved();
         List<StoredChange> outdated = changes.outdated();
         try {
@@ -182,32 +186,6 @@ public final class Administration implements SavableChanges, AutoCloseable {
                     409,
                     "limit",
                     MAX_OWN_LIMITS + " callers have limits of their own, which is the most. Remove one, or use plans.");
-        }
-    }
-
-    private final class ThisNode implements AdminChannel.Replica {
-        @Override
-        public long digest() {
-            return changes.all().digest();
-        }
-
-        @Override
-        public byte[] changesWith(byte[] more) {
-            return changes.all()
-                    .with(AdminCodec.changes(more), parts.clock().nanos())
-                    .bytes();
-        }
-
-        @Override
-        public void merge(byte[] more) {
-            if (more.length > 0) {
-                changes.merge(AdminCodec.changes(more));
-            }
-        }
-
-        @Override
-        public byte[] report() {
-            return AdminCodec.encodeReport(counter.report());
         }
     }
 }

@@ -4,6 +4,8 @@ import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.Usage;
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.config.LimitSyntax;
@@ -64,7 +66,7 @@ record ManagedCaller(
         if (!limits.hasBucket()) {
             return Optional.empty();
         }
-        BucketState state = await(() -> admin.parts.buckets().apply(bucket(limits), new Op.Read()));
+        BucketState state = await(() -> admin.parts.buckets().apply(bucket(limits), new Op.Read(), InProgress.NONE));
         return Optional.of(Duration.ofNanos(state.pausedNanos(state.atNanos()))).filter(left -> !left.isZero());
     }
 
@@ -94,7 +96,8 @@ record ManagedCaller(
     }
 
     private Usage usageAfter(Op op, Limits limits) {
-        return await(() -> admin.parts.buckets().usageAfter(bucket(limits), op));
+        return await(() ->
+                BucketUsage.after(limits, () -> admin.parts.buckets().apply(bucket(limits), op, InProgress.NONE)));
     }
 
     private static <T> T await(Supplier<CompletableFuture<T>> action) {

@@ -8,7 +8,7 @@ import dev.ratelimit.runtime.config.Durations;
 import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
-import dev.ratelimit.runtime.store.AdminChannel;
+import dev.ratelimit.runtime.store.Board;
 import io.vertx.core.Context;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,8 +27,7 @@ public final class Operator implements RateLimitAdmin {
     private final Supplier<String> who;
 
     /** The nodes, and what they have counted. The busiest callers are listed by policy. */
-    public record Overview(
-            List<AdminChannel.NodeReport> nodes, List<PolicyStatus> policies, Map<String, List<BusyCaller>> top) {}
+    public record Overview(List<Board.Post> nodes, List<PolicyStatus> policies, Map<String, List<BusyCaller>> top) {}
 
     private record PolicyStatusView(
             String name, Optional<String> perKey, Optional<String> global, String mode, long admitted, long refused)

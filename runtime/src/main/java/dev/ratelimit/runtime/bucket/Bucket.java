@@ -255,16 +255,6 @@ public final class Bucket {
         return granted;
     }
 
-    /** Lifts each level to at least that of {@code other}, as it stands now. */
-    public void raiseTo(BucketState other) {
-        Bucket floor = new Bucket(other, limits, atNanos);
-        undecided = null;
-        for (int i = 0; i < levels.length; i++) {
-            levels[i] = levels[i].max(floor.levels[i]);
-        }
-        history = history.withLongerPause(other.history());
-    }
-
     /** Adds the levels of {@code other}, as they stand now. */
     void add(BucketState other) {
         Bucket more = new Bucket(other, limits, atNanos);

@@ -1,7 +1,11 @@
 package dev.ratelimit.runtime.bucket;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.ratelimit.Usage;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** How full a bucket is under one of its limits, or under the tightest. */
 public record BucketUsage(long burst, long used, long available, long untilNextNanos, long untilRefilledNanos)
@@ -33,6 +37,14 @@ public record BucketUsage(long burst, long used, long available, long untilNextN
                 paused > 0 ? 0 : Math.max(0, limit.burst() - used),
                 Math.max(paused, untilNextNanos),
                 Math.max(paused, untilRefilledNanos));
+    }
+
+    /** The usage after an action on a bucket, which is left out if the limits have no bucket. */
+    public static CompletableFuture<BucketUsage> after(Limits limits, Supplier<CompletableFuture<BucketState>> action) {
+        if (!limits.hasBucket()) {
+            return completedFuture(limits.isBlocked() ? BLOCKED : UNLIMITED);
+        }
+        return action.get().thenApply(state -> tightest(new Bucket(state, limits, state.atNanos()), limits));
     }
 
     /** The counts of the limit with the fewest tokens available. Slots are no tokens, and count only if there is no other limit. */

@@ -82,10 +82,16 @@ public sealed interface Decision {
         }
     }
 
-    /** Something that grants tokens in the stored bucket's place, such as a lease, and so has to settle them. */
+    /**
+     * Something that grants tokens in the stored bucket's place, such as a lease, and so has to settle them. Each method
+     * returns what is left for the stored bucket to do, if anything.
+     */
     interface Issuer {
-        /** Takes a give-back or a debit, and returns what is left for the stored bucket to do, if anything. */
+
         @Nullable
-        Op settle(Op settlement);
+        Op giveBack(Op.GiveBack giveBack);
+
+        @Nullable
+        Op debit(Op.Debit debit);
     }
 }

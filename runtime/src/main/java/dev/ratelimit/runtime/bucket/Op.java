@@ -5,11 +5,52 @@ import org.jspecify.annotations.Nullable;
 
 /** One operation of a {@link Write}. Most stand for the method of {@link Bucket} with their name. */
 public sealed interface Op {
-    /** The operation that changes what a grant took by {@code difference}. */
-    static Op settling(Decision.Granted grant, long difference) {
-        return difference < 0
-                ? new GiveBack(grant.state(), grant.cost(), grant.waitNanos(), -difference)
-                : new Debit(difference);
+
+    /**
+     * The order of operations in a write. Its report already leaves out every call that ends in it, so a lock or a take ahead
+     * of a give-back would count that call as failed. A take ahead of a lock would not hear of the lockout.
+     */
+    enum Phase {
+        SETTLEMENT,
+        OTHER,
+        TAKE
+    }
+
+    /** What a node must forget of a bucket when it sends the operation. */
+    enum Outdates {
+        NOTHING,
+        REFUSALS,
+        REFUSALS_AND_LEASES
+    }
+
+    /** Says whether the bucket has changed, and so must be stored. */
+    boolean applyTo(Bucket bucket, Write.Progress write);
+
+    default Phase phase() {
+        return Phase.OTHER;
+    }
+
+    default Outdates outdates() {
+        return Outdates.NOTHING;
+    }
+
+    /** Corrects what was taken earlier. It counts once, however often its write is applied. */
+    sealed interface Settlement extends Op {
+
+        /** The one that changes what a grant took by {@code difference}. Null if the grant's issuer has done that itself. */
+        static @Nullable Op of(Decision.Granted grant, long difference) {
+            Decision.Issuer issuer = grant.issuer();
+            if (difference >= 0) {
+                return issuer == null ? new Debit(difference) : issuer.debit(new Debit(difference));
+            }
+            GiveBack giveBack = new GiveBack(grant.state(), grant.cost(), grant.waitNanos(), -difference);
+            return issuer == null ? giveBack : issuer.giveBack(giveBack);
+        }
+
+        @Override
+        default Phase phase() {
+            return Phase.SETTLEMENT;
+        }
     }
 
     /**
@@ -31,6 +72,16 @@ public sealed interface Op {
             return new Take(cost, Limit.FOREVER, 0);
         }
 
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return write.decided(bucket.take(this));
+        }
+
+        @Override
+        public Phase phase() {
+            return Phase.TAKE;
+        }
+
         /** The highest level that this call may leave behind. */
         long ceiling(Limit limit) {
             long capacity = limit.burst() + limit.queue();
@@ -42,31 +93,98 @@ public sealed interface Op {
     }
 
     /** Changes nothing: it is there for the state that comes back. */
-    record Read() implements Op {}
+    record Read() implements Op {
+
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return false;
+        }
+    }
 
     /** Returns {@code tokens} of the {@link Decision.Granted} that had this state, cost and wait. */
-    record GiveBack(BucketState granted, long cost, long waitNanos, long tokens) implements Op {}
+    record GiveBack(BucketState granted, long cost, long waitNanos, long tokens) implements Settlement {
 
-    record Debit(long tokens) implements Op {}
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return write.atMostOnce(() -> bucket.giveBack(this));
+        }
 
-    record Lease(long tokens, long nanos) implements Op {}
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS;
+        }
+    }
 
-    /** Only nodes of the first release send it, where later ones send an {@link Add}. */
-    record Raise(BucketState floor) implements Op {}
+    record Debit(long tokens) implements Settlement {
+
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return write.atLeastOnce(() -> bucket.debit(tokens));
+        }
+    }
+
+    record Lease(long tokens, long nanos) implements Op {
+
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return write.leased(bucket.lease(tokens, nanos));
+        }
+    }
 
     /** Charges what a node admitted by itself during an outage, and has not leaked since. */
-    record Add(BucketState spent) implements Op {}
+    record Add(BucketState spent) implements Settlement {
 
-    record Pause(long untilNanos) implements Op {}
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return write.atLeastOnce(() -> bucket.add(spent));
+        }
+    }
+
+    record Pause(long untilNanos) implements Op {
+
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            bucket.pauseUntil(untilNanos);
+            return true;
+        }
+
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS_AND_LEASES;
+        }
+    }
 
     /**
      * Starts a lockout, which is a pause, unless one is running.
      *
      * @param onlyIfEmpty whether the bucket must have no token left, even if all undecided ones came back
      */
-    record Lock(long untilNanos, boolean onlyIfEmpty) implements Op {}
+    record Lock(long untilNanos, boolean onlyIfEmpty) implements Op {
 
-    record Reset() implements Op {}
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return bucket.lock(this);
+        }
+
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS_AND_LEASES;
+        }
+    }
+
+    record Reset() implements Op {
+
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            bucket.reset();
+            return true;
+        }
+
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS_AND_LEASES;
+        }
+    }
 
     /** Tokens that a node took from its local share. */
     record Use(long atNanos, long tokens) {}
@@ -78,6 +196,12 @@ public sealed interface Op {
      * @param uses oldest first
      */
     record Recall(long untilNanos, List<Use> uses) implements Op {
+        /** The write has replayed the uses before it opens the bucket. */
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return false;
+        }
+
         /** The bucket after these uses. Those from before its own time are in it already, since every write recalls first. */
         public @Nullable BucketState replay(@Nullable BucketState stored, Limits limits) {
             BucketState state = stored;
@@ -93,5 +217,16 @@ public sealed interface Op {
     }
 
     /** Returns {@code tokens} of the {@link Use} at that time, which a {@link Recall} has charged and which still has this cost. */
-    record Refund(long atNanos, long cost, long tokens) implements Op {}
+    record Refund(long atNanos, long cost, long tokens) implements Settlement {
+
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return write.atMostOnce(() -> bucket.refund(this));
+        }
+
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS_AND_LEASES;
+        }
+    }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Write(
         Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops, OpenCalls.@Nullable Report own) {
+    private static final Op PROBE = new Op.Pause(0);
     private static final Op.Take ONE_AT_ONCE = new Op.Take(1, 0, 0, InProgress.ONE_SLOT);
 
     public Write(Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops) {
@@ -32,6 +33,15 @@ public record Write(
      */
     public record Result(
             BucketState state, boolean mustStore, List<Decision> decisions, long leased, boolean drained) {}
+
+    /** A write that changes nothing, but must reach every copy of the bucket. It is a pause that is already over. */
+    public static Write probe(Limits limits, long nowNanos) {
+        return new Write(limits, nowNanos, 0, false, List.of(PROBE));
+    }
+
+    public boolean isProbe() {
+        return ops.contains(PROBE);
+    }
 
     /** This write, to be made only under that recall. */
     public Write after(Op.Recall recall) {
@@ -55,66 +65,69 @@ public record Write(
 
     private Result applyOps(@Nullable BucketState stored) {
         Bucket bucket = new Bucket(stored, limits, nowNanos);
-        History before = bucket.history();
         OpenCalls callsBefore = bucket.calls();
+        Progress progress = new Progress(this, bucket.history());
         if (own != null) {
             bucket.report(own);
         }
-        List<Decision> decisions = new ArrayList<>(ops.size());
-        long leased = 0;
         boolean changed = false;
-        boolean settled = false;
-        boolean refused = false;
         for (Op op : ops) {
-            if (op instanceof Op.Take take) {
-                Decision decision = bucket.take(take);
-                decisions.add(decision);
-                refused |= decision instanceof Decision.Refused;
-                changed |= touch || decision instanceof Decision.Granted;
-            } else if (op instanceof Op.Lease lease) {
-                leased += bucket.lease(lease.tokens(), lease.nanos());
-                changed |= leased > 0;
-            } else if (op instanceof Op.GiveBack giveBack && !before.mayHaveSeen(stamp)) {
-                bucket.giveBack(giveBack);
-                settled = true;
-            } else if (op instanceof Op.Refund refund && !before.mayHaveSeen(stamp)) {
-                bucket.refund(refund);
-                settled = true;
-            } else if (op instanceof Op.Debit debit && !before.hasSeen(stamp)) {
-                bucket.debit(debit.tokens());
-                settled = true;
-            } else if (op instanceof Op.Add add && !before.hasSeen(stamp)) {
-                bucket.add(add.spent());
-                settled = true;
-            } else {
-                changed |= control(op, bucket);
-            }
+            changed |= op.applyTo(bucket, progress);
         }
-        if (settled) {
+        if (progress.settled) {
             bucket.stamp(stamp);
         }
-        boolean drained = refused || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
-        if (!changed && !settled && !bucket.calls().equals(callsBefore)) {
+        boolean drained = progress.refused || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
+        if (!changed && !bucket.calls().equals(callsBefore)) {
             // Store only the report. A long call still has the limits that it began with, and those must not
             // replace the levels of the caller's newer plan.
             BucketState state = stored == null ? bucket.state() : stored.with(bucket.calls());
-            return new Result(state, true, decisions, leased, drained);
+            return new Result(state, true, progress.decisions, progress.leased, drained);
         }
-        return new Result(bucket.state(), changed || settled, decisions, leased, drained);
+        return new Result(bucket.state(), changed, progress.decisions, progress.leased, drained);
     }
 
-    private static boolean control(Op op, Bucket bucket) {
-        if (op instanceof Op.Raise raise) {
-            bucket.raiseTo(raise.floor());
-        } else if (op instanceof Op.Pause pause) {
-            bucket.pauseUntil(pause.untilNanos());
-        } else if (op instanceof Op.Lock lock) {
-            return bucket.lock(lock);
-        } else if (op instanceof Op.Reset) {
-            bucket.reset();
-        } else {
-            return false;
+    /** What the operations of a write have done so far. Each method says whether the bucket must be stored. */
+    public static final class Progress {
+
+        private final Write write;
+        private final History before;
+        private final List<Decision> decisions;
+        private long leased;
+        private boolean settled;
+        private boolean refused;
+
+        private Progress(Write write, History before) {
+            this.write = write;
+            this.before = before;
+            this.decisions = new ArrayList<>(write.ops.size());
         }
-        return true;
+
+        boolean decided(Decision decision) {
+            decisions.add(decision);
+            refused |= decision instanceof Decision.Refused;
+            return write.touch || decision instanceof Decision.Granted;
+        }
+
+        boolean leased(long tokens) {
+            leased += tokens;
+            return tokens > 0;
+        }
+
+        /** For a settlement that frees tokens. It is skipped if the bucket cannot tell whether it has had this write. */
+        boolean atMostOnce(Runnable settlement) {
+            return !before.mayHaveSeen(write.stamp) && settle(settlement);
+        }
+
+        /** For a settlement that takes tokens. It is skipped only if the bucket knows that it has had this write. */
+        boolean atLeastOnce(Runnable settlement) {
+            return !before.hasSeen(write.stamp) && settle(settlement);
+        }
+
+        private boolean settle(Runnable settlement) {
+            settlement.run();
+            settled = true;
+            return true;
+        }
     }
 }

@@ -140,7 +140,7 @@ public interface RateLimitConfig {
         @WithDefault("UTC")
         Optional<String> timeZone();
 
-        /** The share of the global burst, from 0% to 99%, that is kept for known callers. */
+        /** The part of the global burst, from 0% to 99%, that is kept for known callers. */
         @WithDefault("0%")
         Optional<String> reserve();
 
@@ -168,7 +168,7 @@ public interface RateLimitConfig {
         Optional<List<String>> headers();
 
         /**
-         * What happens while the store fails: {@code local} (each node enforces its share of the limit), {@code allow}
+         * What happens while the store fails: {@code local} (each node enforces its part of the limit), {@code allow}
          * or {@code reject} (503).
          */
         @WithDefault("local")

@@ -14,7 +14,7 @@ import dev.ratelimit.runtime.limiter.fair.FairPolicies;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
-import dev.ratelimit.runtime.store.Exchange;
+import dev.ratelimit.runtime.store.Startup;
 import dev.ratelimit.runtime.time.ClockTimer;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.time.Duration;
@@ -56,46 +56,43 @@ public record Engine(
         LimitedMethods methods = new LimitedMethods(application.methods(), policies);
         CallerResolver callers = new CallerResolver(application.resolvers(), settings.ipv6Prefix());
         SteadyClock clock = new SteadyClock();
-        Storage storage = store.apply(clock);
-        SharePolicies.log(settings);
-        Administration administration = new Administration(new Administration.Parts(
-                settings.enabled(),
-                policies,
-                methods::keySources,
-                callers,
-                storage.buckets(),
-                clock,
-                application.changeEvents()));
-        try {
+        try (Startup startup = new Startup()) {
+            Storage storage = startup.add(store.apply(clock), Storage::close);
+            SharePolicies.log(settings);
+            Administration administration = startup.add(
+                    new Administration(new Administration.Parts(
+                            settings.enabled(),
+                            policies,
+                            methods::keySources,
+                            callers,
+                            storage.buckets(),
+                            storage.board(),
+                            clock,
+                            application.changeEvents())),
+                    Administration::close);
             storage.restore(administration, clock);
-        } catch (RuntimeException e) {
-            administration.close();
-            storage.close();
-            throw e;
+            ClockTimer timer = startup.add(new ClockTimer(clock), ClockTimer::close);
+            if (settings.adminRole() != null) {
+                administration.countCalls();
+            }
+            List<DecisionListener> listeners = new ArrayList<>(application.listeners());
+            listeners.add(administration.listener());
+            Limiter limiter = new Limiter(
+                    storage.buckets(),
+                    () -> storage.status().nodes(),
+                    clock,
+                    timer,
+                    callers,
+                    listeners,
+                    settings.maxKeys());
+            if (settings.policies().values().stream().anyMatch(Policy::fair)) {
+                limiter.fair().subscribe(storage.board());
+                storage.every(FairPolicies.POST_EVERY, () -> limiter.fair().post(storage.board()));
+            }
+            Admission admission = new Admission(limiter, application.workers());
+            return startup.done(new Engine(
+                    settings, policies, methods, callers, clock, timer, storage, limiter, admission, administration));
         }
-        ClockTimer timer = new ClockTimer(clock);
-        if (settings.adminRole() != null) {
-            administration.countCalls();
-        }
-        List<DecisionListener> listeners = new ArrayList<>(application.listeners());
-        listeners.add(administration.listener());
-        Limiter limiter = new Limiter(storage.buckets(), clock, timer, callers, listeners, settings.maxKeys());
-        if (settings.policies().values().stream().anyMatch(Policy::fair)) {
-            storage.exchange(
-                    new Exchange.Participant(limiter.fair()::encodeRegulars, limiter.fair()::mergeRegulars),
-                    FairPolicies.EXCHANGE_EVERY);
-        }
-        return new Engine(
-                settings,
-                policies,
-                methods,
-                callers,
-                clock,
-                timer,
-                storage,
-                limiter,
-                new Admission(limiter, application.workers()),
-                administration);
     }
 
     /** Moves this node's clock, for tests. */

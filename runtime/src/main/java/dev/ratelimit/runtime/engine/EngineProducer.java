@@ -6,7 +6,7 @@ import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.entry.MethodSpec;
 import dev.ratelimit.runtime.limiter.DecisionListener;
-import dev.ratelimit.runtime.store.RemoteStores;
+import dev.ratelimit.runtime.store.remote.RemoteServers;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.quarkus.arc.All;
 import io.quarkus.runtime.ExecutorRecorder;
@@ -36,7 +36,7 @@ public class EngineProducer {
             @Any Instance<KeyResolver> keyBeans,
             @Any Instance<PlanResolver> planBeans,
             RegistryTls tls,
-            Instance<RemoteStores> remote,
+            Instance<RemoteServers> remote,
             ThreadPoolConfig threadPool,
             @All List<DecisionListener> listeners,
             Event<RateLimitChange> changes) {
@@ -56,7 +56,7 @@ public class EngineProducer {
     }
 
     private static Storage storage(
-            Settings settings, RegistryTls tls, Instance<RemoteStores> remote, SteadyClock clock) {
+            Settings settings, RegistryTls tls, Instance<RemoteServers> remote, SteadyClock clock) {
         if (!settings.enabled()) {
             return Storage.none(clock);
         }

@@ -17,7 +17,8 @@ public class EngineTestControl implements TestRateLimits {
     @Override
     public void resetAll() {
         engine.administration().undoAll("a test");
-        engine.limiter().reset().join();
+        engine.limiter().forgetCallers();
+        engine.storage().control().clear().join();
     }
 
     @Override

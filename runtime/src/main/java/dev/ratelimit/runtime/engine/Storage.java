@@ -4,23 +4,29 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.config.KeyRoom;
 import dev.ratelimit.runtime.config.Settings;
-import dev.ratelimit.runtime.store.BucketStore;
-import dev.ratelimit.runtime.store.Exchange;
+import dev.ratelimit.runtime.store.Backend;
+import dev.ratelimit.runtime.store.Board;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.Peers;
-import dev.ratelimit.runtime.store.RemoteStores;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavableChanges;
-import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.Startup;
+import dev.ratelimit.runtime.store.StoreControl;
 import dev.ratelimit.runtime.store.StoreStatus;
+import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.cluster.ClusterBuckets;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import dev.ratelimit.runtime.store.cluster.jgroups.MutualTls;
 import dev.ratelimit.runtime.store.file.BucketFolder;
 import dev.ratelimit.runtime.store.file.BucketSaver;
+import dev.ratelimit.runtime.store.local.LocalBoard;
 import dev.ratelimit.runtime.store.local.LocalStore;
-import dev.ratelimit.runtime.store.shared.SharedStoreClient;
-import dev.ratelimit.runtime.store.shares.LocalShares;
+import dev.ratelimit.runtime.store.node.LocalShares;
+import dev.ratelimit.runtime.store.node.NodeStore;
+import dev.ratelimit.runtime.store.remote.RemoteServer;
+import dev.ratelimit.runtime.store.remote.RemoteServers;
+import dev.ratelimit.runtime.store.remote.RemoteStore;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.PeriodicTasks;
 import dev.ratelimit.runtime.time.SteadyClock;
@@ -30,6 +36,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -40,32 +47,40 @@ public final class Storage implements AutoCloseable {
     private static final Duration SWEEP_EVERY = Duration.ofSeconds(30);
 
     private final String kind;
-    private final BucketStore buckets;
+    private final Buckets buckets;
+    private final StoreControl control;
+    private final Board board;
+    /** For work that may block. */
     private final PeriodicTasks tasks = new PeriodicTasks(2, new DefaultThreadFactory("rate-limit-tasks", true));
-    private @Nullable LocalShares localShares;
+    /** Keeps the deadlines of writes, so it does nothing else. */
+    private final PeriodicTasks ticks = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-ticks", true));
+
+    private @Nullable NodeStore node;
     private @Nullable BucketFolder folder;
     private @Nullable SavableBuckets savable;
     private @Nullable BucketSaver saver;
     private int reportedNodes;
 
-    private Storage(String kind, BucketStore buckets) {
+    private <S extends Buckets & StoreControl> Storage(String kind, S store, Board board) {
         this.kind = kind;
-        this.buckets = buckets;
+        this.buckets = store;
+        this.control = store;
+        this.board = board;
     }
 
     /** Nothing is ever charged to it. */
     public static Storage none(Clock clock) {
         LOG.info("Rate limits are switched off by quarkus.rate-limit.enabled=false");
-        return new Storage("none", new LocalStore(1, clock));
+        return new Storage("none", new LocalStore(1, clock), new LocalBoard());
     }
 
     public static Storage local(Settings settings, Clock clock) {
         warnIfTooManyKeys(settings);
         LocalStore store = new LocalStore(settings.maxKeys(), clock);
-        Storage storage = new Storage("local", store);
-        storage.folder = openFolder(settings);
+        Storage storage = new Storage("local", store, new LocalBoard());
+        storage.folder = settings.directory() == null ? null : BucketFolder.open(settings.directory());
         storage.savable = store;
-        storage.tasks.every(SWEEP_EVERY, storage.buckets::sweep);
+        storage.every(SWEEP_EVERY, store::sweep);
         LOG.info("Rate limits are local: 1 node, not clustered");
         if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
             LOG.warn("Running on Kubernetes without a rate limit cluster: each replica admits the whole limit."
@@ -75,66 +90,42 @@ public final class Storage implements AutoCloseable {
     }
 
     public static Storage clustered(Settings settings, @Nullable MutualTls tls, SteadyClock clock) {
-        // A node that cannot have its folder must not disturb the cluster.
-        BucketFolder folder = openFolder(settings);
-        try {
-            return join(settings, tls, clock, folder);
-        } catch (RuntimeException e) {
-            if (folder != null) {
-                folder.close();
-            }
-            throw e;
-        }
-    }
-
-    private static Storage join(
-            Settings settings, @Nullable MutualTls tls, SteadyClock clock, @Nullable BucketFolder folder) {
         warnIfTooManyKeys(settings);
         Settings.Cluster cluster = requireNonNull(settings.cluster());
-        ClusterStore store = ClusterStore.start(
-                new ClusterSettings(
-                        cluster.application(),
-                        cluster.name(),
-                        cluster.members(),
-                        cluster.bindAddress(),
-                        cluster.port(),
-                        cluster.owners(),
-                        SharePolicies.roomForBuckets(settings),
-                        tls,
-                        cluster.insecure(),
-                        cluster.expectedNodes(),
-                        settings.longestSilence()),
-                clock);
-        Storage storage = clustered(store, store.peers(), settings, clock);
-        if (folder != null) {
-            storage.folder = folder;
-            storage.savable = ClusterBuckets.of(store, cluster.owners(), storage.buckets);
+        try (Startup startup = new Startup()) {
+            // A node that cannot have its folder must not disturb the cluster.
+            BucketFolder folder = settings.directory() == null
+                    ? null
+                    : startup.add(BucketFolder.open(settings.directory()), BucketFolder::close);
+            ClusterStore store = startup.add(
+                    ClusterStore.start(
+                            new ClusterSettings(
+                                    cluster.application(),
+                                    cluster.name(),
+                                    cluster.members(),
+                                    cluster.bindAddress(),
+                                    cluster.port(),
+                                    cluster.owners(),
+                                    SharePolicies.roomForBuckets(settings),
+                                    tls,
+                                    cluster.insecure(),
+                                    cluster.expectedNodes(),
+                                    settings.longestSilence()),
+                            clock),
+                    ClusterStore::close);
+            Storage storage = inFrontOf(store, store.topology(), store.board(), store.peers(), settings, clock);
+            if (folder != null) {
+                storage.folder = folder;
+                storage.savable = ClusterBuckets.of(store, cluster.owners(), requireNonNull(storage.node));
+            }
+            return startup.done(storage.announce("in " + cluster.name()));
         }
-        return storage.announce("in " + cluster.name());
     }
 
-    /** As {@link #shared}, with local shares if a policy uses them. */
-    public static Storage clustered(SharedStore store, Peers peers, Settings settings, Clock clock) {
-        Set<String> policies = SharePolicies.names(settings);
-        if (policies.isEmpty()) {
-            return shared("clustered", store, settings, clock);
-        }
-        long room = settings.maxKeys() - SharePolicies.roomForBuckets(settings);
-        LocalShares shares = new LocalShares(store, peers, clock, policies, room, settings.longestWait());
-        shares.start().copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
-        Storage storage = shared("clustered", shares, settings, clock);
-        storage.localShares = shares;
-        storage.tasks.every(SharedStoreClient.TICK, shares::tick);
-        storage.tasks.every(Duration.ofSeconds(1), shares::dropExpired);
-        return storage;
-    }
-
-    public static Storage remote(Settings settings, RemoteStores stores, SteadyClock clock) {
+    public static Storage remote(Settings settings, RemoteServers servers, SteadyClock clock) {
         Settings.Remote remote = requireNonNull(settings.remote());
         String client = remote.client();
-        RemoteStores.Options options = new RemoteStores.Options(
-                client, remote.name(), remote.expectedNodes(), settings.maxKeys(), settings.storeTimeout());
-        SharedStore store = stores.open(options, clock)
+        RemoteServer server = servers.find(client, remote.name(), settings.maxKeys())
                 .orElseThrow(() -> new ConfigurationException("quarkus.rate-limit.remote.client=" + client
                         + ": the application has no such Infinispan client. Set "
                         + (client.equalsIgnoreCase("default")
@@ -142,23 +133,38 @@ public final class Storage implements AutoCloseable {
                                 : "quarkus.infinispan-client." + client
                                         + ".hosts and build with this remote.client,"
                                         + " or write default for the unnamed client")));
-        return shared("remote", store, settings, clock).announce("on the server of Infinispan client '" + client + "'");
+        RemoteStore store = RemoteStore.start(server, remote.expectedNodes(), settings.storeTimeout(), clock);
+        return inFrontOf(store, store, store.board(), null, settings, clock).announce("on " + server);
     }
 
-    /** Puts a client in front of a store that has started, and closes that store with itself. */
-    public static Storage shared(String kind, SharedStore store, Settings settings, Clock clock) {
+    /**
+     * Puts this node in front of a store that has started, and closes that store with itself.
+     *
+     * @param peers null on a server, where there are no local shares
+     */
+    public static Storage inFrontOf(
+            Backend backend, Topology topology, Board board, @Nullable Peers peers, Settings settings, Clock clock) {
+        Set<String> policies = SharePolicies.names(settings);
+        LocalShares.Options sharing = peers == null || policies.isEmpty()
+                ? null
+                : new LocalShares.Options(peers, policies, settings.maxKeys() - SharePolicies.roomForBuckets(settings));
         RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
-        SharedStoreClient client =
-                new SharedStoreClient(store, clock, settings.longestWait(), settings.maxKeys(), random);
-        Storage storage = new Storage(kind, client);
-        storage.tasks.every(SharedStoreClient.TICK, client::tick);
-        storage.tasks.every(SWEEP_EVERY, client::sweep);
+        NodeStore node =
+                new NodeStore(backend, topology, sharing, clock, settings.longestWait(), settings.maxKeys(), random);
+        LocalShares shares = node.localShares();
+        if (shares != null) {
+            shares.start().copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
+        }
+        Storage storage = new Storage(peers == null ? "remote" : "clustered", node, board);
+        storage.node = node;
+        storage.ticks.every(NodeStore.TICK, node::tick);
+        storage.every(SWEEP_EVERY, node::sweep);
         return storage;
     }
 
-    /** Keeps the participant in touch with the other nodes', until this closes. */
-    void exchange(Exchange.Participant participant, Duration every) {
-        tasks.every(every, buckets.openExchange(participant)::send);
+    /** Runs a task that may block, until this closes. */
+    void every(Duration period, Runnable task) {
+        tasks.every(period, task);
     }
 
     /** Loads the folder, if there is one, and saves to it from now on. */
@@ -168,8 +174,23 @@ public final class Storage implements AutoCloseable {
         }
     }
 
-    public BucketStore buckets() {
+    public Buckets buckets() {
         return buckets;
+    }
+
+    public StoreControl control() {
+        return control;
+    }
+
+    Board board() {
+        return board;
+    }
+
+    /** Reports the nanoseconds that each write to a cluster or a server took, from now on. */
+    public void timeWrites(LongConsumer listener) {
+        if (node != null) {
+            node.timeWrites(listener);
+        }
     }
 
     /** {@code none}, {@code local}, {@code clustered} or {@code remote}. */
@@ -179,7 +200,7 @@ public final class Storage implements AutoCloseable {
 
     /** Null unless a policy uses them. */
     public @Nullable LocalShares localShares() {
-        return localShares;
+        return node == null ? null : node.localShares();
     }
 
     /** What a folder would save. Null on a server, and in a cluster without a folder. */
@@ -188,25 +209,22 @@ public final class Storage implements AutoCloseable {
     }
 
     public StoreStatus status() {
-        return buckets.status();
+        return control.status();
     }
 
     @Override
     @SuppressWarnings("try")
     public void close() {
         tasks.close();
+        ticks.close();
         if (saver != null) {
             saver.stop();
         }
         // They close in reverse: the store, the last save, the folder's lock.
         try (BucketFolder unusedLock = folder;
                 BucketSaver unusedSaver = saver) {
-            buckets.close();
+            control.close();
         }
-    }
-
-    private static @Nullable BucketFolder openFolder(Settings settings) {
-        return settings.directory() == null ? null : BucketFolder.open(settings.directory());
     }
 
     private Storage announce(String where) {

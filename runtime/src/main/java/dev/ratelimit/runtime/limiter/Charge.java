@@ -12,7 +12,6 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.limiter.fair.FairUse;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.BucketStore;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -105,7 +104,9 @@ final class Charge {
     }
 
     CompletableFuture<?> end(InProgress ended) {
-        return ended.isNone() ? completedFuture(null) : limiter.store.end(bucket, ended);
+        return ended.isNone()
+                ? completedFuture(null)
+                : limiter.store.apply(bucket, new Op.Read(), ended).handle((state, storeFailed) -> state);
     }
 
     /**
@@ -117,14 +118,15 @@ final class Charge {
                 .thenApply(locked -> locked == null ? refusal : refusal.after(locked, limiter.clock.nanos()));
     }
 
-    /** Tries to lock the caller out, and answers as {@link BucketStore#lock} does. */
+    /** Tries to lock the caller out, and answers with the bucket afterwards, or null if that is unknown. */
     CompletableFuture<@Nullable BucketState> lock(boolean onlyIfEmpty, InProgress ended) {
         Op.Lock lock =
                 new Op.Lock(limiter.clock.nanos() + ticket.policy().lockout().toNanos(), onlyIfEmpty);
-        return limiter.store.lock(bucket, lock, ended).whenComplete((state, never) -> {
+        return limiter.store.apply(bucket, lock, ended).<@Nullable BucketState>handle((state, storeFailed) -> {
             if (state != null && state.history().pausedUntilNanos() == lock.untilNanos()) {
                 limiter.listener.lockedOut(new StartedLockout(ticket.policy(), ticket.caller()));
             }
+            return state;
         });
     }
 }

@@ -13,7 +13,7 @@ import dev.ratelimit.runtime.limiter.fair.FairUse;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.Timer;
 import java.util.ArrayList;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * it, and each call keeps its own state in an {@link Acquisition}.
  */
 public final class Limiter {
-    final BucketStore store;
+    final Buckets store;
     final Clock clock;
     final WaitQueues queues;
 
@@ -40,9 +41,13 @@ public final class Limiter {
     private final long maxKeys;
     private final Map<String, KnownCallers> knownCallers = new ConcurrentHashMap<>();
 
-    /** @param maxKeys bounds what is remembered about callers */
+    /**
+     * @param nodes how many use the store
+     * @param maxKeys bounds what is remembered about callers
+     */
     public Limiter(
-            BucketStore store,
+            Buckets store,
+            IntSupplier nodes,
             Clock clock,
             Timer timer,
             CallerResolver callers,
@@ -52,7 +57,7 @@ public final class Limiter {
         this.clock = clock;
         this.queues = new WaitQueues(clock, timer);
         this.retries = new Retries(timer);
-        this.fair = new FairPolicies(clock, timer, () -> store.status().nodes(), maxKeys);
+        this.fair = new FairPolicies(clock, timer, nodes, maxKeys);
         this.timer = timer;
         this.callers = callers;
         this.listener = new Listeners(listeners);
@@ -95,13 +100,14 @@ public final class Limiter {
 
     /**
      * The refusal that an {@link Acquisition} would give a call with this one request, if this node remembers that the
-     * caller's own bucket is empty. It is a shorter way to the same answer, for floods.
+     * caller's own bucket is empty. It is a shorter way to the same answer, for floods. A reserve and fair use must see every call, so they have none.
      */
     LimitResult.@Nullable Refused rememberedRefusal(Ticket ticket) {
         Policy policy = ticket.policy();
         ResolvedCaller caller = ticket.caller();
         if (!store.remembersRefusals()
                 || policy.reservePercent() > 0
+                || policy.fair()
                 || caller.status() != ResolvedCaller.Status.LIMITED
                 || caller.missing() != null
                 || !caller.limits().hasBucket()) {
@@ -136,11 +142,10 @@ public final class Limiter {
         return fair;
     }
 
-    /** Fills every bucket, and forgets which callers are known. */
-    public CompletableFuture<Void> reset() {
+    /** Forgets which callers are known or regular. */
+    public void forgetCallers() {
         knownCallers.clear();
         fair.clear();
-        return store.clear();
     }
 
     /** Refuses every call that waits in a queue, now or from now on. */

@@ -8,7 +8,7 @@ import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.runtime.limiter.fair.Tier;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.StoreStatus;
-import dev.ratelimit.runtime.store.shares.LocalShares;
+import dev.ratelimit.runtime.store.node.LocalShares;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -134,7 +134,7 @@ public class Meters implements DecisionListener {
                 .description("Round trips of writes to a shared store")
                 .serviceLevelObjectives(ROUND_TRIPS)
                 .register(registry);
-        storage.buckets().timeWrites(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
+        storage.timeWrites(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
         counter(registry, storage, "store.failures", "Writes that failed or timed out", StoreStatus::failures);
         counter(
                 registry,

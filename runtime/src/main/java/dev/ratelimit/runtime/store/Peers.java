@@ -17,18 +17,6 @@ public interface Peers {
     /** Cheap to call. */
     View view();
 
-    /** Whether any member runs the first release, which has neither local shares nor administration. Cheap to call. */
-    boolean hasEarlierRelease();
-
-    boolean isOfEarlierRelease(Object member);
-
-    /** The other members of that view who read these messages, which the first release drops. */
-    default List<?> readersIn(View view) {
-        return view.members().stream()
-                .filter(member -> !member.equals(self()) && !isOfEarlierRelease(member))
-                .toList();
-    }
-
     /** Whether a member from which an answer is due has fallen silent. It is to be asked every few milliseconds meanwhile. */
     boolean isSilent(Object member);
 

@@ -31,9 +31,4 @@ public interface SavableBuckets {
     default boolean stillHoldsBucketsOf(List<Integer> earlierMembers) {
         return false;
     }
-
-    /** Whether a member runs the first release, which cannot take part in {@link #restore}. */
-    default boolean hasEarlierRelease() {
-        return false;
-    }
 }

@@ -1,4 +1,4 @@
-/** Where buckets live: what the limiter asks of a store, and what a shared one has to provide. */
+/** Where buckets live: the interfaces between the limiter, a node and its store. */
 @NullMarked
 package dev.ratelimit.runtime.store;
 

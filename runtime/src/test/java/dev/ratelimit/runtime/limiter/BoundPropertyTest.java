@@ -115,7 +115,8 @@ class BoundPropertyTest {
                     now,
                     now,
                     false,
-                    List.of(Op.settling((Decision.Granted) taken.decisions().get(0), debit ? 1 : -3)));
+                    List.of(Op.Settlement.of(
+                            (Decision.Granted) taken.decisions().get(0), debit ? 1 : -3)));
             state = settle.applyTo(taken.state()).state();
             assertThat(state).isNotEqualTo(taken.state());
             assertThat(settle.applyTo(state).state()).isEqualTo(state);

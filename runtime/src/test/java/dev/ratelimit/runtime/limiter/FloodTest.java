@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
-import dev.ratelimit.runtime.store.shared.Simulation;
+import dev.ratelimit.runtime.store.node.Simulation;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -5,10 +5,11 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.Lockout;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.store.OnStoreFailure;
-import dev.ratelimit.runtime.store.shared.Simulation;
+import dev.ratelimit.runtime.store.node.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -248,7 +249,8 @@ class LoginSimulationTest {
         assertThat(secondsRefused(0, ON_REFUSAL)).isEqualTo(900);
         cluster.time.advance(100 * SECOND);
         assertThat(secondsRefused(1, ON_REFUSAL)).isEqualTo(800);
-        cluster.finish(cluster.clients.get(2).apply(ON_REFUSAL.bucket(0, cluster.time), new Op.Reset()));
+        cluster.finish(
+                cluster.clients.get(2).apply(ON_REFUSAL.bucket(0, cluster.time), new Op.Reset(), InProgress.NONE));
         assertThat(secondsRefused(2, ON_REFUSAL)).isZero();
         assertThat(lockouts).hasSize(1);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.Origin;
@@ -22,7 +23,7 @@ public final class OneNode {
     public final Limiter limiter;
 
     public OneNode(DecisionListener... listeners) {
-        limiter = new Limiter(store, time, time, Rules.CALLERS, List.of(listeners), MAX_KNOWN_CALLERS);
+        limiter = new Limiter(store, () -> 1, time, time, Rules.CALLERS, List.of(listeners), MAX_KNOWN_CALLERS);
     }
 
     /** The result, which must be there at once. */
@@ -48,8 +49,8 @@ public final class OneNode {
 
     public long available(Rules rules, long caller) {
         Limits limits = rules.bucket(caller, time).limits();
-        BucketState state =
-                store.apply(rules.bucket(caller, time), new Op.Read()).join();
+        BucketState state = store.apply(rules.bucket(caller, time), new Op.Read(), InProgress.NONE)
+                .join();
         return BucketUsage.tightest(new Bucket(state, limits, time.nanos()), limits)
                 .available();
     }

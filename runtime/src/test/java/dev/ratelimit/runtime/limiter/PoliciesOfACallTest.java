@@ -8,7 +8,7 @@ import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Buckets;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,8 +84,8 @@ class PoliciesOfACallTest {
     @Test
     void aFaultAfterAWaitEndsTheCall() {
         long start = node.time.nanos();
-        BucketStore broken = (BucketStore) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {BucketStore.class}, (proxy, method, arguments) -> {
+        Buckets broken = (Buckets) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Buckets.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("take")
                             && ((BucketRef) arguments[0]).key().isGlobal()
                             && node.time.nanos() > start) {
@@ -93,7 +93,7 @@ class PoliciesOfACallTest {
                     }
                     return method.invoke(node.store, arguments);
                 });
-        Limiter limiter = new Limiter(broken, node.time, node.time, Rules.CALLERS, List.of(), 10);
+        Limiter limiter = new Limiter(broken, () -> 1, node.time, node.time, Rules.CALLERS, List.of(), 10);
         List<LimitRequest> call =
                 List.of(Rules.of("queued", "1/s queue 1", "10/s").request(0, 1));
         assertThat(limiter.acquire(call, Origin.NOWHERE)).isCompleted();

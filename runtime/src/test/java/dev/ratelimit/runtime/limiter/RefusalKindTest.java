@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.codec.Codec;
 import java.time.Duration;
@@ -54,7 +55,8 @@ class RefusalKindTest {
         BucketState paused = node.store
                 .apply(
                         rules.bucket(0, node.time),
-                        new Op.Pause(node.time.nanos() + Duration.ofMinutes(1).toNanos()))
+                        new Op.Pause(node.time.nanos() + Duration.ofMinutes(1).toNanos()),
+                        InProgress.NONE)
                 .join();
         assertThat(firstRefusal(rules, 1).kind()).isEqualTo(Refusal.Kind.PAUSE);
         assertThat(Codec.decodeState(Codec.encode(paused, true))).isEqualTo(paused);

@@ -12,7 +12,7 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.Timer;
@@ -40,8 +40,8 @@ public record Rules(Policy policy, List<String> properties) {
         return LimitSyntax.parse(text);
     }
 
-    public static Limiter limiter(BucketStore store, Clock clock, Timer timer) {
-        return new Limiter(store, clock, timer, CALLERS, List.of(), 10_000);
+    public static Limiter limiter(Buckets store, Clock clock, Timer timer) {
+        return new Limiter(store, () -> 1, clock, timer, CALLERS, List.of(), 10_000);
     }
 
     public Rules whenStoreFails(OnStoreFailure what) {

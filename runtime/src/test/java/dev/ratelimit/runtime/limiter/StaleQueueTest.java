@@ -5,7 +5,7 @@ import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.caller.Origin;
-import dev.ratelimit.runtime.store.shared.Simulation;
+import dev.ratelimit.runtime.store.node.Simulation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.devui;
 
+import dev.ratelimit.runtime.bucket.InProgress;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.bucket.Bucket;
@@ -65,7 +67,7 @@ public final class Simulator {
     private final FakeTime time = new FakeTime();
     private final LocalStore store = new LocalStore(Integer.MAX_VALUE, time);
     private final CallerResolver callers = new CallerResolver(Resolvers.NONE, 64);
-    private final Limiter limiter = new Limiter(store, time, time, callers, List.of(), Integer.MAX_VALUE);
+    private final Limiter limiter = new Limiter(store, () -> 1, time, time, callers, List.of(), Integer.MAX_VALUE);
     private final Random random = new Random(1);
     private final Scenario scenario;
     private final Prediction prediction;
@@ -216,7 +218,7 @@ public final class Simulator {
         }
 
         BucketRef ref = policy.bucket(key, limits, time);
-        Bucket bucket = new Bucket(store.apply(ref, new Op.Read()).join(), ref.limits(), time.nanos());
+        Bucket bucket = new Bucket(store.apply(ref, new Op.Read(), InProgress.NONE).join(), ref.limits(), time.nanos());
         return IntStream.range(0, limits.size())
                 .mapToDouble(
                         i -> (double) BucketUsage.of(bucket, ref.limits(), i).used()

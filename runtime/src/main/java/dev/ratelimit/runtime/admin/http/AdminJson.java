@@ -7,7 +7,7 @@ import dev.ratelimit.runtime.admin.Operator;
 import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.http.QuotaFields;
-import dev.ratelimit.runtime.store.AdminChannel;
+import dev.ratelimit.runtime.store.Board;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Instant;
@@ -108,8 +108,7 @@ final class AdminJson {
                 .put("until", change.until().map(Instant::toString).orElse(null));
     }
 
-    private static JsonObject node(AdminChannel.NodeReport node) {
-        String state = node.earlierRelease() ? "earlier release" : node.isSilent() ? "silent" : "up";
-        return JsonObject.of("name", node.name(), "state", state);
+    private static JsonObject node(Board.Post node) {
+        return JsonObject.of("name", node.node().toString(), "state", node.isSilent() ? "silent" : "up");
     }
 }

@@ -6,6 +6,7 @@ import dev.ratelimit.PlanUsage;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Usage;
 import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
@@ -131,6 +132,9 @@ class BucketImpl implements RateLimiter.Bucket {
             throw new IllegalStateException(
                     "This bucket of policy '" + policyName + "' cannot be paused, because it has no limit");
         }
-        return limiter.engine.storage().buckets().usageAfter(bucket, op).thenApply(Usage.class::cast);
+        return BucketUsage.after(
+                        bucket.limits(),
+                        () -> limiter.engine.storage().buckets().apply(bucket, op, InProgress.NONE))
+                .thenApply(Usage.class::cast);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.ratelimit.PlanUsage;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.engine.Engine;
@@ -26,16 +27,19 @@ final class PlanUsages {
         if (!limits.hasBucket()) {
             return completedFuture(new PlanUsage(target.plan(), limits.isBlocked() ? List.of(BLOCKED) : List.of()));
         }
-        return engine.storage().buckets().apply(target.bucket(), new Op.Read()).thenApply(state -> {
-            Bucket bucket = new Bucket(state, limits, state.atNanos());
-            Instant now =
-                    Instant.EPOCH.plusNanos(state.atNanos() + engine.clock().wallOffsetNanos());
-            return new PlanUsage(
-                    target.plan(),
-                    IntStream.range(0, limits.size())
-                            .mapToObj(i -> describe(limits, i, BucketUsage.of(bucket, limits, i), now))
-                            .toList());
-        });
+        return engine.storage()
+                .buckets()
+                .apply(target.bucket(), new Op.Read(), InProgress.NONE)
+                .thenApply(state -> {
+                    Bucket bucket = new Bucket(state, limits, state.atNanos());
+                    Instant now = Instant.EPOCH.plusNanos(
+                            state.atNanos() + engine.clock().wallOffsetNanos());
+                    return new PlanUsage(
+                            target.plan(),
+                            IntStream.range(0, limits.size())
+                                    .mapToObj(i -> describe(limits, i, BucketUsage.of(bucket, limits, i), now))
+                                    .toList());
+                });
     }
 
     /** The time is rounded to the nearest second, so that a boundary shows as midnight. */

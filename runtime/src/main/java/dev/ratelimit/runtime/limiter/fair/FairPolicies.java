@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.limiter.fair;
 
+import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.Timer;
@@ -17,8 +18,8 @@ import java.util.function.IntSupplier;
  * and how a caller who moves to another node stays a regular. Any thread may use it.
  */
 public final class FairPolicies {
-    /** How often a node sends its regulars to the others. */
-    public static final Duration EXCHANGE_EVERY = Duration.ofSeconds(10);
+    /** How often {@link #post} is to be called. */
+    public static final Duration POST_EVERY = Duration.ofSeconds(10);
 
     private static final int MAX_REGULARS_SENT = 5000;
     private static final byte VERSION = 1;
@@ -27,6 +28,8 @@ public final class FairPolicies {
     private final Map<BucketKey, FairUse> byPolicy = new ConcurrentHashMap<>();
 
     private final Function<BucketKey, FairUse> create;
+    /** Working it out takes too long for a network thread. */
+    private volatile byte[] lastPosted = {};
 
     public FairPolicies(Clock clock, Timer timer, IntSupplier nodes, long maxKeys) {
         this.create =
@@ -40,6 +43,19 @@ public final class FairPolicies {
 
     public void clear() {
         byPolicy.clear();
+    }
+
+    /** Returns when this node has heard what the others know, or after about a second. */
+    public void subscribe(Board board) {
+        board.subscribe(Board.Topic.REGULARS, () -> lastPosted, (node, regulars) -> mergeRegulars(regulars));
+        board.read(Board.Topic.REGULARS);
+    }
+
+    public void post(Board board) {
+        board.post(Board.Topic.REGULARS, () -> {
+            lastPosted = encodeRegulars();
+            return lastPosted;
+        });
     }
 
     /** The message that docs/internals/formats.md describes; empty if there is nothing to tell. */

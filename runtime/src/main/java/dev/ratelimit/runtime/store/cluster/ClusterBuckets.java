@@ -2,13 +2,13 @@ package dev.ratelimit.runtime.store.cluster;
 
 import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.BucketStore;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.cluster.cache.BucketCache;
 import dev.ratelimit.runtime.store.cluster.cache.StoredState;
 import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.store.codec.FormatException;
+import dev.ratelimit.runtime.store.node.NodeStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -45,18 +45,18 @@ public final class ClusterBuckets implements SavableBuckets {
 
     private final ClusterStore store;
     private final int owners;
-    private final BucketStore client;
+    private final NodeStore node;
     private volatile @Nullable AtLeaving atLeaving;
 
-    private ClusterBuckets(ClusterStore store, int owners, BucketStore client) {
+    private ClusterBuckets(ClusterStore store, int owners, NodeStore node) {
         this.store = store;
         this.owners = owners;
-        this.client = client;
+        this.node = node;
     }
 
-    /** @param client stands in front of the store */
-    public static ClusterBuckets of(ClusterStore store, int owners, BucketStore client) {
-        ClusterBuckets buckets = new ClusterBuckets(store, owners, client);
+    /** @param node stands in front of the store */
+    public static ClusterBuckets of(ClusterStore store, int owners, NodeStore node) {
+        ClusterBuckets buckets = new ClusterBuckets(store, owners, node);
         store.beforeLeaving(buckets::noteCopies);
         return buckets;
     }
@@ -65,7 +65,7 @@ public final class ClusterBuckets implements SavableBuckets {
         List<Map.Entry<BucketKey, StoredState>> copies = new ArrayList<>();
         forEachCopy((key, stored) -> copies.add(Map.entry(key, stored)));
         List<SavedBucket> unsent = new ArrayList<>();
-        client.forEachUnsent(unsent::add);
+        node.forEachUnsent(unsent::add);
         atLeaving = new AtLeaving(copies, unsent, members(), isSettled());
     }
 
@@ -74,7 +74,7 @@ public final class ClusterBuckets implements SavableBuckets {
         AtLeaving noted = atLeaving;
         if (noted == null) {
             forEachCopy((key, stored) -> decode(key, stored).ifPresent(action));
-            client.forEachUnsent(action);
+            node.forEachUnsent(action);
         } else {
             noted.copies.forEach(copy -> decode(copy.getKey(), copy.getValue()).ifPresent(action));
             noted.unsent.forEach(action);
@@ -157,10 +157,5 @@ public final class ClusterBuckets implements SavableBuckets {
         List<Integer> present = members();
         long gone = earlierMembers.stream().filter(id -> !present.contains(id)).count();
         return gone < Math.min(owners, earlierMembers.size());
-    }
-
-    @Override
-    public boolean hasEarlierRelease() {
-        return store.hasEarlierRelease();
     }
 }

@@ -1,14 +1,13 @@
 package dev.ratelimit.runtime.store.cluster;
 
 import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
-import dev.ratelimit.runtime.store.AdminChannel;
+import dev.ratelimit.runtime.store.Backend;
+import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.Exchange;
 import dev.ratelimit.runtime.store.Peers;
-import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.Startup;
+import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import dev.ratelimit.runtime.store.cluster.cache.PendingWrite;
 import dev.ratelimit.runtime.store.cluster.cache.StoredState;
@@ -32,7 +31,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,37 +40,37 @@ import org.jspecify.annotations.Nullable;
  * {@link WriteBatcher}. The calling thread only queues a message, or does the arithmetic if this node is the owner. Answers complete
  * on Infinispan's and JGroups' threads, where what follows must not block.
  */
-public final class ClusterStore implements SharedStore {
+public final class ClusterStore implements Backend {
 
     private static final Duration LONGEST_HANDOVER = Duration.ofSeconds(10);
     private static final Duration HANDOVER_POLL = Duration.ofMillis(10);
-    private static final Duration WARN_OF_MISSING_PEERS = Duration.ofSeconds(30);
 
-    private final ClusterSettings settings;
     private final SteadyClock clock;
     private final Membership membership;
     private final ClusterChannel channel;
     private final ClusterCaches caches;
+    private final ClusterTopology topology;
+    private final Board board;
     private final Evictor evictor;
     private final WriteBatcher batcher;
     private final ScheduledExecutorService batchThread = new ScheduledThreadPoolExecutor(
             1, new DefaultThreadFactory("rate-limit-batches", true), new ThreadPoolExecutor.DiscardPolicy());
     private final PeriodicTasks tasks = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-cluster", true));
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final long startedNanos;
-    private volatile boolean wasCutOff;
+
     private volatile Runnable beforeLeaving = () -> {};
 
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
-        this.settings = settings;
+
         this.clock = clock;
         membership = new Membership(clock, settings.expectedNodes());
         channel = new ClusterChannel(settings, address, clock, membership);
         caches = ClusterCaches.start(settings, channel);
-        startedNanos = clock.nanos();
+        topology = new ClusterTopology(settings, membership, caches, channel.peers(), clock);
+        board = new PeerBoard(channel.peers(), topology::isUsable);
         evictor = new Evictor(caches.perKey().copies(), settings.maxKeys(), clock);
         tasks.every(Evictor.EVERY, evictor::trim);
-        tasks.every(WallClockVote.EVERY, WallClockVote.start(channel.peers(), clock)::announce);
+        tasks.every(WallClockVote.EVERY, WallClockVote.start(board, channel.peers(), clock)::announce);
         batcher = new WriteBatcher(
                 caches.perKey()::apply,
                 System::nanoTime,
@@ -80,7 +78,7 @@ public final class ClusterStore implements SharedStore {
     }
 
     /**
-     * Joins the cluster, or starts one, and returns once this node has its share of the buckets and the cluster's time.
+     * Joins the cluster, or starts one, and returns once this node has its copies of the buckets and the cluster's time.
      *
      * @throws IllegalStateException for settings that cannot work, with the property and how to fix it
      */
@@ -89,86 +87,28 @@ public final class ClusterStore implements SharedStore {
         InetAddress address = BindAddress.check(settings, BindAddress::hostAddresses);
         BindAddress.checkPort(address, settings.port());
         return ClusterCaches.withOwnLoader(() -> {
-            ClusterStore store = new ClusterStore(settings, address, clock);
-            WarmUp.run(store, clock);
-            return store;
+            try (Startup startup = new Startup()) {
+                ClusterStore store = startup.add(new ClusterStore(settings, address, clock), ClusterStore::close);
+                WarmUp.run(store, clock);
+                return startup.done(store);
+            }
         });
     }
 
+    /** A probe is likely to hang, and would hold up a batch. */
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
-        return key.isGlobal() || closed.get()
-                ? applyAlone(key, write)
-                : batcher.apply(caches.perKey().ownersOf(key).get(0), key, write);
-    }
-
-    @Override
-    public CompletionStage<@Nullable BucketState> applyAlone(BucketKey key, Write write) {
+        if (!key.isGlobal() && !write.isProbe() && !closed.get()) {
+            return batcher.apply(caches.perKey().ownersOf(key).get(0), key, write);
+        }
         PendingWrite pending = new PendingWrite(key, write);
         caches.of(key).apply(List.of(pending));
         return pending;
     }
 
     @Override
-    public Object ownersOf(BucketKey key) {
-        return caches.of(key).ownersOf(key);
-    }
-
-    @Override
-    public boolean isFaultOfOneBucket(Throwable cause) {
-        return cause instanceof FormatException;
-    }
-
-    /** A node that was cut off waits until its caches have merged too. What it wrote to its own copies before could be lost. */
-    @Override
-    public boolean isUsable() {
-        if (closed.get() || !membership.areEnough(nodes())) {
-            wasCutOff = true;
-        } else if (wasCutOff) {
-            int merged = Math.min(caches.global().members(), caches.perKey().members());
-            wasCutOff = !membership.areEnough(merged)
-                    || 2 * merged <= nodes()
-                    || caches.global().isMerging()
-                    || caches.perKey().isMerging();
-        }
-        return !wasCutOff;
-    }
-
-    @Override
-    public @Nullable String whyUnusable() {
-        if (membership.hasFormed()) {
-            return membership.areEnough(nodes()) ? null : "this node sees fewer than half of the cluster";
-        }
-        if (clock.nanos() - startedNanos < WARN_OF_MISSING_PEERS.toNanos()) {
-            return null;
-        }
-        return "after %d s this node has found only %d of quarkus.rate-limit.cluster.expected-nodes=%d nodes, itself included. It looks for them at %s"
-                .formatted(
-                        WARN_OF_MISSING_PEERS.toSeconds(),
-                        nodes(),
-                        settings.expectedNodes(),
-                        settings.members().stream()
-                                .map(seed -> seed.getHostString() + ":" + seed.getPort())
-                                .collect(Collectors.joining(", ")));
-    }
-
-    @Override
-    public boolean hasEarlierRelease() {
-        return peers().hasEarlierRelease();
-    }
-
-    @Override
-    public boolean isSilent(BucketKey key) {
-        // All are asked, so that the silence of each is counted from now.
-        return caches.of(key).membersOwning(key).stream()
-                        .filter(peers()::isSilent)
-                        .count()
-                > 0;
-    }
-
-    @Override
-    public @Nullable BucketState localCopy(BucketRef bucket) {
-        StoredState copy = caches.of(bucket.key()).copies().get(bucket.key());
+    public @Nullable BucketState localCopy(BucketKey key) {
+        StoredState copy = caches.of(key).copies().get(key);
         try {
             return copy == null ? null : copy.state();
         } catch (FormatException ofANewerRelease) {
@@ -177,40 +117,8 @@ public final class ClusterStore implements SharedStore {
     }
 
     @Override
-    public Limits onThisSide(Limits limits) {
-        int missing = membership.missing();
-        int nodes = nodes();
-        return missing == 0 ? limits : limits.part(nodes, nodes + missing);
-    }
-
-    @Override
-    public int nodes() {
-        return membership.nodes();
-    }
-
-    @Override
-    public int fallbackNodes() {
-        return membership.fallbackNodes();
-    }
-
-    @Override
-    public long keys() {
-        return caches.perKey().copies().count();
-    }
-
-    @Override
-    public long evictions() {
-        return evictor.evicted();
-    }
-
-    @Override
-    public Exchange openExchange(Exchange.Participant participant) {
-        return PeerExchange.open(peers(), participant);
-    }
-
-    @Override
-    public AdminChannel openAdminChannel(AdminChannel.Replica replica) {
-        return PeerAdminChannel.open(peers(), this::isUsable, replica);
+    public Size size() {
+        return new Size(caches.perKey().copies().count(), evictor.evicted());
     }
 
     @Override
@@ -234,6 +142,7 @@ public final class ClusterStore implements SharedStore {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
+            topology.close();
             try {
                 awaitSettled();
                 beforeLeaving.run();
@@ -257,6 +166,18 @@ public final class ClusterStore implements SharedStore {
             LockSupport.parkNanos(HANDOVER_POLL.toNanos());
         }
         return isSettled();
+    }
+
+    public Topology topology() {
+        return topology;
+    }
+
+    public Board board() {
+        return board;
+    }
+
+    public int nodes() {
+        return membership.nodes();
     }
 
     public Peers peers() {

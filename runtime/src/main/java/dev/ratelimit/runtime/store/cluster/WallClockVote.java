@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.store.cluster;
 
+import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.Peers;
-import dev.ratelimit.runtime.store.codec.MessageKinds;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -17,7 +17,7 @@ import java.util.Objects;
  * others how its wall clock stands to the cluster's time, and all take the median. Among an even number of nodes, the result
  * that the oldest has reached so far gets a vote too. So one of two nodes cannot change it.
  *
- * <p>Messages arrive on any thread. The monitor guards the votes, and nothing is sent while it is held.
+ * <p>Votes arrive on any thread. The monitor guards them, and nothing is posted while it is held.
  */
 final class WallClockVote {
     /** How often {@link #announce} is to be called. */
@@ -26,46 +26,46 @@ final class WallClockVote {
     private record Vote(long ownOffsetNanos, long agreedOffsetNanos) {}
 
     private final Map<Object, Vote> others = new HashMap<>();
+    private final Board board;
     private final Peers peers;
     private final SteadyClock clock;
     private long agreedOffsetNanos;
 
-    private WallClockVote(Peers peers, SteadyClock clock) {
+    private WallClockVote(Board board, Peers peers, SteadyClock clock) {
+        this.board = board;
         this.peers = peers;
         this.clock = clock;
         this.agreedOffsetNanos = clock.ownWallOffsetNanos();
     }
 
-    static WallClockVote start(Peers peers, SteadyClock clock) {
-        WallClockVote vote = new WallClockVote(peers, clock);
-        peers.listen(vote::receive);
+    /** @param peers tells who the members are */
+    static WallClockVote start(Board board, Peers peers, SteadyClock clock) {
+        WallClockVote vote = new WallClockVote(board, peers, clock);
+        board.subscribe(Board.Topic.WALL_CLOCK, vote::count, vote::receive);
         vote.announce();
         return vote;
     }
 
     void announce() {
-        byte[] message = encode(count());
-        peers.readersIn(peers.view()).forEach(member -> peers.send(member, message));
+        board.post(Board.Topic.WALL_CLOCK, this::count);
     }
 
     /** A new member is answered at once, so that it has the votes before its first call. */
-    private void receive(Object member, byte[] message) {
-        ByteBuffer in = ByteBuffer.wrap(message);
-        if (in.get() == MessageKinds.WALL_CLOCK_VOTE) {
-            boolean isNew;
-            synchronized (this) {
-                isNew = peers.view().members().contains(member)
-                        && others.put(member, new Vote(in.getLong(), in.getLong())) == null;
-            }
-            Vote own = count();
-            if (isNew) {
-                peers.send(member, encode(own));
-            }
+    private void receive(Object member, byte[] vote) {
+        ByteBuffer in = ByteBuffer.wrap(vote);
+        boolean isNew;
+        synchronized (this) {
+            isNew = peers.view().members().contains(member)
+                    && others.put(member, new Vote(in.getLong(), in.getLong())) == null;
+            count();
+        }
+        if (isNew) {
+            announce();
         }
     }
 
     /** Sets the clock by the votes that are in, and returns this node's. */
-    private synchronized Vote count() {
+    private synchronized byte[] count() {
         List<?> members = peers.view().members();
         others.keySet().retainAll(members);
         Vote own = new Vote(clock.ownWallOffsetNanos(), agreedOffsetNanos);
@@ -81,14 +81,9 @@ final class WallClockVote {
         Collections.sort(offsets);
         agreedOffsetNanos = offsets.get(offsets.size() / 2);
         clock.correctWallBy(agreedOffsetNanos - own.ownOffsetNanos);
-        return new Vote(own.ownOffsetNanos, agreedOffsetNanos);
-    }
-
-    private static byte[] encode(Vote vote) {
-        return ByteBuffer.allocate(1 + 2 * Long.BYTES)
-                .put(MessageKinds.WALL_CLOCK_VOTE)
-                .putLong(vote.ownOffsetNanos)
-                .putLong(vote.agreedOffsetNanos)
+        return ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(own.ownOffsetNanos)
+                .putLong(agreedOffsetNanos)
                 .array();
     }
 }

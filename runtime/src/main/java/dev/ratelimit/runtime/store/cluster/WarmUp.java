@@ -3,8 +3,8 @@ package dev.ratelimit.runtime.store.cluster;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +26,7 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    static void run(SharedStore store, Clock clock) {
+    static void run(Backend store, Clock clock) {
         long deadline = System.nanoTime() + LONGEST.toNanos();
         try {
             for (int round = 0; round < ROUNDS && System.nanoTime() - deadline < 0; round++) {
@@ -39,7 +39,7 @@ final class WarmUp {
         }
     }
 
-    private static CompletableFuture<?> write(SharedStore store, long nowNanos) {
+    private static CompletableFuture<?> write(Backend store, long nowNanos) {
         Write take = new Write(Limits.INSTANT, nowNanos, 0, true, List.of(Op.Take.of(1)));
         Write read = new Write(Limits.INSTANT, nowNanos, 0, false, List.of(new Op.Read()));
         return CompletableFuture.allOf(LongStream.range(0, KEYS)

@@ -14,8 +14,7 @@ import java.util.function.Function;
 /**
  * The stored and wire format, which docs/internals/formats.md describes. A reader ignores bytes after those that it
  * knows, so a later release may append; anything else needs a new version, which an older reader refuses. Everything is
- * written in the lowest version that can hold it, so that a configuration which the first release understands stays
- * readable to that release.
+ * written in the lowest version that can hold it.
  */
 public final class Codec {
 

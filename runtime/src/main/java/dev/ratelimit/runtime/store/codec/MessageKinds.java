@@ -12,8 +12,8 @@ public final class MessageKinds {
     public static final byte ADMIN_QUESTION = 5;
     public static final byte ADMIN_ANSWER = 6;
     public static final byte WALL_CLOCK_VOTE = 7;
-    public static final byte EXCHANGE_UPDATE = 8;
-    public static final byte EXCHANGE_REQUEST = 9;
+    public static final byte REGULARS = 8;
+    public static final byte REGULARS_QUESTION = 9;
 
     private MessageKinds() {}
 }

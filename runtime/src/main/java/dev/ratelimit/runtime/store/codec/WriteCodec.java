@@ -25,19 +25,16 @@ final class WriteCodec {
     private static final int GIVE_BACK = 3;
     private static final int DEBIT = 4;
     private static final int LEASE = 5;
-    private static final int RAISE = 6;
+    private static final int ADD = 6;
     private static final int PAUSE = 7;
     private static final int RESET = 8;
     private static final int RECALL = 9;
     private static final int REFUND = 10;
     private static final int LOCK = 11;
 
-    /** Follows a write whose raises are additions. The first release ignores it, and raises. */
-    private static final int RAISES_ADD = 1;
-
     private WriteCodec() {}
 
-    /** The lowest version that can express it. */
+    /** The lowest version that can express it, which is also the shortest. */
     static int version(Write write) {
         boolean plain = write.limits().hasOnlyRates();
         for (int i = 0; plain && i < write.ops().size(); i++) {
@@ -61,9 +58,9 @@ final class WriteCodec {
             adds |= op instanceof Op.Add;
         }
         if (write.own() == null) {
-            return adds ? out.put(RAISES_ADD) : out;
+            return adds ? out.put(1) : out;
         }
-        StateCodec.put(out.put(adds ? RAISES_ADD : 0), write.own());
+        StateCodec.put(out.put(adds ? 1 : 0), write.own());
         for (Op op : write.ops()) {
             if (op instanceof Op.Take take) {
                 StateCodec.put(out, take.holds());
@@ -78,21 +75,20 @@ final class WriteCodec {
         boolean touch = in.next() == 1;
         Limits limits = Limits.of(in.list(() -> limit(in, version)));
         List<Op> ops = in.list(() -> op(in, version));
+        if (in.hasNext()) {
+            // Whether it has an addition, which the steps have told already.
+            in.next();
+        }
         if (!in.hasNext()) {
             return new Write(limits, now, stamp, touch, ops);
         }
-        boolean adds = in.next() == RAISES_ADD;
-        OpenCalls.Report own = in.hasNext() ? StateCodec.report(in) : null;
+        OpenCalls.Report own = StateCodec.report(in);
         List<Op> completed = new ArrayList<>(ops.size());
         for (Op op : ops) {
-            if (adds && op instanceof Op.Raise raise) {
-                completed.add(new Op.Add(raise.floor()));
-            } else if (own != null && op instanceof Op.Take take) {
-                completed.add(
-                        new Op.Take(take.cost(), take.maxWaitNanos(), take.reservedPercent(), StateCodec.held(in)));
-            } else {
-                completed.add(op);
-            }
+            completed.add(
+                    op instanceof Op.Take take
+                            ? new Op.Take(take.cost(), take.maxWaitNanos(), take.reservedPercent(), StateCodec.held(in))
+                            : op);
         }
         return new Write(limits, now, stamp, touch, completed, own);
     }
@@ -140,10 +136,8 @@ final class WriteCodec {
             out.put(DEBIT).put(debit.tokens());
         } else if (op instanceof Op.Lease lease) {
             out.put(LEASE).put(lease.tokens()).put(lease.nanos());
-        } else if (op instanceof Op.Raise raise) {
-            put(out.put(RAISE), raise.floor(), version);
         } else if (op instanceof Op.Add add) {
-            put(out.put(RAISE), add.spent(), version);
+            put(out.put(ADD), add.spent(), version);
         } else if (op instanceof Op.Recall recall) {
             ShareCodec.putUses(out.put(RECALL).put(recall.untilNanos()), recall.uses());
         } else if (op instanceof Op.Refund refund) {
@@ -165,7 +159,7 @@ final class WriteCodec {
             case GIVE_BACK -> new Op.GiveBack(state(in, version), in.next(), in.next(), in.next());
             case DEBIT -> new Op.Debit(in.next());
             case LEASE -> new Op.Lease(in.next(), in.next());
-            case RAISE -> new Op.Raise(state(in, version));
+            case ADD -> new Op.Add(state(in, version));
             case PAUSE -> new Op.Pause(in.next());
             case RESET -> new Op.Reset();
             case RECALL -> new Op.Recall(in.next(), ShareCodec.uses(in));

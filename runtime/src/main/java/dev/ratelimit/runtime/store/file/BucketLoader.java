@@ -60,20 +60,13 @@ final class BucketLoader {
 
     private boolean merge(BucketFile file) {
         // The running nodes know better than the file, which would undo the resets and give-backs since it was saved.
-        boolean stillHeld = buckets.stillHoldsBucketsOf(earlierMembers);
-        long now = clock.nanos();
-        long shift = file.header().shiftTo(now, now + clock.ownWallOffsetNanos());
-        if (!stillHeld || buckets.hasEarlierRelease()) {
-            changes.restoreChanges(file.header().changes(), shift);
-        }
-        if (stillHeld) {
+        if (buckets.stillHoldsBucketsOf(earlierMembers)) {
             LOG.infof("The rate limit cluster still has the buckets that are saved in %s", folder.path());
             return true;
         }
-        if (buckets.hasEarlierRelease()) {
-            LOG.warnf("The rate limit buckets in %s are loaded once every node runs this release", folder.path());
-            return false;
-        }
+        long now = clock.nanos();
+        long shift = file.header().shiftTo(now, now + clock.ownWallOffsetNanos());
+        changes.restoreChanges(file.header().changes(), shift);
         LongAdder count = new LongAdder();
         buckets.restore(file.buckets()
                 .map(saved -> new SavedBucket(saved.key(), saved.state().restored(shift, now), saved.drained()))

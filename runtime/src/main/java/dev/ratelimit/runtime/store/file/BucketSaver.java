@@ -112,10 +112,7 @@ public final class BucketSaver implements AutoCloseable {
                             + " is so slow that a crash can lose more than ten seconds",
                     null);
         }
-        if (!toLoad.isEmpty()
-                && now - nextLoadSystemNanos >= 0
-                && buckets.isSettled()
-                && !buckets.hasEarlierRelease()) {
+        if (!toLoad.isEmpty() && now - nextLoadSystemNanos >= 0 && buckets.isSettled()) {
             load();
         }
     }

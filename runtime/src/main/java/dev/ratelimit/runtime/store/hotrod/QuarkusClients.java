@@ -1,8 +1,7 @@
 package dev.ratelimit.runtime.store.hotrod;
 
-import dev.ratelimit.runtime.store.RemoteStores;
-import dev.ratelimit.runtime.store.SharedStore;
-import dev.ratelimit.runtime.time.SteadyClock;
+import dev.ratelimit.runtime.store.remote.RemoteServer;
+import dev.ratelimit.runtime.store.remote.RemoteServers;
 import io.quarkus.arc.Arc;
 import io.quarkus.infinispan.client.runtime.InfinispanClientProducer;
 import io.quarkus.infinispan.client.runtime.InfinispanClientUtil;
@@ -17,7 +16,7 @@ import org.infinispan.client.hotrod.RemoteCacheManager;
  * injects it somewhere. The extension closes it.
  */
 @Singleton
-public class QuarkusClients implements RemoteStores {
+public class QuarkusClients implements RemoteServers {
     private final InfinispanClientProducer clients;
     private final InfinispanClientsBuildTimeConfig built;
 
@@ -27,14 +26,14 @@ public class QuarkusClients implements RemoteStores {
     }
 
     @Override
-    public Optional<SharedStore> open(Options options, SteadyClock clock) {
-        boolean unnamed = options.client().equalsIgnoreCase("default");
-        if (!unnamed && !wasBuilt(options.client())) {
+    public Optional<RemoteServer> find(String client, String name, long maxKeys) {
+        boolean unnamed = client.equalsIgnoreCase("default");
+        if (!unnamed && !wasBuilt(client)) {
             return Optional.empty();
         }
         return Optional.ofNullable(clients.getNamedRemoteCacheManager(
-                        unnamed ? InfinispanClientUtil.DEFAULT_INFINISPAN_CLIENT_NAME : options.client()))
-                .map(client -> RemoteStore.start(client, options, clock));
+                        unnamed ? InfinispanClientUtil.DEFAULT_INFINISPAN_CLIENT_NAME : client))
+                .map(found -> new HotRodServer(found, client, name, maxKeys));
     }
 
     private boolean wasBuilt(String name) {

@@ -1,9 +1,12 @@
 package dev.ratelimit.runtime.store.hotrod;
 
+import dev.ratelimit.runtime.store.remote.ServerException;
 import java.security.cert.CertificateException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
+import org.infinispan.client.hotrod.exceptions.TransportException;
 
 /** Tells the client's exceptions apart. Hot Rod carries a server's error only as text, in which its code is stable. */
 final class ServerErrors {
@@ -20,12 +23,25 @@ final class ServerErrors {
         return causes(failure).anyMatch(cause -> hasCode(cause, NO_TRANSPORT));
     }
 
-    static boolean isCacheNotReady(Throwable failure) {
-        return causes(failure).anyMatch(cause -> hasCode(cause, CACHE_NOT_READY));
+    static RuntimeException translate(Throwable thrown) {
+        Throwable failure = ServerException.unwrap(thrown);
+        Optional<String> advice = securityProblem(failure);
+        if (advice.isPresent()) {
+            // The client wraps what went wrong on a connection in an exception that says only that it was closed.
+            return new ServerException(
+                    ServerException.Kind.SECURITY,
+                    advice.get(),
+                    causes(failure).reduce(failure, (outer, inner) -> inner));
+        }
+        if (causes(failure).anyMatch(cause -> hasCode(cause, CACHE_NOT_READY))) {
+            return new ServerException(ServerException.Kind.NOT_READY, failure.toString(), failure);
+        }
+        return failure instanceof TransportException
+                ? new ServerException(ServerException.Kind.UNREACHABLE, failure.toString(), failure)
+                : new CompletionException(failure);
     }
 
-    /** What to tell an operator, if the failure is one of security settings, which seldom ends by itself. */
-    static Optional<String> securityProblem(Throwable failure) {
+    private static Optional<String> securityProblem(Throwable failure) {
         if (causes(failure).anyMatch(CertificateException.class::isInstance)) {
             return Optional.of(
                     "The server's certificate is not trusted. Check the client's trust-store and sni-host-name");
@@ -38,11 +54,6 @@ final class ServerErrors {
                     "The user lacks a permission. It needs the role 'application', or 'deployer' to create the caches");
         }
         return Optional.empty();
-    }
-
-    /** The client wraps what went wrong on a connection in an exception that says only that it was closed. */
-    static Throwable rootCause(Throwable failure) {
-        return causes(failure).reduce(failure, (outer, inner) -> inner);
     }
 
     private static boolean hasCode(Throwable cause, String code) {

@@ -1,4 +1,4 @@
-/** Buckets on an Infinispan Server, over Hot Rod. Nothing else needs the client's classes. */
+/** The adapter for an Infinispan Server, over Hot Rod. Nothing else needs the client's classes. */
 @NullMarked
 package dev.ratelimit.runtime.store.hotrod;
 

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store.local;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -13,10 +14,10 @@ import dev.ratelimit.runtime.bucket.OpenCalls;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.BucketStore;
-import dev.ratelimit.runtime.store.OwnCalls;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavedBucket;
+import dev.ratelimit.runtime.store.StoreControl;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.Iterator;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * dropping it, and a thread that meets the mark starts over, so no charge is lost with it. A charge that races with an
  * eviction is lost with the evicted bucket.
  */
-public final class LocalStore implements BucketStore, SavableBuckets {
+public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     private static final BucketState DROPPED = new BucketState(0, 0, List.of(), new History(0, 0, List.of(), 0));
 
     private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> perKey;
@@ -85,25 +86,24 @@ public final class LocalStore implements BucketStore, SavableBuckets {
     @Override
     public CompletableFuture<?> settle(
             BucketRef bucket, Decision.Granted grant, long difference, InProgress ended, long sinceNanos) {
-        Op settlement = Op.settling(grant, difference);
+        Op settlement = requireNonNull(Op.Settlement.of(grant, difference));
         return completedFuture(
                 ended.isNone() ? write(bucket, settlement, null) : writeEnding(bucket, settlement, ended));
     }
 
     @Override
-    public CompletableFuture<?> end(BucketRef bucket, InProgress ended) {
-        return completedFuture(writeEnding(bucket, new Op.Read(), ended));
+    public boolean remembersRefusals() {
+        return false;
     }
 
     @Override
-    public CompletableFuture<@Nullable BucketState> lock(BucketRef bucket, Op.Lock lock, InProgress ended) {
-        return CompletableFuture.<@Nullable BucketState>completedFuture(
-                writeEnding(bucket, lock, ended).state());
+    public CompletableFuture<?> lookAhead(BucketRef bucket, Op.Take take, long nowNanos, long sinceNanos) {
+        return completedFuture(null);
     }
 
     @Override
-    public CompletableFuture<BucketState> apply(BucketRef bucket, Op op) {
-        BucketState state = writeEnding(bucket, op, InProgress.NONE).state();
+    public CompletableFuture<BucketState> apply(BucketRef bucket, Op op, InProgress ended) {
+        BucketState state = writeEnding(bucket, op, ended).state();
         return completedFuture(new Bucket(state, bucket.limits(), clock.nanos()).state());
     }
 
@@ -167,6 +167,9 @@ public final class LocalStore implements BucketStore, SavableBuckets {
     public StoreStatus status() {
         return new StoreStatus(1, perKey.size(), evictions.sum(), false, 0);
     }
+
+    @Override
+    public void close() {}
 
     /** @param toStore gives the state that a result leaves, or null if it changes nothing */
     @SuppressWarnings("ReferenceEquality")

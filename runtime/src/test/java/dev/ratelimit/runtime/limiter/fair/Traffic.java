@@ -7,14 +7,15 @@ import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
-import dev.ratelimit.runtime.store.BucketStore;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.local.LocalStore;
-import dev.ratelimit.runtime.store.shared.Simulation;
+import dev.ratelimit.runtime.store.node.Simulation;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
 /** Seeded random traffic against the production limiter, on one node or on three simulated ones, with a fake clock. */
@@ -98,7 +99,8 @@ final class Traffic {
     private final Random random = new Random(1);
     private final Rules rules;
     private final Balancing balancing;
-    private final IntFunction<BucketStore> stores;
+    private final IntFunction<Buckets> stores;
+    private final IntSupplier nodeCount;
     private long measuredFromNanos;
     private long groups;
     private long turn;
@@ -110,10 +112,12 @@ final class Traffic {
             time = new FakeTime();
             LocalStore store = new LocalStore(10, time);
             stores = node -> store;
+            nodeCount = () -> 1;
         } else {
             Simulation cluster = new Simulation(1, 3);
             time = cluster.time;
             stores = cluster::client;
+            nodeCount = cluster.nodes::size;
         }
         nodes = new ArrayList<>(IntStream.range(0, balancing == Balancing.ONE_NODE ? 1 : 3)
                 .mapToObj(this::start)
@@ -140,7 +144,7 @@ final class Traffic {
     }
 
     private Limiter start(int node) {
-        return new Limiter(stores.apply(node), time, time, Rules.CALLERS, List.of(), FairUse.MAX_CALLERS);
+        return new Limiter(stores.apply(node), nodeCount, time, time, Rules.CALLERS, List.of(), FairUse.MAX_CALLERS);
     }
 
     private void exchange() {
@@ -150,6 +154,6 @@ final class Traffic {
                     .filter(other -> !other.equals(teller))
                     .forEach(other -> other.fair().mergeRegulars(message));
         }
-        time.at(time.nanos() + FairPolicies.EXCHANGE_EVERY.toNanos(), this::exchange);
+        time.at(time.nanos() + FairPolicies.POST_EVERY.toNanos(), this::exchange);
     }
 }

@@ -43,8 +43,8 @@ class ClusterFaultsTest {
 
             TestCluster.await("the last leave", () -> cluster.store(2).nodes() == 1);
             assertThat(keys).allMatch(key -> used(cluster, 2, key) == 20);
-            assertThat(cluster.store(2).fallbackNodes()).isOne();
-            assertThat(cluster.store(2).isUsable()).isTrue();
+            assertThat(cluster.store(2).topology().nodes().dividing()).isOne();
+            assertThat(cluster.store(2).topology().isUsable()).isTrue();
         }
         TestCluster.await(
                 "the threads to end",
@@ -65,7 +65,7 @@ class ClusterFaultsTest {
                     take(cluster, i % 3, cluster.newKey(), 1).join();
                 }
                 ClusterStore leaving = cluster.store(node);
-                TestCluster.await("an eviction", () -> leaving.evictions() > 0);
+                TestCluster.await("an eviction", () -> leaving.size().evicted() > 0);
                 cluster.stop(node);
                 cluster.startNode(node);
                 cluster.awaitSettled();
@@ -95,12 +95,16 @@ class ClusterFaultsTest {
             cluster.awaitSettled();
 
             assertThat(keys).allMatch(key -> used(cluster, survivor, key) == 20);
-            assertThat(cluster.store(survivor).fallbackNodes()).isEqualTo(3);
-            assertThat(cluster.store(survivor).isUsable()).isTrue();
+            assertThat(cluster.store(survivor).topology().nodes().dividing()).isEqualTo(3);
+            assertThat(cluster.store(survivor).topology().isUsable()).isTrue();
             cluster.clock(survivor).advance(Duration.ofSeconds(2).toNanos());
             TestCluster.await(
                     "the whole limit to be used",
-                    () -> cluster.store(survivor).onThisSide(Calls.FIFTY_A_DAY).equals(Calls.FIFTY_A_DAY));
+                    () -> cluster.store(survivor)
+                            .topology()
+                            .nodes()
+                            .onThisSide(Calls.FIFTY_A_DAY)
+                            .equals(Calls.FIFTY_A_DAY));
         }
     }
 
@@ -133,12 +137,18 @@ class ClusterFaultsTest {
             List<BucketKey> moreOnTheLargeSide = spend(cluster, 0, 30, 1);
 
             cluster.isolate(2);
-            assertThat(cluster.store(0).isUsable()).isTrue();
-            assertThat(cluster.store(2).isUsable()).isFalse();
-            assertThat(cluster.store(2).fallbackNodes()).isEqualTo(3);
+            assertThat(cluster.store(0).topology().isUsable()).isTrue();
+            assertThat(cluster.store(2).topology().isUsable()).isFalse();
+            assertThat(cluster.store(2).topology().nodes().dividing()).isEqualTo(3);
             TestCluster.await(
                     "the large side to leave a third unused",
-                    () -> cluster.store(0).onThisSide(Calls.FIFTY_A_DAY).get(0).burst() == 33);
+                    () -> cluster.store(0)
+                                    .topology()
+                                    .nodes()
+                                    .onThisSide(Calls.FIFTY_A_DAY)
+                                    .get(0)
+                                    .burst()
+                            == 33);
             moreOnTheSmallSide.forEach(
                     key -> take(cluster, 2, key, 40 - used(cluster, 2, key)).join());
             moreOnTheLargeSide.forEach(key -> take(cluster, 0, key, 29).join());
@@ -147,7 +157,7 @@ class ClusterFaultsTest {
             cluster.heal();
 
             for (int node : List.of(0, 1, 2)) {
-                assertThat(cluster.store(node).isUsable()).isTrue();
+                assertThat(cluster.store(node).topology().isUsable()).isTrue();
                 assertThat(moreOnTheSmallSide)
                         .map(key -> used(cluster, node, key))
                         .containsOnly(40L);
@@ -195,8 +205,8 @@ class ClusterFaultsTest {
                     () -> cluster.store(0).nodes() == 1 && cluster.store(1).nodes() == 1);
 
             assertThat(abandoned).allMatch(CompletableFuture::isCompletedExceptionally);
-            assertThat(cluster.store(0).isUsable()).isTrue();
-            assertThat(cluster.store(0).fallbackNodes()).isEqualTo(2);
+            assertThat(cluster.store(0).topology().isUsable()).isTrue();
+            assertThat(cluster.store(0).topology().nodes().dividing()).isEqualTo(2);
             assertThat(used(cluster, 0, key)).isEqualTo(20);
 
             ClusterStore closed = cluster.store(0);
@@ -219,13 +229,13 @@ class ClusterFaultsTest {
 
             cluster.silence(2);
             TestCluster.await("the silence to be noticed", () -> {
-                assertThat(store.isSilent(elsewhere)).isFalse();
-                return store.isSilent(onSilent);
+                assertThat(store.topology().isSilent(elsewhere)).isFalse();
+                return store.topology().isSilent(onSilent);
             });
 
             assertThat(store.nodes()).isEqualTo(3);
             cluster.heal();
-            TestCluster.await("the node to be heard", () -> !store.isSilent(onSilent));
+            TestCluster.await("the node to be heard", () -> !store.topology().isSilent(onSilent));
         }
     }
 
@@ -233,17 +243,19 @@ class ClusterFaultsTest {
     void aNodeIsNotUsableUntilItHasFoundMoreThanHalfOfThoseExpected() {
         try (TestCluster cluster = new TestCluster(2, 100)) {
             ClusterStore first = cluster.startNode(0, cluster.settings(0, 3, Duration.ofMinutes(1)));
-            assertThat(first.isUsable()).isFalse();
-            assertThat(first.fallbackNodes()).isEqualTo(3);
-            assertThat(first.whyUnusable()).isNull();
+            assertThat(first.topology().isUsable()).isFalse();
+            assertThat(first.topology().nodes().dividing()).isEqualTo(3);
+            assertThat(first.topology().whyUnusable()).isNull();
 
             cluster.clock(0).advance(Duration.ofSeconds(30).toNanos());
-            assertThat(first.whyUnusable()).contains("only 1 of", "expected-nodes=3", "127.0.0.1:" + cluster.port(1));
+            assertThat(first.topology().whyUnusable())
+                    .contains("only 1 of", "expected-nodes=3", "127.0.0.1:" + cluster.port(1));
 
             cluster.startNode(1, cluster.settings(1, 3, Duration.ofMinutes(1)));
             TestCluster.await(
                     "both to be usable",
-                    () -> first.isUsable() && cluster.store(1).isUsable());
+                    () -> first.topology().isUsable()
+                            && cluster.store(1).topology().isUsable());
         }
     }
 
@@ -253,11 +265,12 @@ class ClusterFaultsTest {
             ClusterStore first = cluster.startNode(0, cluster.settings(0, 3, Duration.ofMinutes(1)));
             cluster.silence(0);
             ClusterStore second = cluster.startNode(1, cluster.settings(1, 3, Duration.ofMinutes(1)));
-            assertThat(List.of(first, second)).noneMatch(ClusterStore::isUsable);
+            assertThat(List.of(first, second))
+                    .noneMatch(store -> store.topology().isUsable());
 
             CompletableFuture<Void> healed =
                     CompletableFuture.runAsync(cluster::heal, task -> new Thread(task).start());
-            TestCluster.await("one to be usable", first::isUsable);
+            TestCluster.await("one to be usable", first.topology()::isUsable);
 
             assertThat(first.caches().perKey().members()).isEqualTo(2);
             healed.join();

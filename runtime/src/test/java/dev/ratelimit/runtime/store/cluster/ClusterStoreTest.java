@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.SharedStore;
 import dev.ratelimit.runtime.store.cluster.cache.PendingWrite;
 import dev.ratelimit.runtime.store.cluster.cache.StoredState;
 import java.time.Duration;
@@ -98,7 +98,7 @@ class ClusterStoreTest {
     void allBucketsOfOneOwnerHaveTheSameBackup() {
         assertThat(Stream.generate(cluster::newKey)
                         .limit(500)
-                        .map(cluster.store(0)::ownersOf)
+                        .map(cluster.store(0).topology()::ownersOf)
                         .distinct())
                 .hasSize(3);
     }
@@ -119,7 +119,8 @@ class ClusterStoreTest {
         assertThat(used(cluster, 0, cluster.keyNotOn(0))).isZero();
         take(cluster, 0, cluster.keyNotOn(0), 1).join();
 
-        assertThat(IntStream.range(0, 3).mapToObj(node -> cluster.store(node).keys()))
+        assertThat(IntStream.range(0, 3)
+                        .mapToObj(node -> cluster.store(node).size().keys()))
                 .containsExactly(0L, 1L, 1L);
     }
 
@@ -127,9 +128,9 @@ class ClusterStoreTest {
     void nodesAgreeOnTheOwners() {
         BucketKey key = cluster.keyOwnedBy(1);
 
-        assertThat(cluster.store(0).ownersOf(key))
-                .isEqualTo(cluster.store(2).ownersOf(key))
-                .isNotEqualTo(cluster.store(0).ownersOf(cluster.keyNotOn(1)));
+        assertThat(cluster.store(0).topology().ownersOf(key))
+                .isEqualTo(cluster.store(2).topology().ownersOf(key))
+                .isNotEqualTo(cluster.store(0).topology().ownersOf(cluster.keyNotOn(1)));
     }
 
     @Test
@@ -142,7 +143,7 @@ class ClusterStoreTest {
                 .join();
 
         assertThat(copiesAfterSweeping(Duration.ofSeconds(10))).isEqualTo(4);
-        assertThat(copiesAfterSweeping(SharedStore.KEPT_WHEN_FULL)).isEqualTo(2);
+        assertThat(copiesAfterSweeping(Backend.KEPT_WHEN_FULL)).isEqualTo(2);
         assertThat(used(cluster, 1, slow)).isEqualTo(50);
     }
 
@@ -184,9 +185,9 @@ class ClusterStoreTest {
         assertThat(used(cluster, 0, global)).isEqualTo(50);
         for (int node = 0; node < 3; node++) {
             ClusterStore store = cluster.store(node);
-            TestCluster.await("the eviction", () -> store.keys() <= MAX_KEYS);
-            assertThat(store.keys()).isGreaterThan(MAX_KEYS * 7 / 8);
-            assertThat(cluster.store(node).evictions()).isGreaterThan(4 * MAX_KEYS);
+            TestCluster.await("the eviction", () -> store.size().keys() <= MAX_KEYS);
+            assertThat(store.size().keys()).isGreaterThan(MAX_KEYS * 7 / 8);
+            assertThat(cluster.store(node).size().evicted()).isGreaterThan(4 * MAX_KEYS);
         }
     }
 
@@ -228,7 +229,8 @@ class ClusterStoreTest {
                 .toList();
 
         cluster.store(0).caches().perKey().apply(batch).join();
-        assertThat(batch.get(0).handle((met, failure) -> cluster.store(0).isFaultOfOneBucket(failure)))
+        assertThat(batch.get(0)
+                        .handle((met, failure) -> cluster.store(0).topology().isFaultOfOneBucket(failure)))
                 .isCompletedWithValue(true);
         assertThat(batch.get(1).join().levels().get(0).roundedUp()).isEqualTo(7);
         assertThat(used(cluster, 0, good)).isEqualTo(8);
@@ -240,7 +242,7 @@ class ClusterStoreTest {
         for (int node = 0; node < 3; node++) {
             cluster.clock(node).catchUp(now);
             cluster.store(node).sweep();
-            copies += cluster.store(node).keys();
+            copies += cluster.store(node).size().keys();
         }
         return copies;
     }

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store.cluster;
 
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.config.Settings;
@@ -74,13 +75,13 @@ public final class DnsScene extends SimpleChannelInboundHandler<DatagramDnsQuery
 
         pods = List.of(3, 4);
         first.close();
-        second.buckets().apply(BUCKET, new Op.Debit(20)).join();
+        second.buckets().apply(BUCKET, new Op.Debit(20), InProgress.NONE).join();
         Storage third = pod(4);
         System.out.println("> with a node replaced: "
                 + List.of(second.status().nodes(), third.status().nodes()));
         System.out.println("> tokens used: "
                 + third.buckets()
-                        .apply(BUCKET, new Op.Read())
+                        .apply(BUCKET, new Op.Read(), InProgress.NONE)
                         .join()
                         .levels()
                         .get(0)

@@ -232,7 +232,7 @@ public final class TestCluster implements AutoCloseable {
     }
 
     private static List<?> owners(ClusterStore store, BucketKey key) {
-        return (List<?>) store.ownersOf(key);
+        return (List<?>) store.topology().ownersOf(key);
     }
 
     private static List<Integer> freePorts(int count) {

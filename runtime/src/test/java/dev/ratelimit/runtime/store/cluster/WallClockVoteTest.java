@@ -32,16 +32,6 @@ class WallClockVoteTest {
         }
 
         @Override
-        public boolean hasEarlierRelease() {
-            return false;
-        }
-
-        @Override
-        public boolean isOfEarlierRelease(Object member) {
-            return false;
-        }
-
-        @Override
         public boolean isSilent(Object member) {
             return false;
         }
@@ -71,7 +61,7 @@ class WallClockVoteTest {
         Node node = new Node();
         node.putWallBack(wallBehindNanos);
         nodes.add(node);
-        node.vote = WallClockVote.start(node, node.clock);
+        node.vote = WallClockVote.start(new PeerBoard(node, () -> true), node, node.clock);
         return node;
     }
 

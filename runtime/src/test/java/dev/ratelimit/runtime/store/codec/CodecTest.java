@@ -47,13 +47,11 @@ class CodecTest {
                     new Op.GiveBack(STATE, 3, 4, 1),
                     new Op.Debit(6),
                     new Op.Lease(8, 128),
-                    new Op.Raise(STATE),
                     new Op.Pause(500),
                     new Op.Reset()));
     private static final String WRITE_BYTES = "01" + "ac02" + "4d" + "01"
             + "02" + "0ae807320000" + "05d00f010464"
-            + "08" + "01020014" + "02" + "03" + STATE_FIELDS + "030401" + "0406" + "05088001" + "06" + STATE_FIELDS
-            + "07f403" + "08";
+            + "07" + "01020014" + "02" + "03" + STATE_FIELDS + "030401" + "0406" + "05088001" + "07f403" + "08";
 
     private static final Write WITH_SHARES = new Write(
             Limits.of(new RateLimit(10, 1_000, 50, 0, Limit.FOREVER)),
@@ -110,7 +108,6 @@ class CodecTest {
         assertThat(Codec.decodeState(HEX.parseHex(bytes))).isEqualTo(WITH_QUOTA);
     }
 
-    /** The first release has {@code count=failures}, so it must be able to read both. It ignores what follows its own fields. */
     @Test
     void undecidedTokensStayInTheFirstVersion() {
         Op.Take take = new Op.Take(2, Limit.FOREVER, 0, new InProgress(0, 2));
@@ -141,7 +138,6 @@ class CodecTest {
         assertThat(Codec.decodeWrite(HEX.parseHex(bytes))).isEqualTo(WITH_SHARES);
     }
 
-    /** The first release reads the same bytes as a raise, since it ignores the last. */
     @Test
     void goldenWriteAfterAnOutage() {
         String bytes = "01" + "ac02" + "4d" + "01" + "01" + "0ae807320000" + "01" + "06" + STATE_FIELDS + "01";
@@ -212,7 +208,8 @@ class CodecTest {
                         .flatMap(write -> write.ops().stream())
                         .<Class<?>>map(Op::getClass)
                         .distinct())
-                .containsExactlyInAnyOrder(Op.class.getPermittedSubclasses());
+                .containsExactlyInAnyOrderElementsOf(Stream.of(Op.class, Op.Settlement.class)
+.flatMap(type -> Stream.of(type.getPermittedSubclasses())).filter(Class::isRecord).toList());
     }
 
     @Test
@@ -279,7 +276,7 @@ class CodecTest {
             case 2 -> new Op.GiveBack(state(random), number(random), number(random), number(random));
             case 3 -> new Op.Debit(number(random));
             case 4 -> new Op.Lease(number(random), number(random));
-            case 5 -> new Op.Raise(state(random));
+            case 5 -> new Op.Add(state(random));
             case 6 -> new Op.Pause(number(random));
             default -> new Op.Reset();
         };

@@ -4,23 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.store.SavableBuckets;
-import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
 import dev.ratelimit.runtime.time.FakeTime;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -169,43 +163,6 @@ class ClusterRestartTest {
         try (SavingNode after = SavingNode.start(folder)) {
             assertThat(List.of(after.left("daily", "ann"), after.left("daily", "bob")))
                     .containsExactly(0L, 3L);
-        }
-    }
-
-    /** The first release's code cannot run in this JVM, so a store only says that it has such a member. */
-    @Test
-    void besideTheFirstReleaseAFileWaits() {
-        try (SavingNode before = SavingNode.start(folders.resolve("saved"))) {
-            before.use("daily", "ann", 3);
-        }
-        AtomicBoolean earlierRelease = new AtomicBoolean(true);
-        List<SavedBucket> restored = new CopyOnWriteArrayList<>();
-        SavableBuckets cluster = new SavableBuckets() {
-            @Override
-            public void forEach(Consumer<SavedBucket> action) {
-                restored.forEach(action);
-            }
-
-            @Override
-            public void restore(Iterator<SavedBucket> buckets) {
-                buckets.forEachRemaining(restored::add);
-            }
-
-            @Override
-            public boolean hasEarlierRelease() {
-                return earlierRelease.get();
-            }
-        };
-        try (SavingNode admin = SavingNode.start(folders.resolve("other"));
-                BucketFolder folder = BucketFolder.open(folders.resolve("saved"))) {
-            Supplier<BucketSaver> start =
-                    () -> BucketSaver.start(folder, cluster, admin.engine().administration(), new SteadyClock());
-            start.get().close();
-            BucketSaver saver = start.get();
-            assertThat(restored).isEmpty();
-            earlierRelease.set(false);
-            TestCluster.await("the load", () -> restored.size() == 1);
-            saver.close();
         }
     }
 }

@@ -8,7 +8,7 @@ import org.infinispan.manager.DefaultCacheManager;
 
 /** This node's Infinispan: a cache of global buckets, which are never evicted, and one of per-key buckets. */
 public record ClusterCaches(DefaultCacheManager manager, BucketCache global, BucketCache perKey) {
-    /** Joins the cluster on that channel, and returns once this node has its share of the buckets. */
+    /** Joins the cluster on that channel, and returns once this node has its copies of the buckets. */
     public static ClusterCaches start(ClusterSettings settings, ClusterChannel channel) {
         return InfinispanLogFilter.quietly(channel.nodeName(), () -> join(settings, channel));
     }

@@ -6,8 +6,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The JGroups protocol for what nodes tell each other outside the caches: the time, that they are alive, goodbye, and
- * the messages of {@link Peers}, which a node of a release without them drops.
+ * the messages of {@link Peers}.
  *
  * <p>Every message carries its sender's time, which the receiver catches up with before anything above sees the message.
  * So a joiner has the cluster's time from the answer to its join. The transport has already dropped the messages of
@@ -48,10 +46,8 @@ final class Heartbeat extends Protocol implements Peers {
     /** Asks for a beat at once. */
     private static final byte PING = 4;
 
-    /** Sent with every message. The first release sends 0. */
-    private static final short KNOWS_SHARES = 1;
-
-    private final Set<Address> ofEarlierRelease = ConcurrentHashMap.newKeySet();
+    /** Sent with every message, and never read here. Other releases may need it. */
+    private static final short VERSION = 1;
 
     private final SteadyClock clock;
     private final Membership membership;
@@ -95,21 +91,10 @@ final class Heartbeat extends Protocol implements Peers {
         return view;
     }
 
-    @Override
-    public boolean hasEarlierRelease() {
-        return !ofEarlierRelease.isEmpty() && view.members().stream().anyMatch(ofEarlierRelease::contains);
-    }
-
-    @Override
-    public boolean isOfEarlierRelease(Object member) {
-        return ofEarlierRelease.contains(member);
-    }
-
-    /** One that has left the view is not: its buckets are about to get other owners. The first release answers no ping. */
+    /** One that has left the view is not: its buckets are about to get other owners. */
     @Override
     public boolean isSilent(Object member) {
-        long untilNextBeat = ofEarlierRelease.contains(member) ? TimeUnit.MILLISECONDS.toNanos(BEAT_MILLIS) : 0;
-        return others.contains(member) && silence.isSilentFor(longestSilenceNanos + untilNextBeat, member);
+        return others.contains(member) && silence.isSilentFor(longestSilenceNanos, member);
     }
 
     @Override
@@ -136,7 +121,7 @@ final class Heartbeat extends Protocol implements Peers {
             others = members.stream()
                     .filter(member -> !member.equals(local_addr))
                     .toList();
-            ofEarlierRelease.retainAll(members);
+
             silence.keepOnly(members);
             membership.view(members);
         }
@@ -176,9 +161,7 @@ final class Heartbeat extends Protocol implements Peers {
         }
         clock.catchUp(header.req_id);
         silence.heard(message.getSrc());
-        if (header.corrId < KNOWS_SHARES) {
-            ofEarlierRelease.add(message.getSrc());
-        }
+
         if (header.type == GOODBYE) {
             membership.goodbye(message.getSrc());
         } else if (header.type == PING && others.contains(message.getSrc())) {
@@ -204,6 +187,6 @@ final class Heartbeat extends Protocol implements Peers {
      * JGroups, which would pin our class loader over a live reload.
      */
     private Message stamp(Message message, byte kind) {
-        return message.putHeader(id, new RequestCorrelator.Header(kind, clock.nanos(), KNOWS_SHARES));
+        return message.putHeader(id, new RequestCorrelator.Header(kind, clock.nanos(), VERSION));
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
-import dev.ratelimit.runtime.store.SharedStore;
+import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.Collection;
 import java.util.HashSet;
@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
  * membership. That number grows with the view, and shrinks when a node says goodbye or after five minutes without change.
  *
  * <p>A node that has left the view without a goodbye is missing, unless its process is known to have ended. It may be
- * admitting its share on the other side of a split, so this side leaves that share unused for a minute.
+ * admitting its part of a limit on the other side of a split, so this side leaves that part unused for a minute.
  *
  * <p>The monitor guards changes. Calls read the counts without it, so during a view change one may be of the view before.
  */
@@ -28,7 +28,7 @@ public final class Membership {
     /** Time to find out that a process has ended, so that a crash takes nothing from the limits. */
     private static final long MISSING_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long MISSING_FOR_NANOS = SharedStore.LONGEST_ON_ONE_SIDE.toNanos();
+    private static final long MISSING_FOR_NANOS = Topology.LONGEST_ON_ONE_SIDE.toNanos();
 
     private final Clock clock;
     private final int expected;
@@ -38,7 +38,7 @@ public final class Membership {
     private final Map<Object, Long> missing = new ConcurrentHashMap<>();
 
     private Set<?> view = Set.of();
-    private long changedNanos;
+    private volatile long changedNanos;
     private volatile int nodes = 1;
     private volatile int stable = 1;
     private volatile boolean formed;
@@ -78,7 +78,7 @@ public final class Membership {
     }
 
     int stable() {
-        if (nodes < stable) {
+        if (nodes < stable && clock.nanos() - changedNanos > SETTLE_NANOS) {
             synchronized (this) {
                 stable = clock.nanos() - changedNanos > SETTLE_NANOS ? nodes : stable;
             }
@@ -101,7 +101,7 @@ public final class Membership {
         return formed && 2 * count >= stable();
     }
 
-    /** The nodes whose shares this side leaves unused. Those that have joined since are taken to replace them. */
+    /** The nodes whose part of a limit this side leaves unused. Those that have joined since are taken to replace them. */
     public int missing() {
         if (missing.isEmpty()) {
             return 0;

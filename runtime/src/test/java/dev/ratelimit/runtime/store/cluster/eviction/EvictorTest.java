@@ -44,7 +44,9 @@ class EvictorTest {
         paused.forEach(key -> store.apply(key, pause).toCompletableFuture().join());
         List<BucketKey> oldest = buckets(10, 1);
         List<BucketKey> newer = buckets(60, 1);
-        TestCluster.await("an eighth to go", () -> store.keys() == 70 && store.evictions() == 10);
+        TestCluster.await(
+                "an eighth to go",
+                () -> store.size().keys() == 70 && store.size().evicted() == 10);
 
         assertThat(emptied).allMatch(key -> used(cluster, 0, key) == 50);
         assertThat(refusing).allMatch(key -> used(cluster, 0, key) == 30);
@@ -59,10 +61,10 @@ class EvictorTest {
         buckets(10, 1);
         cluster.clock(0).advance(Duration.ofHours(1).toNanos());
         buckets(60, 1);
-        TestCluster.await("an eighth to go", () -> store.keys() == 70);
+        TestCluster.await("an eighth to go", () -> store.size().keys() == 70);
 
         assertThat(oldest).allMatch(key -> used(cluster, 0, key) == 50);
-        assertThat(store.evictions()).isZero();
+        assertThat(store.size().evicted()).isZero();
     }
 
     @Test
@@ -71,12 +73,12 @@ class EvictorTest {
         for (int round = 0; round < 40; round++) {
             take(cluster, 0, active, 1).join();
             buckets(10, 50, 1);
-            TestCluster.await("the eviction", () -> store.keys() <= MAX_KEYS);
+            TestCluster.await("the eviction", () -> store.size().keys() <= MAX_KEYS);
         }
 
         assertThat(used(cluster, 0, active)).isEqualTo(40);
-        TestCluster.await("the count", () -> store.evictions() >= 401 - MAX_KEYS);
-        assertThat(store.keys()).isGreaterThan(MAX_KEYS / 2);
+        TestCluster.await("the count", () -> store.size().evicted() >= 401 - MAX_KEYS);
+        assertThat(store.size().keys()).isGreaterThan(MAX_KEYS / 2);
     }
 
     @Test
@@ -89,9 +91,9 @@ class EvictorTest {
                 take(large, 0, BucketKey.perKey(i, 0), 1).join();
             }
 
-            TestCluster.await("the eviction", () -> large.store(0).keys() <= 5_000);
+            TestCluster.await("the eviction", () -> large.store(0).size().keys() <= 5_000);
             assertThat(drained).allMatch(key -> used(large, 0, key) == 50);
-            assertThat(large.store(0).keys()).isGreaterThan(4_000);
+            assertThat(large.store(0).size().keys()).isGreaterThan(4_000);
         }
     }
 

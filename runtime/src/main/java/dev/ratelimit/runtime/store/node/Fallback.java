@@ -1,0 +1,120 @@
+package dev.ratelimit.runtime.store.node;
+
+import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.OpenCalls;
+import dev.ratelimit.runtime.store.Backend;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.store.SavedBucket;
+import dev.ratelimit.runtime.store.Topology;
+import dev.ratelimit.runtime.time.Clock;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides calls while the store has failed, as {@code on-store-failure} says. With {@code local}, this node admits its part of each limit
+ * from a {@link FallbackBucket}, and tells the store what it spent when the store is back. The caller holds the bucket's monitor.
+ */
+record Fallback(Backend backend, Topology topology, Clock clock) {
+
+    /** Settles a call that {@code allow} has let through, and that no bucket of this node has counted. */
+    record Uncounted(LongConsumer givenBack) implements Decision.Issuer {
+
+        @Override
+        public @Nullable Op giveBack(Op.GiveBack giveBack) {
+            givenBack.accept(giveBack.tokens());
+            return null;
+        }
+
+        @Override
+        public @Nullable Op debit(Op.Debit debit) {
+            return null;
+        }
+    }
+
+    /** Null if the call is to be rejected. A call that is admitted counts as in progress, in any mode. */
+    @Nullable
+    Decision decide(NodeBucket here, BucketRef bucket, Op.Take take) {
+        long now = clock.nanos();
+        Decision decision =
+                switch (bucket.onFailure()) {
+                    case LOCAL ->
+                        partOf(here, bucket)
+                                .take(
+                                        bucket,
+                                        topology.nodes().dividing(),
+                                        take,
+                                        OpenCalls.Report.alone(
+                                                now, take.holds().isNone() ? InProgress.NONE : here.held()));
+                    case ALLOW ->
+                        new Decision.Granted(
+                                Limits.UNLIMITED,
+                                new Bucket(null, Limits.UNLIMITED, 0).state(),
+                                take.cost(),
+                                0,
+                                new Uncounted(tokens -> {}),
+                                take.holds());
+                    case REJECT -> null;
+                };
+        if (decision instanceof Decision.Granted granted && !granted.held().isNone()) {
+            here.calls(bucket).changedHere(granted.held(), InProgress.NONE, now);
+        }
+        return decision;
+    }
+
+    /** Null unless an outage has only just ended, and the call is beyond this node's part. */
+    @Nullable
+    Decision capAfterOutage(NodeBucket here, Op.Take take, long nowNanos) {
+        FallbackBucket part = here.fallback;
+        return part == null ? null : part.capAfterOutage(take, nowNanos);
+    }
+
+    /** Tries the lockout on this node's part, and returns that; null if the bucket has none. */
+    @Nullable
+    BucketState lock(NodeBucket here, BucketRef bucket, Op.Lock lock) {
+        return bucket.onFailure() != OnStoreFailure.LOCAL
+                ? null
+                : partOf(here, bucket).lock(lock, OpenCalls.Report.alone(clock.nanos(), here.held()));
+    }
+
+    /** The bucket as it will be once the store has been told what this node spent; null if it has spent nothing. */
+    @Nullable
+    SavedBucket unsent(NodeBucket here) {
+        FallbackBucket part = here.fallback;
+        return part == null
+                ? null
+                : new SavedBucket(
+                        here.key, part.addedTo(mostUsedKnown(here, part.bucket().limits())), false);
+    }
+
+    private FallbackBucket partOf(NodeBucket here, BucketRef bucket) {
+        FallbackBucket part = here.fallback;
+        if (part == null) {
+            part = new FallbackBucket(
+                    here, bucket, topology.nodes().dividing(), mostUsedKnown(here, bucket.limits()), clock);
+            here.fallback = part;
+        }
+        return part;
+    }
+
+    /** This node gets its part of what is left. So each use of its local share counts as if every node had made it. */
+    private @Nullable BucketState mostUsedKnown(NodeBucket here, Limits limits) {
+        BucketState copy = backend.localCopy(here.key);
+        if (here.share != null) {
+            int nodes = topology.nodes().dividing();
+            List<Op.Use> uses = here.share.uses().stream()
+                    .map(use -> new Op.Use(use.atNanos(), use.tokens() * nodes))
+                    .toList();
+            copy = new Op.Recall(0, uses).replay(copy, limits);
+        }
+        KnownBucket known = here.known;
+        BucketState seen = known == null ? null : known.lastSeen();
+        return seen == null ? copy : copy == null ? seen : seen.mostUsed(copy);
+    }
+}

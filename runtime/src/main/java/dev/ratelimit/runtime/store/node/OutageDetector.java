@@ -1,0 +1,155 @@
+package dev.ratelimit.runtime.store.node;
+
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Topology;
+import dev.ratelimit.runtime.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when the store has failed, and for which buckets. A write that fails, takes {@code store.timeout} or needs a silent node starts an
+ * outage for its bucket's owners, or for that bucket alone if the fault is the bucket's. Calls that
+ * an outage affects do not wait. A probe goes out now and then, and the first that is answered in time ends it.
+ *
+ * <p>It takes no lock. A failure that races with a probe's answer may be dropped; the next write then reports it again.
+ */
+final class OutageDetector {
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
+    private static final long PROBE_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A write that has taken less is no reason to ask whether its owners are alive. */
+    private static final long USUAL_ANSWER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** Failures closer together than this are one outage in the log. */
+    private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** Each has its own probe. When more buckets than this fail, their owners are taken to have failed. */
+    private static final int MAX_FAILED_BUCKETS = 1000;
+
+    private static final class Outage {
+        final BucketKey key;
+        final Limits limits;
+        volatile long nextProbeNanos;
+
+        Outage(BucketKey key, Limits limits) {
+            this.key = key;
+            this.limits = limits;
+        }
+    }
+
+    private final Map<Object, Outage> byOwners = new ConcurrentHashMap<>();
+    private final Map<Object, Outage> byBucket = new ConcurrentHashMap<>();
+    private final AtomicBoolean reported = new AtomicBoolean();
+    private final LongAdder failures = new LongAdder();
+    private final Topology topology;
+    private final BucketWriter.Sender store;
+    private final Clock clock;
+    private final long timeoutNanos;
+    private volatile long lastTroubleNanos;
+
+    OutageDetector(Topology topology, BucketWriter.Sender store, Clock clock, Duration timeout) {
+        this.topology = topology;
+        this.store = store;
+        this.clock = clock;
+        this.timeoutNanos = timeout.toNanos();
+    }
+
+    /** Why a write that is still unanswered counts as failed; null if it is only slow. */
+    @Nullable
+    Throwable failureOf(BucketKey key, Write write, long nowNanos) {
+        if (isOverdue(write, nowNanos)) {
+            return new TimeoutException("no answer within store.timeout");
+        }
+        return nowNanos - write.nowNanos() > USUAL_ANSWER_NANOS && topology.isSilent(key)
+                ? new TimeoutException("a node has fallen silent: one of " + topology.ownersOf(key))
+                : null;
+    }
+
+    private boolean isOverdue(Write write, long nowNanos) {
+        return nowNanos - write.nowNanos() >= timeoutNanos;
+    }
+
+    boolean mayWrite(BucketKey key) {
+        return topology.isUsable()
+                && !byBucket.containsKey(key)
+                && (byOwners.isEmpty() || !byOwners.containsKey(topology.ownersOf(key)));
+    }
+
+    /** Whether more than single buckets have failed. */
+    boolean affectOwners() {
+        return !topology.isUsable() || !byOwners.isEmpty();
+    }
+
+    boolean any() {
+        return affectOwners() || !byBucket.isEmpty();
+    }
+
+    long failures() {
+        return failures.sum();
+    }
+
+    void writeFailed(BucketKey key, Write write, Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        failures.increment();
+        if ((cause instanceof LocalShares.RecallException || topology.isFaultOfOneBucket(cause))
+                && byBucket.size() < MAX_FAILED_BUCKETS) {
+            byBucket.putIfAbsent(key, new Outage(key, write.limits()));
+        } else {
+            byOwners.putIfAbsent(topology.ownersOf(key), new Outage(key, write.limits()));
+        }
+        report(cause.toString());
+    }
+
+    /** One thread at a time calls it, often. */
+    void probe(long nowNanos) {
+        if (!topology.isUsable()) {
+            String cause = topology.whyUnusable();
+            if (cause != null) {
+                report(cause);
+            }
+        } else if (any()) {
+            lastTroubleNanos = nowNanos;
+            List.of(byOwners, byBucket)
+                    .forEach(outages -> outages.forEach(
+                            (scope, outage) -> probe(outage, nowNanos, () -> outages.remove(scope, outage))));
+        } else if (nowNanos - lastTroubleNanos > CALM_NANOS && reported.compareAndSet(true, false)) {
+            LOG.info("The rate limit store answers again");
+        }
+    }
+
+    private void probe(Outage outage, long nowNanos, Runnable end) {
+        if (nowNanos < outage.nextProbeNanos || topology.isSilent(outage.key)) {
+            return;
+        }
+        outage.nextProbeNanos = nowNanos + Math.max(timeoutNanos, PROBE_EVERY_NANOS);
+        Write write = Write.probe(outage.limits, nowNanos);
+        store.apply(outage.key, write).whenComplete((met, failure) -> {
+            if (failure == null && !isOverdue(write, clock.nanos())) {
+                end.run();
+            } else {
+                outage.nextProbeNanos = Math.min(outage.nextProbeNanos, clock.nanos() + PROBE_EVERY_NANOS);
+            }
+        });
+    }
+
+    private void report(String cause) {
+        lastTroubleNanos = clock.nanos();
+        if (reported.compareAndSet(false, true)) {
+            LOG.warnf(
+                    "The rate limit store has failed (%s). Each policy's on-store-failure applies until it answers",
+                    cause);
+        }
+    }
+}

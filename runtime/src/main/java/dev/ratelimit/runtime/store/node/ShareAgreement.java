@@ -1,0 +1,217 @@
+package dev.ratelimit.runtime.store.node;
+
+import dev.ratelimit.runtime.bucket.ShareTerms;
+import dev.ratelimit.runtime.store.Peers;
+import dev.ratelimit.runtime.store.codec.ShareCodec;
+import dev.ratelimit.runtime.store.codec.ShareMessage;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when this node may use shares, and knows which other nodes may be using theirs.
+ *
+ * <p>A node asks all members twice a second. If all agree, which they do only with the same view and the same policies,
+ * it has permission for three seconds from when it asked. So it stops by itself when it is cut off, and never starts
+ * while a member does not use shares. It announces the end of that permission in the question, so every member knows
+ * in advance that it has to recall.
+ *
+ * <p>After a gap or a new view, permission begins anew. The node then learns the recalls in force, and waits until earlier
+ * permissions have ended and every bucket has had time to become half empty.
+ *
+ * <p>The monitor guards the round of questions. Calls read the permission without it, and compare its view with the
+ * current one, so they stop at a view change before this class has seen it.
+ */
+final class ShareAgreement {
+    static final long PERMISSION_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long ROUND_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long ASK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long LONGEST_MEMORY_NANOS = 2 * ShareTerms.LONGEST_REFILL.toNanos();
+    private static final long NOT_LOST = Long.MAX_VALUE;
+
+    /**
+     * A node that may be using shares, or did so lately.
+     *
+     * @param lostNanos when it left the view or failed to answer a recall
+     */
+    record Holder(ShareMessage.Claim claim, long lostNanos) {
+        boolean isLost() {
+            return lostNanos != NOT_LOST;
+        }
+
+        /** The divisor of the largest share that the node had in the last two refill times. A recall assumes that it spent all of it. */
+        int parts(ShareTerms terms, long nowNanos) {
+            return nowNanos < claim.fewerUntilNanos() + terms.memoryNanos()
+                    ? Math.min(claim.parts(), claim.fewerParts())
+                    : claim.parts();
+        }
+
+        boolean mayHaveUsed(ShareTerms terms, long nowNanos) {
+            return terms.divides(parts(terms, nowNanos)) && nowNanos < claim.untilNanos() + terms.memoryNanos();
+        }
+    }
+
+    private record Permission(long viewId, int parts, long sinceNanos, long untilNanos) {}
+
+    /** @param untilNanos the end of the permission asked for; 0 if the round only finds out whether all would agree */
+    private record Round(long sentNanos, Peers.View view, long untilNanos, Set<Object> awaited) {}
+
+    private final Map<Object, Holder> holders = new ConcurrentHashMap<>();
+    private final CompletableFuture<Boolean> firstRound = new CompletableFuture<>();
+    private final Peers peers;
+    private final ShareRecords records;
+    private final long policies;
+    private volatile @Nullable Permission permission;
+    private ShareMessage.Claim announced = new ShareMessage.Claim(Integer.MAX_VALUE, 0, Integer.MAX_VALUE, 0);
+    private @Nullable Round round;
+    private boolean allAgree;
+
+    ShareAgreement(Peers peers, ShareRecords records, long policies) {
+        this.peers = peers;
+        this.records = records;
+        this.policies = policies;
+    }
+
+    /** The divisor of this node's local share, or 0 while shares are off. */
+    int parts(ShareTerms terms, long nowNanos) {
+        Permission valid = permission(nowNanos);
+        return valid != null
+                        && terms.divides(valid.parts)
+                        && nowNanos > valid.sinceNanos + PERMISSION_NANOS + terms.refillNanos() / 2
+                ? valid.parts
+                : 0;
+    }
+
+    /** Whether a write to such a bucket needs a recall. */
+    boolean mayBeInUse(ShareTerms terms, long nowNanos) {
+        for (Holder holder : holders.values()) {
+            if (holder.mayHaveUsed(terms, nowNanos)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    Map<Object, Holder> holders() {
+        return holders;
+    }
+
+    /** The member is no longer waited for, and gets no permission until it has begun anew. */
+    @Nullable
+    Holder lose(Object member, long nowNanos) {
+        return holders.computeIfPresent(
+                member, (same, known) -> new Holder(known.claim, Math.min(known.lostNanos, nowNanos)));
+    }
+
+    /** Completes when every member has said whether it uses shares. */
+    CompletableFuture<?> firstRound() {
+        return firstRound;
+    }
+
+    synchronized void tick(long nowNanos) {
+        Peers.View view = peers.view();
+        Round last = round;
+        if (last != null
+                && last.view.id() == view.id()
+                && nowNanos - last.sentNanos < (last.awaited.isEmpty() ? ASK_EVERY_NANOS : ROUND_PATIENCE_NANOS)) {
+            return;
+        }
+        holders.values().removeIf(holder -> nowNanos > holder.claim.untilNanos() + LONGEST_MEMORY_NANOS);
+        holders.keySet().stream()
+                .filter(member -> !view.members().contains(member))
+                .forEach(member -> lose(member, nowNanos));
+        Permission valid = permission(nowNanos);
+        boolean likely = valid != null || (last != null && last.awaited.isEmpty() && allAgree);
+        if (likely) {
+            announced = nextClaim(2 * view.members().size(), nowNanos);
+        }
+        round = new Round(nowNanos, view, likely ? announced.untilNanos() : 0, new HashSet<>(view.members()));
+        allAgree = true;
+        ShareMessage.Hello hello = new ShareMessage.Hello(
+                nowNanos, view.id(), policies, valid == null ? nowNanos : valid.sinceNanos, announced);
+        for (Object member : view.members()) {
+            if (member.equals(peers.self())) {
+                answered(member, answer(member, hello), nowNanos);
+            } else {
+                peers.send(member, ShareCodec.encode(hello));
+            }
+        }
+    }
+
+    synchronized ShareMessage.HelloReply answer(Object member, ShareMessage.Hello hello) {
+        note(member, hello.claim());
+        Holder holder = holders.computeIfPresent(
+                member,
+                (same, known) -> hello.sinceNanos() > known.lostNanos ? new Holder(known.claim, NOT_LOST) : known);
+        boolean agreed = hello.viewId() == peers.view().id()
+                && hello.policies() == policies
+                && (holder == null || !holder.isLost());
+        // Asked for three seconds, so that a write that was under way at the first question is included.
+        boolean isNew = hello.claim().untilNanos() > hello.sentNanos()
+                && hello.sentNanos() - hello.sinceNanos() < PERMISSION_NANOS;
+        return new ShareMessage.HelloReply(
+                hello.sentNanos(),
+                agreed,
+                announced,
+                agreed && isNew ? records.recallsInForce() : ShareMessage.Recalls.NONE);
+    }
+
+    synchronized void answered(Object member, ShareMessage.HelloReply reply, long nowNanos) {
+        note(member, reply.claim());
+        Round current = round;
+        if (current == null || current.sentNanos != reply.sentNanos() || !current.awaited.remove(member)) {
+            return;
+        }
+        records.obey(reply.recalls(), nowNanos);
+        if (!reply.agreed()) {
+            allAgree = false;
+            permission = null;
+        }
+        if (current.awaited.isEmpty()) {
+            firstRound.complete(true);
+            if (allAgree && current.untilNanos > 0) {
+                Permission valid = permission(nowNanos);
+                permission = new Permission(
+                        current.view.id(),
+                        2 * current.view.members().size(),
+                        valid == null ? nowNanos : valid.sinceNanos,
+                        current.untilNanos);
+            }
+        }
+    }
+
+    private @Nullable Permission permission(long nowNanos) {
+        Permission known = permission;
+        return known != null
+                        && nowNanos < known.untilNanos
+                        && known.viewId == peers.view().id()
+                ? known
+                : null;
+    }
+
+    private ShareMessage.Claim nextClaim(int parts, long nowNanos) {
+        ShareMessage.Claim last = announced;
+        if (parts <= last.parts()) {
+            return new ShareMessage.Claim(
+                    parts, nowNanos + PERMISSION_NANOS, last.fewerParts(), last.fewerUntilNanos());
+        }
+        boolean stillMatters = nowNanos < last.fewerUntilNanos() + LONGEST_MEMORY_NANOS;
+        int fewer = stillMatters ? Math.min(last.parts(), last.fewerParts()) : last.parts();
+        return new ShareMessage.Claim(parts, nowNanos + PERMISSION_NANOS, fewer, last.untilNanos());
+    }
+
+    private void note(Object member, ShareMessage.Claim claim) {
+        if (claim.untilNanos() > 0) {
+            holders.merge(
+                    member,
+                    new Holder(claim, NOT_LOST),
+                    (known, told) -> claim.untilNanos() <= known.claim.untilNanos()
+                            ? known
+                            : new Holder(claim, known.lostNanos));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.ratelimit.runtime.store.node;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.ShareTerms;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.codec.ShareMessage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This node's {@link LocalShare}s, and the recalls that it has to obey.
+ *
+ * <p>A record is never evicted, because its uses may not have reached the store. When there is no room for more, new callers go
+ * through the store, and a recall holds a whole group of keys.
+ *
+ * <p>The bucket's monitor orders a use against a recall, so the use is either reported or refused.
+ */
+final class ShareRecords {
+
+    /** Nodes that begin to use shares are told of longer recalls by key. For the others, they hold all their shares. */
+    private static final long LONG_RECALL_NANOS = TimeUnit.SECONDS.toNanos(10);
+    /** Only a pause or a debt makes a recall last longer. Half of the list is kept for those. */
+    private static final long LONGEST_USUAL_RECALL_NANOS = 2 * ShareTerms.LONGEST_REFILL.toNanos();
+
+    private static final int MAX_LISTED = 20_000;
+    private static final int HOLD_GROUPS = 1 << 14;
+
+    private final AtomicLong unlistedUntilNanos = new AtomicLong();
+    private final AtomicLong allHeldUntilNanos = new AtomicLong();
+    private final AtomicLongArray groupHeldUntilNanos = new AtomicLongArray(HOLD_GROUPS);
+    final NodeBuckets buckets;
+    private final LocalShare.Room room;
+
+    ShareRecords(NodeBuckets buckets, LocalShare.Room room) {
+        this.buckets = buckets;
+        this.room = room;
+    }
+
+    /** Returns this node's view of the bucket afterwards; null if the store has to be asked. */
+    @Nullable
+    BucketState take(NodeBucket found, Limits limits, ShareTerms terms, int parts, long cost, long nowNanos) {
+        return buckets.<@Nullable BucketState>locked(found, here -> {
+            LocalShare share = findOrAdd(here, hasRoom());
+            if (share == null) {
+                return null;
+            }
+            long now = Math.max(nowNanos, share.lastNanos());
+            return now >= heldUntil(here) && share.take(limits, terms, parts, cost, now)
+                    ? share.bucket.state(limits, parts, now)
+                    : null;
+        });
+    }
+
+    /** Returns what the store has to do instead, if the use has been reported. */
+    @Nullable
+    Op giveBack(BucketKey key, Op.GiveBack giveBack) {
+        return buckets.<@Nullable Op>locked(
+                buckets.get(key),
+                here -> here.share == null
+                        ? null
+                        : here.share.giveBack(giveBack.granted().atNanos(), giveBack.tokens()));
+    }
+
+    /** Stops using a share until then, and reports its uses. */
+    List<Op.Use> recall(ShareMessage.Hold hold, long nowNanos) {
+        noteRecall(hold, nowNanos);
+        return buckets.locked(buckets.get(hold.key()), here -> {
+            LocalShare share = findOrAdd(here, hasRoom());
+            if (share == null) {
+                groupHeldUntilNanos.accumulateAndGet(groupOf(hold.key()), hold.untilNanos(), Math::max);
+                return List.of();
+            }
+            share.holdUntil(hold.untilNanos());
+            return share.report();
+        });
+    }
+
+    /** When this node may use its share of the bucket again. */
+    long heldUntil(BucketKey key) {
+        return buckets.locked(buckets.get(key), this::heldUntil);
+    }
+
+    /** Keeps a recall for nodes that begin to use shares later. */
+    void noteRecall(ShareMessage.Hold hold, long nowNanos) {
+        if (hold.untilNanos() - nowNanos <= LONG_RECALL_NANOS || !list(hold, nowNanos)) {
+            unlistedUntilNanos.accumulateAndGet(hold.untilNanos(), Math::max);
+        }
+    }
+
+    /** What a node must obey that has heard of no recall so far. */
+    ShareMessage.Recalls recallsInForce() {
+        List<ShareMessage.Hold> holds = new ArrayList<>();
+        if (room.listed.get() > 0) {
+            buckets.forEach(here -> {
+                if (here.share != null && here.share.isListed()) {
+                    holds.add(new ShareMessage.Hold(here.key, here.share.heldUntil()));
+                }
+            });
+        }
+        return new ShareMessage.Recalls(unlistedUntilNanos.get(), holds);
+    }
+
+    void obey(ShareMessage.Recalls recalls, long nowNanos) {
+        long until = recalls.allUntilNanos();
+        for (ShareMessage.Hold hold : recalls.holds()) {
+            until = list(hold, nowNanos) ? until : Math.max(until, hold.untilNanos());
+        }
+        unlistedUntilNanos.accumulateAndGet(until, Math::max);
+        allHeldUntilNanos.accumulateAndGet(until, Math::max);
+    }
+
+    private long heldUntil(NodeBucket here) {
+        long ofMany = Math.max(allHeldUntilNanos.get(), groupHeldUntilNanos.get(groupOf(here.key)));
+        return here.share == null ? ofMany : Math.max(ofMany, here.share.heldUntil());
+    }
+
+    /** False if the list is full. It has room of its own, so that paused callers take none from the others. */
+    private boolean list(ShareMessage.Hold hold, long nowNanos) {
+        int most = hold.untilNanos() - nowNanos > LONGEST_USUAL_RECALL_NANOS ? MAX_LISTED : MAX_LISTED / 2;
+        return buckets.locked(buckets.get(hold.key()), here -> {
+            boolean fits = room.listed.get() < most;
+            LocalShare share = findOrAdd(here, fits && room.all.get() < room.maxRecords + MAX_LISTED);
+            if (share == null || !(fits || share.isListed())) {
+                return false;
+            }
+            share.list();
+            share.holdUntil(hold.untilNanos());
+            return true;
+        });
+    }
+
+    private boolean hasRoom() {
+        return room.records() < room.maxRecords;
+    }
+
+    private @Nullable LocalShare findOrAdd(NodeBucket here, boolean mayAdd) {
+        if (here.share == null && mayAdd) {
+            here.share = new LocalShare(room);
+        }
+        return here.share;
+    }
+
+    private static int groupOf(BucketKey key) {
+        return key.hashCode() & (HOLD_GROUPS - 1);
+    }
+}

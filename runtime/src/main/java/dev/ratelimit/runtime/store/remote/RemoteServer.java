@@ -1,0 +1,43 @@
+package dev.ratelimit.runtime.store.remote;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an adapter has to provide for one kind of server. It translates the failures that it can tell apart into a {@link
+ * ServerException}. Its {@code toString} names the server in the log.
+ */
+public interface RemoteServer {
+
+    Duration NO_END = Duration.ofSeconds(-1);
+
+    /** The server keeps two sets of entries for an application. */
+    enum Space {
+        /** Global buckets, the list of nodes and the board. They are never evicted. */
+        GLOBAL,
+        PER_KEY
+    }
+
+    /** @param version changes with every write */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Entry(byte[] value, long version) {}
+
+    record Time(long unixMillis, long roundTripNanos) {}
+
+    /** Creates what the server lacks. It blocks, and is called first, and again after every failure. */
+    void connect();
+
+    /** The server's wall clock. It blocks, and fails if anything that {@link #connect} has created is gone. */
+    Time time();
+
+    CompletableFuture<@Nullable Entry> read(Space space, byte[] key);
+
+    /** Stores the value, unless the entry is no longer the one that was read, and says whether it did. */
+    CompletableFuture<Boolean> replace(Space space, byte[] key, @Nullable Entry read, byte[] value, Duration lifespan);
+
+    /** An estimate of the entries in {@link Space#PER_KEY}. */
+    CompletableFuture<Long> countKeys();
+
+    CompletableFuture<Void> clear();
+}

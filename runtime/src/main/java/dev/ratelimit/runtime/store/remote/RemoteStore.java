@@ -1,0 +1,227 @@
+package dev.ratelimit.runtime.store.remote;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.Backend;
+import dev.ratelimit.runtime.store.Board;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Topology;
+import dev.ratelimit.runtime.store.codec.Codec;
+import dev.ratelimit.runtime.time.SteadyClock;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Buckets on a server. A write reads the bucket, runs on this node, and stores the result if nobody else has
+ * meanwhile; otherwise it starts over. A node sends one write per bucket at a time, so only nodes contend.
+ *
+ * <p>One thread does all that blocks: once a second it <em>beats</em>, which is to read the server's time and note this node in the
+ * {@link NodeList}. The store is usable from a beat that works until a beat or a connection fails.
+ */
+public final class RemoteStore implements Backend, Topology {
+
+    private static final Duration LONGEST_START = Duration.ofSeconds(10);
+    private static final Duration LONGEST_LEAVE = Duration.ofSeconds(2);
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
+
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("rate-limit-remote", true));
+    private final Connection connection;
+    private final int expectedNodes;
+    private final long timeoutNanos;
+    private final SteadyClock clock;
+    private final NodeList nodeList;
+    private final RemoteBoard board;
+    private final BeatFailures failures;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean hasTime;
+    private volatile long keys;
+    private volatile long lastReadNanos = System.nanoTime() - Limit.FOREVER;
+
+    private RemoteStore(RemoteServer server, int expectedNodes, Duration timeout, SteadyClock clock) {
+        this.connection = new Connection(server);
+        this.expectedNodes = expectedNodes;
+        this.timeoutNanos = timeout.toNanos();
+        this.clock = clock;
+        this.nodeList = new NodeList(connection, clock);
+        this.board = new RemoteBoard(connection, nodeList, timeout);
+        this.failures = new BeatFailures(server.toString());
+    }
+
+    /**
+     * Returns when the server has been reached, or has been tried.
+     *
+     * @param expectedNodes the fewest nodes that divide a limit when the server fails
+     * @param timeout how long a write keeps trying
+     */
+    public static RemoteStore start(RemoteServer server, int expectedNodes, Duration timeout, SteadyClock clock) {
+        RemoteStore store = new RemoteStore(server, expectedNodes, timeout, clock);
+        store.runForAtMost(LONGEST_START, store::beat);
+        store.thread.scheduleWithFixedDelay(
+                store::beat, NodeList.BEAT.toMillis(), NodeList.BEAT.toMillis(), TimeUnit.MILLISECONDS);
+        return store;
+    }
+
+    public Board board() {
+        return board;
+    }
+
+    @Override
+    public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
+        // Reading already counts as use against eviction, so a refusal need not be stored.
+        Write untouching = new Write(write.limits(), write.nowNanos(), write.stamp(), false, write.ops(), write.own());
+        long sentNanos = System.nanoTime();
+        return afterOthers(write)
+                .thenCompose(turn -> connection.call(server -> attempt(server, key, untouching, sentNanos)));
+    }
+
+    /**
+     * Calls that have piled up without a lease would be written back to back, and a node further from the server would never
+     * get a write in between. So such a write first leaves a gap, in which each of the others has time for one.
+     */
+    private CompletableFuture<Boolean> afterOthers(Write write) {
+        long longest = Math.min(3L * nodeList.others().size() * nodeList.longestRoundTripNanos(), timeoutNanos / 10);
+        if (longest <= 0 || write.ops().size() < 2 || write.ops().stream().anyMatch(Op.Lease.class::isInstance)) {
+            return completedFuture(true);
+        }
+        return new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, ThreadLocalRandom.current().nextLong(longest), TimeUnit.NANOSECONDS);
+    }
+
+    private CompletableFuture<@Nullable BucketState> attempt(
+            RemoteServer server, BucketKey key, Write write, long sentNanos) {
+        RemoteServer.Space space = key.isGlobal() ? RemoteServer.Space.GLOBAL : RemoteServer.Space.PER_KEY;
+        return server.read(space, key.toBytes()).thenCompose(read -> {
+            lastReadNanos = System.nanoTime();
+            BucketState met = read == null ? null : Codec.decodeState(read.value());
+            Write.Result result = write.applyTo(met);
+            clock.catchUp(result.state().atNanos());
+            if (!result.mustStore()) {
+                return completedFuture(met);
+            }
+            if (System.nanoTime() - sentNanos > timeoutNanos) {
+                return failedFuture(new TimeoutException("no write within store.timeout"));
+            }
+            Duration lifespan = KEPT_WHEN_FULL.plusNanos(
+                    result.state().emptyAtNanos() - result.state().atNanos());
+            return server.replace(space, key.toBytes(), read, Codec.encode(result.state()), lifespan)
+                    .thenCompose(stored -> stored ? completedFuture(met) : attempt(server, key, write, sentNanos));
+        });
+    }
+
+    @Override
+    public @Nullable BucketState localCopy(BucketKey key) {
+        return null;
+    }
+
+    /** The server's estimate at the last sweep. It does not report evictions. */
+    @Override
+    public Size size() {
+        return new Size(keys, 0);
+    }
+
+    /** The server expires the entries, so this only counts them. */
+    @Override
+    public void sweep() {
+        try {
+            keys = connection.call(RemoteServer::countKeys).join();
+        } catch (CompletionException e) {
+            LOG.debug("The server has not told how many buckets it holds", e);
+        }
+    }
+
+    @Override
+    public CompletionStage<Void> clear() {
+        return connection.call(RemoteServer::clear);
+    }
+
+    /** If the goodbye is lost, the others count this node for a while, which errs on the safe side. */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            runForAtMost(LONGEST_LEAVE, nodeList::leave);
+            thread.shutdownNow();
+        }
+    }
+
+    @Override
+    public Nodes nodes() {
+        return new Nodes(nodeList.others().size() + 1, Math.max(expectedNodes, nodeList.counted()), 0);
+    }
+
+    @Override
+    public boolean isUsable() {
+        return connection.isConnected() && hasTime && !closed.get();
+    }
+
+    @Override
+    public String whyUnusable() {
+        return "this node cannot reach it";
+    }
+
+    @Override
+    public Object ownersOf(BucketKey key) {
+        return connection;
+    }
+
+    @Override
+    public boolean isSilent(BucketKey key) {
+        return false;
+    }
+
+    /** A bucket can time out by itself, because too many nodes want it. The server then keeps answering reads. */
+    @Override
+    public boolean isFaultOfOneBucket(Throwable cause) {
+        return isUsable() && System.nanoTime() - lastReadNanos < timeoutNanos / 2;
+    }
+
+    private void beat() {
+        if (closed.get() || failures.skipBeat()) {
+            return;
+        }
+        try {
+            if (!connection.isConnected()) {
+                hasTime = false;
+                connection.connect();
+            }
+            nodeList.beat();
+            hasTime = true;
+            failures.clear();
+            board.storeReport();
+        } catch (RuntimeException e) {
+            connection.disconnect();
+            if (!closed.get()) {
+                failures.add(ServerException.unwrap(e));
+            }
+        }
+    }
+
+    private void runForAtMost(Duration patience, Runnable task) {
+        Future<?> running = thread.submit(task);
+        try {
+            running.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.debug("Going on without the server", e);
+        }
+    }
+}
