@@ -1,12 +1,12 @@
 package dev.ratelimit.bench;
 
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.bucket.BucketState;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
-import dev.ratelimit.runtime.bucket.Write;
 
 /** Counts the writes that pass to a store. */
 record CountingStore(Backend store, LongAdder writes) implements Backend {

@@ -1,8 +1,5 @@
 package dev.ratelimit.bench;
 
-import dev.ratelimit.runtime.store.hotrod.HotRodServer;
-import dev.ratelimit.runtime.store.remote.RemoteStore;
-
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.Origin;
@@ -15,6 +12,8 @@ import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteStore;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -62,7 +61,13 @@ final class OurNodes implements Nodes {
         for (ClusterSettings node : Loopback.cluster("ours", count)) {
             nodes.engines.add(engine(shares, (settings, clock) -> {
                 ClusterStore store = ClusterStore.start(node, clock);
-                return Storage.inFrontOf(new CountingStore(store, nodes.writes), store.topology(), store.board(), store.peers(), settings, clock);
+                return Storage.inFrontOf(
+                        new CountingStore(store, nodes.writes),
+                        store.topology(),
+                        store.board(),
+                        store.peers(),
+                        settings,
+                        clock);
             }));
         }
         return nodes;
@@ -114,9 +119,14 @@ final class OurNodes implements Nodes {
         OurNodes nodes = new OurNodes();
         for (RemoteCacheManager client : clients) {
             nodes.engines.add(engine(false, (settings, clock) -> {
-                RemoteStore store = RemoteStore.start(new HotRodServer(client, "default", "ours", settings.maxKeys()), 1, settings.storeTimeout(), clock);
-return Storage.inFrontOf(new CountingStore(store, nodes.writes), store, store.board(), null, settings, clock);
-}));
+                RemoteStore store = RemoteStore.start(
+                        new HotRodServer(client, "default", "ours", settings.maxKeys()),
+                        1,
+                        settings.storeTimeout(),
+                        clock);
+                return Storage.inFrontOf(
+                        new CountingStore(store, nodes.writes), store, store.board(), null, settings, clock);
+            }));
         }
         return nodes;
     }

@@ -1,7 +1,5 @@
 package dev.ratelimit.faults;
 
-import dev.ratelimit.runtime.store.node.NodeStore;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.RateLimitAdmin;
@@ -9,6 +7,7 @@ import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
+import dev.ratelimit.runtime.store.node.NodeStore;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import jakarta.ws.rs.GET;
@@ -165,7 +164,7 @@ public class ControlResource {
 
     private EmbeddedCacheManager manager() throws ReflectiveOperationException {
         Object store = field(NodeStore.class, engine.storage().buckets(), "backend");
-return ((ClusterCaches) field(ClusterStore.class, store, "caches")).manager();
+        return ((ClusterCaches) field(ClusterStore.class, store, "caches")).manager();
     }
 
     private static Object field(Class<?> type, Object owner, String name) throws ReflectiveOperationException {

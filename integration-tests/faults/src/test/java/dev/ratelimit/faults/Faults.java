@@ -24,7 +24,7 @@ record Faults(Rig rig, NodeSpec spec) {
 
     void killAndRejoin(int node) throws Exception {
         rig.awaitShares();
-        staysExact( rig.during("kill -9 and join", Rig.ALL, () -> {
+        staysExact(rig.during("kill -9 and join", Rig.ALL, () -> {
             rig.cluster.node(node).kill();
             await().until(() -> rig.serve(Rig.allBut(node)));
             rig.cluster.restart(node, spec);
@@ -34,7 +34,7 @@ record Faults(Rig rig, NodeSpec spec) {
     /** The new limit is lower, so the old one is the bound throughout. */
     void rollingRestart() throws Exception {
         rig.awaitShares();
-        staysExact( rig.during("rolling restart", Rig.ALL, () -> {
+        staysExact(rig.during("rolling restart", Rig.ALL, () -> {
             CompletableFuture<Boolean> done = new CompletableFuture<>();
             CompletableFuture<Calls> others = rig.load.flatOut(
                     Rig.FULL ? 48 : 3, turn -> rig.request(turn, "counted", "other-" + turn % 101), done);

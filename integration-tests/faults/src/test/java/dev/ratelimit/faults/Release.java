@@ -28,13 +28,18 @@ final class Release {
             run(ROOT, "git", "archive", "--output=" + archive, commit);
             run(checkout, "tar", "-xf", archive.toString());
             // The application gets the same dependencies as the current one, so that both can use a server.
-Files.copy(Path.of("pom.xml"), checkout.resolve(MODULE).resolve("pom.xml"), StandardCopyOption.REPLACE_EXISTING);
-run(checkout, Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
+            Files.copy(
+                    Path.of("pom.xml"),
+                    checkout.resolve(MODULE).resolve("pom.xml"),
+                    StandardCopyOption.REPLACE_EXISTING);
+            run(
+                    checkout,
+                    Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
                     "--batch-mode",
                     "package",
                     "--projects=" + MODULE,
                     "--also-make",
-"-Dupgrade",
+                    "-Dupgrade",
                     "-Dmaven.test.skip");
             Files.createFile(finished);
         }

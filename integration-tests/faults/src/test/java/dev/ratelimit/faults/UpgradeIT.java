@@ -1,21 +1,19 @@
 package dev.ratelimit.faults;
 
-import java.time.Duration;
-import org.junit.jupiter.api.io.TempDir;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.harness.Call;
 import dev.ratelimit.harness.NodeSpec;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import static org.awaitility.Awaitility.await;
 import java.util.List;
-import dev.ratelimit.runtime.store.cluster.cache.Server;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
 
 /** With {@code -Dupgrade}, checks that the current code keeps what the last release has stored: in a running cluster, a folder or a server. */
 @EnabledIfSystemProperty(named = "upgrade", matches = "true")
@@ -64,7 +62,9 @@ class UpgradeIT {
     @Test
     void foldersOpenWhole(@TempDir Path folders) throws Exception {
         List<NodeSpec> specs = Rig.ALL.stream()
-                .map(node -> SPEC.withProperty("quarkus.rate-limit.store.directory", folders.resolve("node-" + node).toString()))
+                .map(node -> SPEC.withProperty(
+                        "quarkus.rate-limit.store.directory",
+                        folders.resolve("node-" + node).toString()))
                 .toList();
         try (Rig rig = new Rig("upgrade-folders", Release.build(), specs, 0)) {
             rig.awaitWhole();
@@ -77,7 +77,9 @@ class UpgradeIT {
     @Test
     void aServerServesBothReleasesAndOpensWhole() throws Exception {
         try (Server server = Server.start(1)) {
-            NodeSpec spec = SPEC.withServer(server.hosts()).withPatientStore().withProperty("quarkus.infinispan-client.use-auth", "false");
+            NodeSpec spec = SPEC.withServer(server.hosts())
+                    .withPatientStore()
+                    .withProperty("quarkus.infinispan-client.use-auth", "false");
             try (Rig rig = new Rig("upgrade-server", Release.build(), Collections.nCopies(3, spec), 0)) {
                 rig.awaitWhole();
                 store(rig, FIRST_CALLERS);
@@ -93,12 +95,12 @@ class UpgradeIT {
     }
 
     private static void stopAll(Rig rig) throws Exception {
-for (int node : Rig.ALL) {
-rig.cluster.node(node).stop();
-}
-}
+        for (int node : Rig.ALL) {
+            rig.cluster.node(node).stop();
+        }
+    }
 
-private void assertKeptAfterStarting(List<NodeSpec> specs) throws Exception {
+    private void assertKeptAfterStarting(List<NodeSpec> specs) throws Exception {
         try (Rig rig = new Rig("upgraded", specs)) {
             rig.awaitWhole();
             await().atMost(Duration.ofSeconds(30)).until(() -> rig.ask(0, "used/login", callers.get(0)) < 3);
@@ -110,14 +112,20 @@ private void assertKeptAfterStarting(List<NodeSpec> specs) throws Exception {
     private void store(Rig rig, int more) {
         for (int caller = 0; caller < more; caller++) {
             String key = rig.drainedKey();
-            assertThat(List.of(caller, caller + 1)).map(node -> rig.ask(node, "hold/monthly", key)).containsOnly(1L);
-            assertThat(rig.load.inTurn(4, turn -> rig.request(turn, "login/none", key)).all())
+            assertThat(List.of(caller, caller + 1))
+                    .map(node -> rig.ask(node, "hold/monthly", key))
+                    .containsOnly(1L);
+            assertThat(rig.load
+                            .inTurn(4, turn -> rig.request(turn, "login/none", key))
+                            .all())
                     .map(Call::status)
                     .containsExactly(404, 404, 404, 429);
             callers.add(key);
         }
         for (int node : Rig.ALL) {
-            assertThat(rig.ask(node, "change/changed/" + ++changedBurst)).as("nodes that do not answer node %d", node + 1).isZero();
+            assertThat(rig.ask(node, "change/changed/" + ++changedBurst))
+                    .as("nodes that do not answer node %d", node + 1)
+                    .isZero();
             await().until(() -> Rig.ALL.stream().allMatch(each -> rig.ask(each, "burst/changed") == changedBurst));
         }
     }
@@ -127,12 +135,12 @@ private void assertKeptAfterStarting(List<NodeSpec> specs) throws Exception {
         for (int node : Rig.ALL) {
             assertThat(callers)
                     .as("a rate, a quota and a login on node %d, with %s", node + 1, step)
-                    .map(key -> List.of(
-                            rig.ask(node, "used/drained", key),
-                            rig.ask(node, "used/monthly", key),
-                            (long) rig.load.once(rig.request(node, "login/none", key)).status()))
+                    .map(key -> List.of(rig.ask(node, "used/drained", key), rig.ask(node, "used/monthly", key), (long)
+                            rig.load.once(rig.request(node, "login/none", key)).status()))
                     .containsOnly(List.of((long) Rig.DRAINED_BURST, 2L, 429L));
-            assertThat(rig.ask(node, "burst/changed")).as("the live change on node %d, with %s", node + 1, step).isEqualTo(changedBurst);
+            assertThat(rig.ask(node, "burst/changed"))
+                    .as("the live change on node %d, with %s", node + 1, step)
+                    .isEqualTo(changedBurst);
         }
     }
 }

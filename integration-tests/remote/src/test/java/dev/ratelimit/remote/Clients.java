@@ -1,10 +1,9 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.store.hotrod.HotRodServer;
-import dev.ratelimit.runtime.store.remote.RemoteServers;
-
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteServers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,8 @@ final class Clients implements AutoCloseable {
         made.add(client);
         Map<String, String> all = new HashMap<>(properties);
         all.put("remote.client", "default");
-        RemoteServers servers = (clientName, name, maxKeys) -> Optional.of(new HotRodServer(client, clientName, name, maxKeys));
+        RemoteServers servers =
+                (clientName, name, maxKeys) -> Optional.of(new HotRodServer(client, clientName, name, maxKeys));
         return nodes.add(all, (settings, clock) -> Storage.remote(settings, servers, clock));
     }
 

@@ -1,8 +1,5 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.store.hotrod.HotRodServer;
-import dev.ratelimit.runtime.store.remote.RemoteStore;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -12,6 +9,8 @@ import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteStore;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
 import java.time.Duration;
@@ -55,8 +54,7 @@ class RemoteStoreTest extends StoreContract {
 
     /** A store of an application that is named after the test's caller, and so has caches of its own. */
     private RemoteStore open(SteadyClock clock, int expectedNodes, Duration timeout) {
-        return RemoteStore.start(
-                new HotRodServer(client, "default", caller, 1000), expectedNodes, timeout, clock);
+        return RemoteStore.start(new HotRodServer(client, "default", caller, 1000), expectedNodes, timeout, clock);
     }
 
     private RemoteStore open(SteadyClock clock) {

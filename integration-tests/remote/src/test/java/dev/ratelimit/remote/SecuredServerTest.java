@@ -1,8 +1,5 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.store.hotrod.HotRodServer;
-import dev.ratelimit.runtime.store.remote.RemoteStore;
-
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.HOST_NAME;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.MECHANISM;
 import static dev.ratelimit.runtime.store.cluster.cache.ServerSecurity.PASSWORD;
@@ -19,6 +16,8 @@ import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
 import dev.ratelimit.runtime.store.cluster.cache.ServerSecurity;
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteStore;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
 import java.nio.file.Files;

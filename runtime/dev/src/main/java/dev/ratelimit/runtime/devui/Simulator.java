@@ -1,11 +1,10 @@
 package dev.ratelimit.runtime.devui;
 
-import dev.ratelimit.runtime.bucket.InProgress;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
@@ -218,7 +217,8 @@ public final class Simulator {
         }
 
         BucketRef ref = policy.bucket(key, limits, time);
-        Bucket bucket = new Bucket(store.apply(ref, new Op.Read(), InProgress.NONE).join(), ref.limits(), time.nanos());
+        Bucket bucket =
+                new Bucket(store.apply(ref, new Op.Read(), InProgress.NONE).join(), ref.limits(), time.nanos());
         return IntStream.range(0, limits.size())
                 .mapToDouble(
                         i -> (double) BucketUsage.of(bucket, ref.limits(), i).used()

@@ -17,7 +17,7 @@ final class WriteQueue {
 
     private static final int MAX_OPS_PER_WRITE = 1024;
     static final int MAX_WAITING = 16 * MAX_OPS_PER_WRITE;
-static final int MAX_OWED = 20_000;
+    static final int MAX_OWED = 20_000;
 
     /** Those that were in one write must be so again, and go before any that has no stamp yet. A lockout judges what the others leave. */
     private static final Comparator<PendingOp> BY_STAMP = Comparator.<PendingOp>comparingLong(

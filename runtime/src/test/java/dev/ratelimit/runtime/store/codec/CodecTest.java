@@ -209,7 +209,9 @@ class CodecTest {
                         .<Class<?>>map(Op::getClass)
                         .distinct())
                 .containsExactlyInAnyOrderElementsOf(Stream.of(Op.class, Op.Settlement.class)
-.flatMap(type -> Stream.of(type.getPermittedSubclasses())).filter(Class::isRecord).toList());
+                        .flatMap(type -> Stream.of(type.getPermittedSubclasses()))
+                        .filter(Class::isRecord)
+                        .toList());
     }
 
     @Test
