@@ -104,7 +104,15 @@ public abstract class RightPasswordCases {
         }
 
         @GET
-        @Path("missing")
+@Path("slow-multi")
+@Produces(MediaType.TEXT_PLAIN)
+public Multi<String> slowMulti(RoutingContext routing) {
+running(routing);
+return Multi.createFrom().nothing();
+}
+
+@GET
+@Path("missing")
         public void missing() {
             throw new NotFoundException();
         }
@@ -221,7 +229,7 @@ public abstract class RightPasswordCases {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"download", "slow", "slow-uni"})
+    @ValueSource(strings = {"download", "slow", "slow-uni", "slow-multi"})
     void leavingLocksNobodyOut(String path) throws Exception {
         for (int i = 0; i < 6; i++) {
             leaveDuring("/recipe/" + path);

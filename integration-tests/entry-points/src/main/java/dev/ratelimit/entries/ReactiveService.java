@@ -1,5 +1,8 @@
 package dev.ratelimit.entries;
 
+import io.quarkus.arc.Arc;
+import dev.ratelimit.RateLimiter;
+
 import static dev.ratelimit.entries.TagInterceptor.here;
 
 import dev.ratelimit.RateLimited;
@@ -8,6 +11,7 @@ import dev.ratelimit.entries.proto.Text;
 import io.quarkus.grpc.GrpcService;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Multi;
+import io.grpc.Status;
 import io.smallrye.mutiny.Uni;
 
 @GrpcService
@@ -94,7 +98,21 @@ public class ReactiveService implements Reactive {
     }
 
     @Override
-    @RateLimited("rare")
+public Uni<Text> guessByPath(Text request) {
+return request.getValue().equals(AnyUser.PASSWORD)
+? Uni.createFrom().item(request)
+: Uni.createFrom().failure(Status.UNAUTHENTICATED.asRuntimeException());
+}
+
+@Override
+@RateLimited("settled-by-path")
+public Uni<Text> settleByPath(Text request) {
+Arc.container().instance(RateLimiter.class).get().currentPermit().settle(10);
+return Uni.createFrom().item(request);
+}
+
+@Override
+@RateLimited("rare")
     public Uni<Text> rare(Text request) {
         return Uni.createFrom().item(here());
     }

@@ -1,5 +1,7 @@
 package dev.ratelimit.entries;
 
+import java.util.ArrayList;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.entries.proto.Text;
@@ -158,7 +160,28 @@ class GrpcIT {
         assertThat(ofPath.retryAfterSeconds()).isBetween(1000L, 1200L);
     }
 
-    /** The annotation refuses on the first node, and the path on the second. */
+    @Test
+void aPathsPolicyGoesByTheStatusOfTheCall() throws Exception {
+Who who = Who.anonymous();
+Text right = Text.newBuilder().setValue(AnyUser.PASSWORD).build();
+List<String> answers = new ArrayList<>();
+for (Text guess : List.of(right, right, right, HELLO, HELLO, right)) {
+answers.add(call(1, who, "Reactive/GuessByPath", guess).text());
+}
+
+assertThat(answers.subList(0, 3)).containsOnly(AnyUser.PASSWORD);
+assertThat(answers.subList(3, 6)).containsExactly("UNAUTHENTICATED", "UNAUTHENTICATED", REFUSED);
+}
+
+@Test
+void aMethodSettlesWhatItsPathHasPaid() throws Exception {
+Who who = Who.anonymous();
+
+assertThat(call(1, who, "Reactive/SettleByPath", HELLO).text()).isEqualTo("hello");
+assertThat(call(1, who, "Reactive/SettleByPath", HELLO).text()).isEqualTo(REFUSED);
+}
+
+/** The annotation refuses on the first node, and the path on the second. */
     @Test
     void aPushbackFitsIn32Bits() throws Exception {
         Who who = Who.anonymous();

@@ -47,7 +47,10 @@ public final class CallScope {
     /** The tickets with an estimated cost, until the method's body starts. */
     private List<Ticket> estimates = List.of();
 
-    private @Nullable EntryMethod expected;
+    /** The tickets of nested endpoints that have thrown. */
+private List<Ticket> thrown = List.of();
+
+private @Nullable EntryMethod expected;
     private @Nullable LimitedMethod entered;
     private @Nullable CompletableFuture<?> waiting;
     private @Nullable CallOutcome outcome;
@@ -128,10 +131,9 @@ public final class CallScope {
             if (abandoned) {
                 throw new CancellationException();
             }
-            late = closed && running == 0 ? withSlot(tickets) : null;
+            late = holder().startRunning(tickets);
             if (late == null) {
                 entered = method;
-                running++;
                 return;
             }
         }
@@ -140,18 +142,31 @@ public final class CallScope {
         throw refused;
     }
 
-    /** The call has got past validation and all other interceptors. */
+    /** Returns a ticket whose slot is gone instead, if there is one. */
+private synchronized @Nullable Ticket startRunning(List<Ticket> needed) {
+Ticket late = closed && running == 0 ? withSlot(needed) : null;
+running += late == null ? 1 : 0;
+return late;
+}
+
+/** The scope that ends this one's tickets. */
+private CallScope holder() {
+return kind == Kind.NESTED_ENDPOINT ? requireNonNull(request) : this;
+}
+
+/** The call has got past validation and all other interceptors. */
     public synchronized void bodyStarts() {
         estimates = List.of();
     }
 
     public void leave() {
+        CallScope holder = holder();
         boolean over;
-        synchronized (this) {
-            over = --running == 0 && closed;
+        synchronized (holder) {
+            over = --holder.running == 0 && holder.closed;
         }
         if (over) {
-            endTickets();
+            holder.endTickets();
         }
     }
 
@@ -200,8 +215,11 @@ public final class CallScope {
     public void end(CallOutcome otherwise) {
         synchronized (this) {
             lastOutcome = lastOutcome != null ? lastOutcome : otherwise;
-        }
-        close();
+}
+if (kind == Kind.NESTED_ENDPOINT && otherwise.isError()) {
+holder().noteThrown(tickets());
+}
+close();
     }
 
     /** Whether a ticket depends on an outcome that is not known yet. */
@@ -232,16 +250,23 @@ public final class CallScope {
     }
 
     /** What the application can settle. Closing it does nothing. */
-    public synchronized CallPermit permit() {
-        return new CallPermit(tickets, entered, () -> {});
-    }
+    public CallPermit permit() {
+List<Ticket> own = kind == Kind.ENTRY ? paid() : tickets();
+synchronized (this) {
+return new CallPermit(own, entered, () -> {});
+}
+}
+
+private List<Ticket> paid() {
+return request == null || request == this ? tickets() : concat(request.tickets(), tickets());
+}
 
     /** The requests, less what has been paid already. */
     public List<LimitRequest> unpaid(List<LimitRequest> requests) {
         if (requests.isEmpty()) {
             return requests;
         }
-        List<Ticket> paid = request == null || request == this ? tickets() : concat(request.tickets(), tickets());
+        List<Ticket> paid = paid();
         if (paid.isEmpty()) {
             return requests;
         }
@@ -249,7 +274,7 @@ public final class CallScope {
         for (LimitRequest asked : requests) {
             long covered = 0;
             for (Ticket ticket : paid) {
-                if (ticket.isFor(asked.policy().name()) && !ticket.isReleased()) {
+                if (ticket.request().isForSameCallerAs(asked) && !ticket.isReleased()) {
                     covered = Math.max(covered, ticket.request().cost());
                 }
             }
@@ -293,7 +318,7 @@ public final class CallScope {
         if (!wanted) {
             more.forEach(Ticket::release);
         } else if (kind == Kind.NESTED_ENDPOINT) {
-            requireNonNull(request).hold(more);
+            holder().hold(more);
         } else if (ended) {
             endTickets();
         }
@@ -307,10 +332,15 @@ public final class CallScope {
         endTickets();
     }
 
-    /** Does to the tickets whatever is due. Doing it again changes nothing. */
+    private synchronized void noteThrown(List<Ticket> nested) {
+thrown = concat(thrown, nested);
+}
+
+/** Does to the tickets whatever is due. Doing it again changes nothing. */
     private void endTickets() {
         List<Ticket> held;
         List<Ticket> unstarted;
+List<Ticket> caught;
         CallOutcome known;
         boolean over;
         synchronized (this) {
@@ -318,11 +348,13 @@ public final class CallScope {
             known = outcome = outcome == null && over ? lastOutcome : outcome;
             held = kind == Kind.NESTED_ENDPOINT ? List.of() : tickets;
             unstarted = estimates;
+// If the request goes well although a nested endpoint has thrown, its status says nothing about that one.
+caught = known == null || known.isError() ? List.of() : thrown;
         }
         if (known != null) {
             // A success gets everything back, and a lockout must go by the settled cost.
             for (Ticket ticket : held) {
-                if (!known.isFailure(ticket.request())) {
+                if (!known.isFailure(ticket.request()) && !caught.contains(ticket)) {
                     ticket.judge(true);
                 }
             }

@@ -29,14 +29,19 @@ public class Denials {
                 SecurityIdentity identity = event.getSecurityIdentity();
                 boolean withCredentials = (identity != null && !identity.isAnonymous())
                         || routing.request().headers().contains(HttpHeaders.AUTHORIZATION)
-                        || mechanisms.stream().anyMatch(mechanism -> mayHaveReadCredentials(mechanism, routing));
+                        || mayHaveOtherCredentials(routing);
                 call.end()
                         .denied(withCredentials ? HttpEnd.Denial.WITH_CREDENTIALS : HttpEnd.Denial.WITHOUT_CREDENTIALS);
             }
         }
     }
 
-    /** A mechanism may treat a wrong key as no key. If it names no header or cookie, only Quarkus's own are trusted not to. */
+    /** Whether the request may have credentials outside the {@code Authorization} header. */
+public boolean mayHaveOtherCredentials(RoutingContext routing) {
+return mechanisms.stream().anyMatch(mechanism -> mayHaveReadCredentials(mechanism, routing));
+}
+
+/** A mechanism may treat a wrong key as no key. If it names no header or cookie, only Quarkus's own are trusted not to. */
     private static boolean mayHaveReadCredentials(HttpAuthenticationMechanism mechanism, RoutingContext routing) {
         CompletableFuture<HttpCredentialTransport> asked =
                 mechanism.getCredentialTransport(routing).subscribeAsCompletionStage();

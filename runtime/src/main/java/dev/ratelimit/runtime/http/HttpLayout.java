@@ -43,7 +43,7 @@ public record HttpLayout(String root, @Nullable String formLogin, List<String> o
         return under(under("", "/" + text(config, "quarkus.management.root-path", "q")), ADMIN);
     }
 
-    /** The paths that rules are matched against; none for a preflight. */
+    /** The paths that rules are matched against. */
     public Set<String> pathsOf(RoutingContext routing) {
         HttpServerRequest request = routing.request();
         String normalized = routing.normalizedPath();
@@ -54,7 +54,7 @@ public record HttpLayout(String root, @Nullable String formLogin, List<String> o
             all.add(root + formLogin);
             return all;
         }
-        return isPreflight(request) ? Set.of() : spellings;
+        return spellings;
     }
 
     public boolean areOperational(Set<String> paths) {

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.entry.cdi;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
@@ -47,7 +49,7 @@ public class Interception {
                     limited,
                     scope,
                     expected != null ? expected : new EndsWithResult(scope),
-                    engine.admission());
+                    engine.admission(), new AtomicBoolean());
         });
     }
 

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.entry.cdi;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of a limited method. It is admitted, then proceeds, and then ends with the method's result. */
 record Invocation(
-        InvocationContext context, LimitedMethod method, CallScope scope, EntryMethod entry, Admission admission) {
+        InvocationContext context, LimitedMethod method, CallScope scope, EntryMethod entry, Admission admission, AtomicBoolean entered) {
 
     /** The key under which {@link BodyInterceptor} finds the scope. */
     static final String SCOPE = Invocation.class.getName();
@@ -53,6 +55,7 @@ record Invocation(
             scope.abandon();
         }
         scope.enter(method);
+entered.set(true);
         try {
             if (method.hasEstimate()) {
                 context.getContextData().put(SCOPE, scope);
@@ -63,9 +66,11 @@ record Invocation(
         }
     }
 
-    /** A call that ends before its method was entered pays nothing. */
-    void end(CallOutcome outcome) {
-        scope.abandon();
+    /** A call that ends before its method was entered pays nothing. The scope may by now be at the request's next method. */
+void end(CallOutcome outcome) {
+if (!entered.get()) {
+scope.abandon();
+}
         Consumer<CallOutcome> onResult = entry.onResult();
         if (onResult != null) {
             onResult.accept(outcome);

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.entry.graphql;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallOutcome;
@@ -117,7 +119,7 @@ final class FieldFetcher implements PlugableBatchableDataFetcher<Object, Object>
         CompletableFuture<@Nullable RuntimeException> answer;
         try {
             List<LimitRequest> requests = method.method().requests(scope, arguments, annotation -> true);
-            requests.replaceAll(request -> request.withCost(Math.min(request.cost(), Long.MAX_VALUE / count) * count));
+            requests.replaceAll(request -> request.times(count));
             answer = Admission.onCallersThread(scope, method.admission().start(scope, requests));
         } catch (RuntimeException e) {
             answer = CompletableFuture.<@Nullable RuntimeException>completedFuture(e);

@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.entry.paths;
 
+import dev.ratelimit.runtime.http.Denials;
+import dev.ratelimit.runtime.policy.Policy;
+
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.CallerHints;
@@ -38,10 +41,12 @@ public class PathFilters {
 
     private final Engine engine;
     private final HttpCalls calls;
+private final Denials denials;
     private final HttpLayout layout = HttpLayout.of(ConfigProvider.getConfig());
     private final List<Rule> rules;
 
-    PathFilters(Engine engine, HttpCalls calls) {
+    PathFilters(Engine engine, HttpCalls calls, Denials denials) {
+this.denials = denials;
         this.engine = engine;
         this.calls = calls;
         this.rules = engine.policies().all().stream()
@@ -91,19 +96,23 @@ public class PathFilters {
             LimitRequest request = LimitRequest.of(engine.policies().get(rule.policy()), rule.hints());
             if (request.policy().isActive() && request.needsUser() == authenticated) {
                 paths = paths != null ? paths : layout.pathsOf(routing);
-                // Quarkus checks credentials on operational paths too, so wrong ones count even there.
-                if (rule.scope().matches(routing.request().method().name(), paths)
-                        && (!layout.areOperational(paths)
-                                || (request.policy().countFailures()
-                                        && routing.request().headers().contains("Authorization")))) {
-                    requests.add(request);
+                if (rule.scope().matches(routing.request().method().name(), paths) && !isFree(routing, paths, request.policy())) {
+requests.add(request);
                 }
             }
         }
         return requests;
     }
 
-    /** Goes on in the router that asked, which may be below the one in which the call's context was made. */
+    /** Quarkus checks credentials on preflights and operational paths too, so wrong ones count even there. */
+private boolean isFree(RoutingContext routing, Set<String> paths, Policy policy) {
+if (HttpLayout.isPreflight(routing.request())) {
+return !(policy.countFailures() && denials.mayHaveOtherCredentials(routing));
+}
+return layout.areOperational(paths) && !(policy.countFailures() && routing.request().headers().contains("Authorization"));
+}
+
+/** Goes on in the router that asked, which may be below the one in which the call's context was made. */
     private void resume(RoutingContext routing, HttpCall call, @Nullable RuntimeException failure) {
         if (routing.response().ended() || call.authenticationFailed()) {
             // Asking for the user has made lazy authentication answer the request.

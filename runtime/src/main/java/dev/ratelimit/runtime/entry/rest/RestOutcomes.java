@@ -5,6 +5,7 @@ import dev.ratelimit.runtime.http.HttpEnd;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.CompletionCallback;
 import java.util.List;
+import java.util.concurrent.Flow;
 import org.jboss.resteasy.reactive.common.model.ResourceClass;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
@@ -19,7 +20,14 @@ public class RestOutcomes implements HandlerChainCustomizer {
     public List<ServerRestHandler> handlers(Phase phase, ResourceClass resource, ServerResourceMethod method) {
         return switch (phase) {
             case AFTER_MATCH -> List.of(RestOutcomes::follow);
-            case AFTER_RESPONSE_CREATED ->
+            case AFTER_METHOD_INVOKE, AFTER_METHOD_INVOKE_SECOND_ROUND ->
+List.of(request -> {
+HttpEnd end = request.getResult() instanceof Flow.Publisher ? awaitingOutcome(request) : null;
+if (end != null) {
+end.streams();
+}
+});
+case AFTER_RESPONSE_CREATED ->
                 List.of(request -> {
                     HttpEnd end = awaitingOutcome(request);
                     if (end != null) {
