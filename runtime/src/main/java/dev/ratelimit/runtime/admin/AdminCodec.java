@@ -23,18 +23,14 @@ final class AdminCodec {
 
     static byte[] encode(List<StoredChange> changes) {
         return write(changes, (out, change) -> {
-            StoredChange.Target target = change.target();
-            for (String text : List.of(
-                    target.policy(),
-                    target.property(),
-                    target.callerId(),
-                    change.caller(),
-                    change.value(),
-                    change.before(),
-                    change.configured(),
-                    change.by())) {
-                out.writeUTF(text);
-            }
+            out.writeUTF(change.target().policy());
+            out.writeUTF(change.target().property());
+            out.writeUTF(change.target().callerId());
+            out.writeUTF(change.caller());
+            out.writeUTF(change.value());
+            out.writeUTF(change.before());
+            out.writeUTF(change.configured());
+            out.writeUTF(change.by());
             out.writeLong(change.atNanos());
             out.writeLong(change.untilNanos());
         });

@@ -15,21 +15,17 @@ import java.util.zip.CRC32;
  *
  * <p>A change that has ended or was undone stays for a while, so that a node which has missed the end cannot bring it back.
  */
-final class ChangeSet {
-    static final ChangeSet EMPTY = new ChangeSet(List.of());
+@SuppressWarnings("ArrayRecordComponent")
+record ChangeSet(List<StoredChange> changes, byte[] bytes, long digest) {
+    static final ChangeSet EMPTY = of(List.of());
     static final Duration ENDED_KEPT_FOR = Duration.ofDays(1);
     static final int MAX_ENDED = 1000;
 
-    private final List<StoredChange> changes;
-    private final byte[] bytes;
-    private final long digest;
-
-    private ChangeSet(List<StoredChange> changes) {
-        this.changes = changes;
-        this.bytes = AdminCodec.encode(changes);
+    private static ChangeSet of(List<StoredChange> changes) {
+        byte[] bytes = AdminCodec.encode(changes);
         CRC32 checksum = new CRC32();
         checksum.update(bytes);
-        this.digest = checksum.getValue();
+        return new ChangeSet(changes, bytes, checksum.getValue());
     }
 
     ChangeSet with(List<StoredChange> more, long nowNanos) {
@@ -45,7 +41,7 @@ final class ChangeSet {
                 .toList()
                 .forEach(oldest -> latest.remove(oldest.target()));
         List<StoredChange> merged = List.copyOf(latest.values());
-        return merged.equals(changes) ? this : new ChangeSet(merged);
+        return merged.equals(changes) ? this : of(merged);
     }
 
     List<StoredChange> inForce(long nowNanos) {
@@ -55,13 +51,5 @@ final class ChangeSet {
     /** The latest change to the target, even if it has ended. */
     Optional<StoredChange> latest(StoredChange.Target target) {
         return changes.stream().filter(change -> change.target().equals(target)).findFirst();
-    }
-
-    byte[] bytes() {
-        return bytes;
-    }
-
-    long digest() {
-        return digest;
     }
 }

@@ -6,14 +6,8 @@ import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /** Fires each change as a CDI event. The change has been made, so an observer that fails is only logged. */
-final class ChangeEvents implements Consumer<RateLimitChange> {
+record ChangeEvents(Event<RateLimitChange> event) implements Consumer<RateLimitChange> {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.admin");
-
-    private final Event<RateLimitChange> event;
-
-    ChangeEvents(Event<RateLimitChange> event) {
-        this.event = event;
-    }
 
     @Override
     public void accept(RateLimitChange change) {

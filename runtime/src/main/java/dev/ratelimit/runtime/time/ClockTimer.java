@@ -10,15 +10,7 @@ public final class ClockTimer implements Timer, AutoCloseable {
 
     private static final Logger LOG = Logger.getLogger(ClockTimer.class);
 
-    private final class Task implements Delayed {
-        final long nanos;
-        final Runnable action;
-
-        Task(long nanos, Runnable action) {
-            this.nanos = nanos;
-            this.action = action;
-        }
-
+    private record Task(Clock clock, long nanos, Runnable action) implements Delayed {
         @Override
         public long getDelay(TimeUnit unit) {
             return unit.convert(nanos - clock.nanos(), TimeUnit.NANOSECONDS);
@@ -43,7 +35,7 @@ public final class ClockTimer implements Timer, AutoCloseable {
 
     @Override
     public void at(long nanos, Runnable task) {
-        tasks.add(new Task(nanos, task));
+        tasks.add(new Task(clock, nanos, task));
     }
 
     /** Makes the thread look at the clock again. */

@@ -11,15 +11,15 @@ import io.vertx.ext.web.RoutingContext;
 @Recorder
 public class AdminRecorder {
     public Handler<RoutingContext> beforeAuthentication() {
-        return routing -> AdminMount.current().beforeAuthentication(routing);
+        return routing -> AdminMount.current().beforeAuthentication.handle(routing);
     }
 
     public Handler<RoutingContext> routes() {
-        return routing -> AdminMount.current().handle(routing);
+        return routing -> AdminMount.current().routes.handle(routing);
     }
 
     public Handler<RoutingContext> failures() {
-        return routing -> AdminMount.current().failed(routing);
+        return routing -> AdminMount.current().failures.handle(routing);
     }
 
     /** @param injected whether the application injects {@code RateLimitAdmin} */

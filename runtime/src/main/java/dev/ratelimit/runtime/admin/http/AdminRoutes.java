@@ -24,17 +24,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The routes of administration, from their own root on. Each action runs on a worker, since it may wait for other nodes. */
-final class AdminRoutes {
+record AdminRoutes(Engine engine, Router router) {
     private interface Action {
         Object answer(RoutingContext routing, Operator operator);
-    }
-
-    private final Engine engine;
-    private final Router router;
-
-    private AdminRoutes(Engine engine, Router router) {
-        this.engine = engine;
-        this.router = router;
     }
 
     static Router router(Vertx vertx, Engine engine, AdminAccess access) {

@@ -28,7 +28,7 @@ import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file of buckets, open for reading, and how to write one. docs/internals/formats.md describes its bytes. */
-final class BucketFile implements Closeable {
+record BucketFile(Header header, DataInputStream in) implements Closeable {
     private static final int MAGIC = 0x51524c42;
     private static final int VERSION = 1;
     private static final int BUFFER_BYTES = 1 << 16;
@@ -46,11 +46,7 @@ final class BucketFile implements Closeable {
         }
     }
 
-    private final DataInputStream in;
-    private final Header header;
-
-    private BucketFile(DataInputStream in) throws IOException {
-        this.in = in;
+    private static Header readHeader(DataInputStream in) throws IOException {
         in.skipNBytes(2 * Integer.BYTES);
         long savedNanos = in.readLong();
         long wallNanos = in.readLong();
@@ -58,7 +54,7 @@ final class BucketFile implements Closeable {
         for (int left = in.readInt(); left > 0; left--) {
             members.add(in.readInt());
         }
-        header = new Header(savedNanos, wallNanos, members, in.readNBytes(in.readInt()));
+        return new Header(savedNanos, wallNanos, members, in.readNBytes(in.readInt()));
     }
 
     /** Leaves out the buckets that are full again. */
@@ -116,7 +112,7 @@ final class BucketFile implements Closeable {
         DataInputStream in =
                 new DataInputStream(new BufferedInputStream(new FileInputStream(file.toFile()), BUFFER_BYTES));
         try {
-            return new BucketFile(in);
+            return new BucketFile(readHeader(in), in);
         } catch (IOException e) {
             in.close();
             throw e;
@@ -144,10 +140,6 @@ final class BucketFile implements Closeable {
         } catch (EOFException e) {
             throw new IOException("it is cut short", e);
         }
-    }
-
-    Header header() {
-        return header;
     }
 
     /** To be read once. It throws {@link UncheckedIOException}, or {@link FormatException} for a newer release's state. */
