@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Works out who is calling under a policy. It asks for no more than the policy needs, and stays inline if it can. */
 public final class CallerResolver {
     /** The caller under a policy that has only a global bucket. */
-    private static final ResolvedCaller ANYONE =
-            new ResolvedCaller(BucketKey.perKey(0, 0), null, null, Limits.UNLIMITED, ResolvedCaller.Status.LIMITED);
+    private static final ResolvedCaller ANYONE = new ResolvedCaller(
+            BucketKey.perKey(0, 0), null, null, null, Limits.UNLIMITED, null, ResolvedCaller.Status.LIMITED);
 
     private final Resolvers resolvers;
     private final Keys keys;

@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.caller;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.Credentials;
 import dev.ratelimit.runtime.policy.KeySource;
-import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
@@ -52,10 +51,9 @@ final class Keys {
                 String given = hints.values().get(i);
                 address = given == null ? address : Address.parse(given);
             } else if (hints.values() != null) {
-                values[i] = KeyText.clean(hints.values().get(i), source, policy.normalizeKey());
+                values[i] = source.clean(hints.values().get(i), policy.normalizeKey());
             } else if (hints.address() == null) {
-                values[i] =
-                        KeyText.clean(lookUp(source, hints, origin, user, fromBeans), source, policy.normalizeKey());
+                values[i] = source.clean(lookUp(source, hints, origin, user, fromBeans), policy.normalizeKey());
             }
             needsAddress |= values[i] == null;
             boolean mayBeAddress = source.kind() == KeySource.Kind.IP
@@ -149,7 +147,7 @@ final class Keys {
     /** Of several credentials, the limiter cannot tell which one authentication will take. */
     private static @Nullable String header(Origin origin, KeySource source) {
         List<String> values = origin.headers(source.name());
-        return values.isEmpty() || (values.size() > 1 && Credentials.areIn(source)) ? null : values.get(0);
+        return values.isEmpty() || (values.size() > 1 && source.holdsCredentials()) ? null : values.get(0);
     }
 
     private static @Nullable String parameter(KeySource source, CallerHints hints, Origin origin) {

@@ -20,13 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class PlanPicker {
     private static final int MAX_PARSED = 10_000;
 
-    /** @param plan null if the limits are no plan's */
-    private record Picked(Limits limits, @Nullable String plan) {
-        ResolvedCaller applyTo(ResolvedCaller caller) {
-            return caller.with(limits, plan);
-        }
-    }
-
     private final Resolvers resolvers;
     private final int ipv6Prefix;
     private final LoadingCache<String, Limits> parsed = Caffeine.newBuilder()
@@ -47,13 +40,13 @@ final class PlanPicker {
             return completedFuture(caller.with(override, null));
         }
         if (hints.plan() != null) {
-            return completedFuture(named(policy, hints.plan()).applyTo(caller));
+            return completedFuture(onPlan(policy, caller, List.of(hints.plan())));
         }
         if (policy.plans().from().isEmpty()) {
             return completedFuture(caller);
         }
-        return askSources(policy, 0, new CallerView(policy.name(), origin, user, caller.first()))
-                .handle((picked, failure) -> failure == null ? picked.applyTo(caller) : withoutPlan(caller));
+        return askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller.first()))
+                .exceptionally(failure -> withoutPlan(caller));
     }
 
     private @Nullable Limits override(Policy policy, ResolvedCaller caller) {
@@ -84,40 +77,41 @@ final class PlanPicker {
                         : ResolvedCaller.Status.LIMITED);
     }
 
-    private CompletableFuture<Picked> askSources(Policy policy, int index, CallerView caller) {
+    private CompletableFuture<ResolvedCaller> askSources(
+            Policy policy, int index, ResolvedCaller caller, CallerView view) {
         if (index == policy.plans().from().size()) {
-            return completedFuture(new Picked(policy.perKeyLimits(), null));
+            return completedFuture(caller);
         }
         PlanSource source = policy.plans().from().get(index);
         if (source.kind() == PlanSource.Kind.BEAN) {
             return resolvers
-                    .plan(source.name(), caller, plan -> limitsOf(policy, plan))
-                    .thenCompose(
-                            picked -> picked != null ? completedFuture(picked) : askSources(policy, index + 1, caller));
+                    .plan(source.name(), view, plan -> onPlan(policy, caller, plan))
+                    .thenCompose(picked ->
+                            picked != null ? completedFuture(picked) : askSources(policy, index + 1, caller, view));
         }
-        String plan = source.kind() == PlanSource.Kind.CLAIM
-                ? planAmong(policy, caller.who().claimValues(source.name()))
-                : caller.hasRole(source.name()) ? source.name() : null;
-        return plan != null ? completedFuture(named(policy, plan)) : askSources(policy, index + 1, caller);
+        List<String> names = source.kind() == PlanSource.Kind.CLAIM
+                ? view.who().claimValues(source.name())
+                : view.hasRole(source.name()) ? List.of(source.name()) : List.of();
+        return names.isEmpty()
+                ? askSources(policy, index + 1, caller, view)
+                : completedFuture(onPlan(policy, caller, names));
     }
 
-    /** The first that is one of the policy's plans, or else the first. */
-    private static @Nullable String planAmong(Policy policy, List<String> names) {
-        return names.stream()
-                .filter(name -> named(policy, name).plan() != null)
-                .findFirst()
-                .orElse(names.isEmpty() ? null : names.get(0));
-    }
-
-    private Picked limitsOf(Policy policy, Plan plan) {
+    private ResolvedCaller onPlan(Policy policy, ResolvedCaller caller, Plan plan) {
         return plan.limits()
-                .map(text -> new Picked(parsed.get(text), null))
-                .orElseGet(() -> named(policy, plan.name().orElseThrow()));
+                .map(text -> caller.with(parsed.get(text), null))
+                .orElseGet(() -> onPlan(policy, caller, List.of(plan.name().orElseThrow())));
     }
 
-    private static Picked named(Policy policy, String plan) {
-        String name = plan.strip().toLowerCase(Locale.ROOT);
-        Limits limits = policy.plans().byName().get(name);
-        return limits == null ? new Picked(policy.perKeyLimits(), null) : new Picked(limits, name);
+    /** The first name that is one of the policy's plans counts. If there is none, the caller keeps {@code per-key}. */
+    private static ResolvedCaller onPlan(Policy policy, ResolvedCaller caller, List<String> names) {
+        for (String written : names) {
+            String name = written.strip().toLowerCase(Locale.ROOT);
+            Limits limits = policy.plans().byName().get(name);
+            if (limits != null) {
+                return caller.with(limits, name);
+            }
+        }
+        return caller;
     }
 }

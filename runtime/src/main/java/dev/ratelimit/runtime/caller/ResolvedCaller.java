@@ -33,11 +33,6 @@ public record ResolvedCaller(
         PLAN_UNKNOWN
     }
 
-    public ResolvedCaller(
-            BucketKey bucket, @Nullable String first, @Nullable Address address, Limits limits, Status status) {
-        this(bucket, first, address, null, limits, null, status);
-    }
-
     /** The key, for people to read. */
     public String text() {
         String text = first != null ? first : address != null ? address.toString() : "";

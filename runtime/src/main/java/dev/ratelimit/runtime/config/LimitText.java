@@ -54,8 +54,6 @@ public final class LimitText {
                 return nanos / length + unit.getKey();
             }
         }
-        return nanos % 1_000_000 == 0
-                ? nanos / 1_000_000 + "ms"
-                : BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString() + "ms";
+        return BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString() + "ms";
     }
 }

@@ -6,11 +6,7 @@ import java.util.regex.Pattern;
 /** Checks an item of {@code paths}. A pattern in another tool's syntax would match nothing, and so leave its paths without a limit. */
 final class PathSyntax {
 
-    private record Mistake(Pattern sign, String cure) {
-        Mistake(String sign, String cure) {
-            this(Pattern.compile(sign), cure);
-        }
-    }
+    private record Mistake(String regex, String cure) {}
 
     /** Colons, dollars, pluses and round brackets also occur in real paths, such as {@code /files:batch} and {@code /$metadata}. */
     private static final List<Mistake> MISTAKES = List.of(
@@ -43,7 +39,7 @@ final class PathSyntax {
     /** @throws IllegalArgumentException with a message that says what to write */
     static String check(String path) {
         for (Mistake mistake : MISTAKES) {
-            if (mistake.sign.matcher(path).find()) {
+            if (Pattern.compile(mistake.regex).matcher(path).find()) {
                 throw new IllegalArgumentException(mistake.cure);
             }
         }

@@ -4,7 +4,6 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
-import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Plans;
@@ -14,18 +13,18 @@ import dev.ratelimit.runtime.policy.QuotaStyle;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Reads and checks one policy. */
-final class PolicyReader {
+record PolicyReader(String name, Section policy) {
 
     private static final Set<String> METHODS = Set.of(
             "GET",
@@ -54,19 +53,12 @@ final class PolicyReader {
         FAILURES
     }
 
-    private final String name;
-    private final Section policy;
-
-    private PolicyReader(String name, Section policy) {
-        this.name = name;
-        this.policy = policy;
+    private enum OnMissingKey {
+        ADDRESS,
+        REJECT
     }
 
-    static Policy read(String name, Section policy, int ipv6Prefix, boolean localShares) {
-        return new PolicyReader(name, policy).read(ipv6Prefix, localShares);
-    }
-
-    private Policy read(int ipv6Prefix, boolean localShares) {
+    Policy read(int ipv6Prefix, boolean localShares) {
         checkName();
         Property perKey = policy.property("per-key");
         Property global = policy.property("global");
@@ -80,10 +72,11 @@ final class PolicyReader {
         boolean countFailures =
                 policy.property("count").value(text -> Values.choice(CountMode.class, text)) == CountMode.FAILURES;
         boolean normalizeKey = policy.property("normalize-key").value(Values::bool);
-        List<KeySource> key = KeyReader.sources(policy, paths);
-        Function<String, @Nullable String> clean = text ->
-                key.isEmpty() ? KeyText.clean(text, normalizeKey) : KeyText.clean(text, key.get(0), normalizeKey);
-        Plans plans = PlansReader.read(policy, clean, ipv6Prefix);
+        OnMissingKey onMissingKey =
+                policy.property("on-missing-key").value(text -> Values.choice(OnMissingKey.class, text));
+        List<KeySource> key = key(paths);
+        KeySource first = key.isEmpty() ? new KeySource(KeySource.Kind.USER_OR_IP, "") : key.get(0);
+        Plans plans = PlansReader.read(policy, text -> first.clean(text, normalizeKey), ipv6Prefix);
         return new Policy(
                 name,
                 KeyDigest.global(name),
@@ -91,14 +84,14 @@ final class PolicyReader {
                 global.limit().orElse(null),
                 key,
                 normalizeKey,
-                KeyReader.rejectsMissing(policy),
+                onMissingKey == OnMissingKey.REJECT,
                 plans,
                 exempt(),
                 paths.list(PathSyntax::check),
                 methods(paths),
                 countFailures,
                 failureStatuses(countFailures),
-                LockoutReader.read(policy, plans),
+                lockout(perKey, plans),
                 policy.property("time-zone").value(PolicyReader::timeZone),
                 reservePercent(global),
                 policy.property("known-after").value(Durations::parse),
@@ -120,6 +113,44 @@ final class PolicyReader {
         }
     }
 
+    private List<KeySource> key(Property paths) {
+        Property key = policy.property("key").notEmpty("Write a source such as user-or-ip, or remove the property.");
+        List<KeySource> sources = key.list(PolicyReader::keySource);
+        List<KeySource.Kind> kinds = sources.stream().map(KeySource::kind).toList();
+        if (paths.isSet() && (kinds.contains(KeySource.Kind.ARGUMENT) || kinds.contains(KeySource.Kind.PATH))) {
+            key.reject(
+                    "A policy with paths runs before there are arguments or path parameters. Choose another key, or remove "
+                            + paths.name() + " and annotate the method.");
+        }
+        return sources;
+    }
+
+    private static KeySource keySource(String text) {
+        Tagged tagged = Tagged.of(text);
+        KeySource.Kind kind = Values.constant(KeySource.Kind.class, tagged.tag())
+                .orElseThrow(
+                        () -> new IllegalArgumentException(
+                                text.matches("[0-9].*/.*")
+                                        ? "This is a limit, but the property says who the caller is. Did you mean per-key?"
+                                        : "This is not a key source. Write user-or-ip, user, ip, basic-user, header:<name>,"
+                                                + " query:<name>, cookie:<name>, path:<name>, claim:<name>, argument or bean:<identifier>."));
+        return switch (kind) {
+            case HEADER ->
+                new KeySource(kind, Values.headerName(tagged.requireName()).toLowerCase(Locale.ROOT));
+            case PATH -> new KeySource(kind, tagged.requireName().replaceAll("^\\{|}$", ""));
+            case QUERY, COOKIE, CLAIM, BEAN -> new KeySource(kind, tagged.requireName());
+            case USER_OR_IP, USER, IP, BASIC_USER, ARGUMENT -> {
+                if (!tagged.name().isEmpty()) {
+                    throw new IllegalArgumentException("This source takes no name. Write just " + tagged.tag()
+                            + (kind == KeySource.Kind.ARGUMENT
+                                    ? ", and name the parameter in the annotation's keyFrom."
+                                    : "."));
+                }
+                yield new KeySource(kind, "");
+            }
+        };
+    }
+
     private Exempt exempt() {
         Set<String> roles = new HashSet<>();
         List<AddressRange> ranges = new ArrayList<>();
@@ -134,7 +165,7 @@ final class PolicyReader {
             }
             return ranges.add(AddressRange.parse(text));
         });
-        return new Exempt(ranges, roles);
+        return new Exempt(List.copyOf(ranges), Set.copyOf(roles));
     }
 
     private Set<String> methods(Property paths) {
@@ -160,6 +191,36 @@ final class PolicyReader {
                     + policy.property("count").name() + "=failures, or remove this.");
         }
         return Set.copyOf(statuses.list(text -> Values.integer(text, 100, 599)));
+    }
+
+    /** Zero for none. */
+    private Duration lockout(Property perKey, Plans plans) {
+        Property lockout = policy.property("lockout").notEmpty("Write a duration such as 15m, or remove the property.");
+        Duration duration = lockout.optional(
+                        text -> text.equalsIgnoreCase("none") ? Duration.ZERO : Durations.parse(text))
+                .orElse(Duration.ZERO);
+        if (lockout.isSet() && !perKey.isWritten()) {
+            lockout.reject(
+                    "A lockout refuses a caller whose own bucket is empty. Set " + perKey.name() + ", or remove this.");
+        }
+        // One limit that refills sooner is enough, and a bean may answer with any.
+        long nanosPerToken = Stream.concat(perKey.limit().stream(), plans.allLimits())
+                .filter(Limits::hasBucket)
+                .mapToLong(Limits::nanosPerToken)
+                .min()
+                .orElse(0);
+        if (!duration.isZero() && duration.toNanos() < nanosPerToken && !plans.asksBean()) {
+            String shortest = roundedUp(Duration.ofNanos(nanosPerToken));
+            lockout.reject("An empty bucket takes " + shortest
+                    + " to regain a token, so this lockout would end while the caller is still refused. Write "
+                    + shortest + " or more, raise the rate, or remove this.");
+        }
+        return duration;
+    }
+
+    private static String roundedUp(Duration duration) {
+        long seconds = duration.plusNanos(999_999_999).toSeconds();
+        return seconds % 3600 == 0 ? seconds / 3600 + "h" : seconds % 60 == 0 ? seconds / 60 + "m" : seconds + "s";
     }
 
     private static ZoneId timeZone(String text) {
@@ -219,7 +280,7 @@ final class PolicyReader {
         if (choices.size() > 1 && choices.contains(Set.<QuotaStyle>of())) {
             headers.reject("'none' cannot be combined with a style. Write it alone, or remove it.");
         }
-        Set<QuotaStyle> styles = choices.stream().flatMap(Set::stream).collect(Collectors.toSet());
+        Set<QuotaStyle> styles = choices.stream().flatMap(Set::stream).collect(Collectors.toUnmodifiableSet());
         if (styles.containsAll(Set.of(QuotaStyle.X_RATELIMIT, QuotaStyle.X_RATELIMIT_EPOCH))) {
             headers.reject("x-ratelimit and x-ratelimit-epoch use the same headers. Keep one.");
         }

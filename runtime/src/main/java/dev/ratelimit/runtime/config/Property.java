@@ -120,7 +120,7 @@ final class Property {
                         convert(item, parser, items.size() > 1 ? "At '" + Problems.shortened(item) + "': " : "")
                                 .stream())
                 .distinct()
-                .toList();
+                .collect(Collectors.toUnmodifiableList());
     }
 
     Optional<Limits> limit() {

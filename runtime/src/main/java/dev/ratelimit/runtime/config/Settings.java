@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,16 +67,7 @@ public record Settings(
             @Nullable String tlsConfigurationName,
             boolean insecure,
             int expectedNodes,
-            Duration longestWait) {
-
-        public Cluster {
-            members = List.copyOf(members);
-        }
-    }
-
-    public Settings {
-        policies = Collections.unmodifiableMap(new TreeMap<>(policies));
-    }
+            Duration longestWait) {}
 
     /**
      * Reads the properties of the active profiles.
@@ -88,11 +78,13 @@ public record Settings(
         Problems problems = new Problems();
         Section root = new Section(ConfigEntries.gather(config, problems), List.of(), problems);
         Section store = root.section("store");
+        Section cluster = root.section("cluster");
+        Section remote = root.section("remote");
         String application = config.getOptionalValue("quarkus.application.name", String.class)
                 .orElse("application");
         int ipv6Prefix =
                 root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128));
-        boolean localShares = root.section("cluster").property("local-shares").value(Values::bool);
+        boolean localShares = cluster.property("local-shares").value(Values::bool);
         Optional<Duration> timeout = store.property("timeout").optional(Settings::timeout);
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
@@ -103,10 +95,9 @@ public record Settings(
                 store.property("max-keys")
                         .optional(text -> Values.whole(text, 1, Integer.MAX_VALUE))
                         .orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
-                readDirectory(
-                        store.property("directory"), root.section("remote").property("client")),
-                ClusterReader.read(root.section("cluster"), application, timeout.orElse(USUAL_CLUSTER_WAIT)),
-                readRemote(root.section("remote"), root.section("cluster"), application),
+                readDirectory(store.property("directory"), remote.property("client")),
+                ClusterReader.read(cluster, application, timeout.orElse(USUAL_CLUSTER_WAIT)),
+                readRemote(remote, cluster, application),
                 root.section("admin").property("role").optional(Settings::role).orElse(null));
         problems.throwIfAny();
         return settings;
@@ -123,10 +114,11 @@ public record Settings(
     }
 
     private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix, boolean localShares) {
-        return policies.names().stream()
-                .collect(Collectors.toMap(
-                        name -> name,
-                        name -> PolicyReader.read(name, policies.section(name), ipv6Prefix, localShares)));
+        Map<String, Policy> byName = new TreeMap<>();
+        for (String name : policies.names()) {
+            byName.put(name, new PolicyReader(name, policies.section(name)).read(ipv6Prefix, localShares));
+        }
+        return Collections.unmodifiableMap(byName);
     }
 
     private static @Nullable Remote readRemote(Section remote, Section cluster, String application) {

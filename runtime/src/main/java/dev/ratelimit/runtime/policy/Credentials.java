@@ -29,13 +29,8 @@ public final class Credentials {
 
     private Credentials() {}
 
-    public static boolean areIn(KeySource source) {
-        return source.kind() == KeySource.Kind.HEADER
-                && (source.name().equals("authorization") || source.name().equals("proxy-authorization"));
-    }
-
     /** One spelling for all that mean the same: the scheme's letter case, the space after it, and for Basic the padding. */
-    public static String usualSpelling(String header) {
+    static String usualSpelling(String header) {
         Matcher parts = SCHEME_AND_REST.matcher(header.strip());
         if (!parts.matches()) {
             return header;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * as a name.
  *
  * @param written all of them, by the key as it was written
- * @param byText those for a key, by its {@link KeyText#clean} form
+ * @param byText those for a key, by its {@link KeySource#clean} form
  * @param byAddress those for an address, by its {@link Address#grouped} form
  */
 public record Overrides(Map<String, Limits> written, Map<String, Limits> byText, Map<Address, Limits> byAddress) {

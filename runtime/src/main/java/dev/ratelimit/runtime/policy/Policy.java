@@ -53,14 +53,6 @@ public record Policy(
     private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
     private static final List<KeySource> BY_ARGUMENT = List.of(new KeySource(KeySource.Kind.ARGUMENT, ""));
 
-    public Policy {
-        key = List.copyOf(key);
-        paths = List.copyOf(paths);
-        methods = Set.copyOf(methods);
-        failureStatuses = Set.copyOf(failureStatuses);
-        headers = Set.copyOf(headers);
-    }
-
     /** This policy with other values for the properties that may change while the application runs. */
     public Policy with(@Nullable Limits newPerKey, @Nullable Limits newGlobal, Mode newMode) {
         return with(newPerKey, newGlobal, newMode, liveCallers);

@@ -3,10 +3,10 @@ package dev.ratelimit.runtime.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.caller.address.AddressRange;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
-import dev.ratelimit.runtime.policy.KeyText;
 import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Mode;
 import dev.ratelimit.runtime.policy.Overrides;
@@ -77,7 +77,7 @@ class SettingsTest {
                     Map.of("pro-plus", LimitSyntax.parse("100/s, 1000/m")),
                     Overrides.of(
                             Map.of("Acme", Limits.UNLIMITED, "Globex", Limits.UNLIMITED),
-                            key -> KeyText.clean(key, true),
+                            key -> new KeySource(KeySource.Kind.USER, "").clean(key, true),
                             64)),
             new Exempt(List.of(AddressRange.parse("10.0.0.0/8")), Set.of("Admin")),
             List.of("/api/*", "/users/*/orders"),
@@ -201,7 +201,16 @@ class SettingsTest {
                         null,
                         null,
                         null));
-        assertThat(settings.proxies()).hasToString("X-Forwarded-For from []");
+        assertThat(callerBehind("10.1.1.1", settings)).isEqualTo("10.1.1.1");
+        assertThat(callerBehind("::1", settings)).isEqualTo("::1");
+        Settings trusting = new Sources().properties("~trusted-hops=1").read();
+        assertThat(callerBehind("10.1.1.1", trusting)).isEqualTo("192.0.2.1");
+    }
+
+    private static String callerBehind(String peer, Settings settings) {
+        Map<String, List<String>> headers =
+                Map.of("X-Forwarded-For", List.of("192.0.2.1"), "Forwarded", List.of("for=192.0.2.2"));
+        return settings.proxies().caller(Address.parse(peer), headers::get).toString();
     }
 
     @Test
@@ -251,7 +260,9 @@ class SettingsTest {
                         cluster,
                         null,
                         null));
-        assertThat(settings.proxies()).hasToString("Forwarded from [10.0.0.0/8, ::1/128]");
+        assertThat(Stream.of("10.0.0.0", "10.255.255.255", "::1", "11.0.0.0", "::2")
+                        .map(peer -> callerBehind(peer, settings)))
+                .containsExactly("192.0.2.2", "192.0.2.2", "192.0.2.2", "11.0.0.0", "::2");
     }
 
     @ParameterizedTest

@@ -39,9 +39,4 @@ public record AddressRange(Address network, int bits) {
     public boolean contains(Address address) {
         return address.isIpv4() == network.isIpv4() && address.masked(bits).equals(network);
     }
-
-    @Override
-    public String toString() {
-        return network + "/" + (network.isIpv4() ? bits - Address.BITS + IPV4_BITS : bits);
-    }
 }

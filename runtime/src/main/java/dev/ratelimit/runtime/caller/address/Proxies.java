@@ -89,9 +89,4 @@ public final class Proxies {
         }
         return false;
     }
-
-    @Override
-    public String toString() {
-        return header + " from " + (hops > 0 ? hops + " hops" : trusted);
-    }
 }
