@@ -1,36 +1,36 @@
 package dev.ratelimit.deployment;
 
-import jakarta.enterprise.context.ApplicationScoped;
-import java.util.concurrent.CompletableFuture;
-import jakarta.ws.rs.GET;
-import jakarta.inject.Inject;
-import java.util.List;
-import java.util.Map;
-import jakarta.ws.rs.OPTIONS;
-import io.quarkus.test.QuarkusUnitTest;
-import jakarta.ws.rs.QueryParam;
-import dev.ratelimit.RateLimited;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.vertx.ext.web.RoutingContext;
-import io.quarkus.security.identity.SecurityIdentity;
-import java.util.concurrent.Semaphore;
-import java.net.Socket;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import io.smallrye.mutiny.Uni;
-import jakarta.ws.rs.WebApplicationException;
-import static org.awaitility.Awaitility.await;
+import static dev.ratelimit.deployment.Apps.statuses;
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-import static dev.ratelimit.deployment.Apps.statuses;
+import dev.ratelimit.RateLimited;
 import io.quarkus.security.AuthenticationFailedException;
 import io.quarkus.security.identity.IdentityProviderManager;
+import io.quarkus.security.identity.SecurityIdentity;
+import io.quarkus.test.QuarkusUnitTest;
 import io.quarkus.vertx.http.runtime.security.ChallengeData;
 import io.quarkus.vertx.http.runtime.security.HttpAuthenticationMechanism;
 import io.quarkus.vertx.http.runtime.security.HttpCredentialTransport;
+import io.smallrye.mutiny.Uni;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.OPTIONS;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.WebApplicationException;
+import java.net.Socket;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Ways round a limit that must not work: through another endpoint's method, or in a preflight. */
 class IndirectCallsTest {
@@ -123,7 +123,8 @@ class IndirectCallsTest {
 
         @Override
         public Uni<HttpCredentialTransport> getCredentialTransport(RoutingContext routing) {
-            return Uni.createFrom().item(new HttpCredentialTransport(HttpCredentialTransport.Type.OTHER_HEADER, "X-Api-Key"));
+            return Uni.createFrom()
+                    .item(new HttpCredentialTransport(HttpCredentialTransport.Type.OTHER_HEADER, "X-Api-Key"));
         }
     }
 

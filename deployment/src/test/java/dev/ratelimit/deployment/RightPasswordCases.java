@@ -104,15 +104,15 @@ public abstract class RightPasswordCases {
         }
 
         @GET
-@Path("slow-multi")
-@Produces(MediaType.TEXT_PLAIN)
-public Multi<String> slowMulti(RoutingContext routing) {
-running(routing);
-return Multi.createFrom().nothing();
-}
+        @Path("slow-multi")
+        @Produces(MediaType.TEXT_PLAIN)
+        public Multi<String> slowMulti(RoutingContext routing) {
+            running(routing);
+            return Multi.createFrom().nothing();
+        }
 
-@GET
-@Path("missing")
+        @GET
+        @Path("missing")
         public void missing() {
             throw new NotFoundException();
         }

@@ -1,11 +1,10 @@
 package dev.ratelimit.entries;
 
-import jakarta.enterprise.context.ApplicationScoped;
-import jakarta.ws.rs.GET;
 import dev.ratelimit.RateLimited;
 import io.quarkus.vertx.web.Route;
 import io.vertx.ext.web.RoutingContext;
-
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 
 /** An endpoint that a limited route passes the request on to, as a route filter does. */

@@ -1,17 +1,16 @@
 package dev.ratelimit.entries;
 
-import io.quarkus.arc.Arc;
-import dev.ratelimit.RateLimiter;
-
 import static dev.ratelimit.entries.TagInterceptor.here;
 
 import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
 import dev.ratelimit.entries.proto.Reactive;
 import dev.ratelimit.entries.proto.Text;
+import io.grpc.Status;
+import io.quarkus.arc.Arc;
 import io.quarkus.grpc.GrpcService;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Multi;
-import io.grpc.Status;
 import io.smallrye.mutiny.Uni;
 
 @GrpcService
@@ -98,21 +97,21 @@ public class ReactiveService implements Reactive {
     }
 
     @Override
-public Uni<Text> guessByPath(Text request) {
-return request.getValue().equals(AnyUser.PASSWORD)
-? Uni.createFrom().item(request)
-: Uni.createFrom().failure(Status.UNAUTHENTICATED.asRuntimeException());
-}
+    public Uni<Text> guessByPath(Text request) {
+        return request.getValue().equals(AnyUser.PASSWORD)
+                ? Uni.createFrom().item(request)
+                : Uni.createFrom().failure(Status.UNAUTHENTICATED.asRuntimeException());
+    }
 
-@Override
-@RateLimited("settled-by-path")
-public Uni<Text> settleByPath(Text request) {
-Arc.container().instance(RateLimiter.class).get().currentPermit().settle(10);
-return Uni.createFrom().item(request);
-}
+    @Override
+    @RateLimited("settled-by-path")
+    public Uni<Text> settleByPath(Text request) {
+        Arc.container().instance(RateLimiter.class).get().currentPermit().settle(10);
+        return Uni.createFrom().item(request);
+    }
 
-@Override
-@RateLimited("rare")
+    @Override
+    @RateLimited("rare")
     public Uni<Text> rare(Text request) {
         return Uni.createFrom().item(here());
     }

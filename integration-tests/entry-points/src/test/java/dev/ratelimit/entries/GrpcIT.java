@@ -1,11 +1,10 @@
 package dev.ratelimit.entries;
 
-import java.util.ArrayList;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.entries.proto.Text;
 import io.grpc.Metadata;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -161,27 +160,27 @@ class GrpcIT {
     }
 
     @Test
-void aPathsPolicyGoesByTheStatusOfTheCall() throws Exception {
-Who who = Who.anonymous();
-Text right = Text.newBuilder().setValue(AnyUser.PASSWORD).build();
-List<String> answers = new ArrayList<>();
-for (Text guess : List.of(right, right, right, HELLO, HELLO, right)) {
-answers.add(call(1, who, "Reactive/GuessByPath", guess).text());
-}
+    void aPathsPolicyGoesByTheStatusOfTheCall() throws Exception {
+        Who who = Who.anonymous();
+        Text right = Text.newBuilder().setValue(AnyUser.PASSWORD).build();
+        List<String> answers = new ArrayList<>();
+        for (Text guess : List.of(right, right, right, HELLO, HELLO, right)) {
+            answers.add(call(1, who, "Reactive/GuessByPath", guess).text());
+        }
 
-assertThat(answers.subList(0, 3)).containsOnly(AnyUser.PASSWORD);
-assertThat(answers.subList(3, 6)).containsExactly("UNAUTHENTICATED", "UNAUTHENTICATED", REFUSED);
-}
+        assertThat(answers.subList(0, 3)).containsOnly(AnyUser.PASSWORD);
+        assertThat(answers.subList(3, 6)).containsExactly("UNAUTHENTICATED", "UNAUTHENTICATED", REFUSED);
+    }
 
-@Test
-void aMethodSettlesWhatItsPathHasPaid() throws Exception {
-Who who = Who.anonymous();
+    @Test
+    void aMethodSettlesWhatItsPathHasPaid() throws Exception {
+        Who who = Who.anonymous();
 
-assertThat(call(1, who, "Reactive/SettleByPath", HELLO).text()).isEqualTo("hello");
-assertThat(call(1, who, "Reactive/SettleByPath", HELLO).text()).isEqualTo(REFUSED);
-}
+        assertThat(call(1, who, "Reactive/SettleByPath", HELLO).text()).isEqualTo("hello");
+        assertThat(call(1, who, "Reactive/SettleByPath", HELLO).text()).isEqualTo(REFUSED);
+    }
 
-/** The annotation refuses on the first node, and the path on the second. */
+    /** The annotation refuses on the first node, and the path on the second. */
     @Test
     void aPushbackFitsIn32Bits() throws Exception {
         Who who = Who.anonymous();

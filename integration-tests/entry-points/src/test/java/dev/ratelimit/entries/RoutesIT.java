@@ -1,8 +1,7 @@
 package dev.ratelimit.entries;
 
-import static org.awaitility.Awaitility.await;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.io.BufferedReader;
 import java.io.InputStream;
@@ -60,16 +59,16 @@ class RoutesIT {
     }
 
     @Test
-void aLimitedRoutePassesTheRequestOnToALimitedEndpoint() throws Exception {
-Who who = Who.user();
+    void aLimitedRoutePassesTheRequestOnToALimitedEndpoint() throws Exception {
+        Who who = Who.user();
 
-assertThat(Http.get(0, who, "/behind-a-route").body()).isEqualTo("ok");
-await().until(() -> Http.get(0, who, "/behind-a-route").statusCode() == 200);
-assertThat(Http.get(0, who, "/behind-a-route").statusCode()).isEqualTo(429);
-}
+        assertThat(Http.get(0, who, "/behind-a-route").body()).isEqualTo("ok");
+        await().until(() -> Http.get(0, who, "/behind-a-route").statusCode() == 200);
+        assertThat(Http.get(0, who, "/behind-a-route").statusCode()).isEqualTo(429);
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"hold", "hold-void"})
+    @ParameterizedTest
+    @ValueSource(strings = {"hold", "hold-void"})
     void aSlotIsHeldUntilTheClientLeaves(String route) throws Exception {
         Checks.aSlotIsHeldUntilTheClientLeaves(
                 (node, who) -> {

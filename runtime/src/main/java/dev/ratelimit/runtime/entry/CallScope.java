@@ -48,9 +48,9 @@ public final class CallScope {
     private List<Ticket> estimates = List.of();
 
     /** The tickets of nested endpoints that have thrown. */
-private List<Ticket> thrown = List.of();
+    private List<Ticket> thrown = List.of();
 
-private @Nullable EntryMethod expected;
+    private @Nullable EntryMethod expected;
     private @Nullable LimitedMethod entered;
     private @Nullable CompletableFuture<?> waiting;
     private @Nullable CallOutcome outcome;
@@ -143,18 +143,18 @@ private @Nullable EntryMethod expected;
     }
 
     /** Returns a ticket whose slot is gone instead, if there is one. */
-private synchronized @Nullable Ticket startRunning(List<Ticket> needed) {
-Ticket late = closed && running == 0 ? withSlot(needed) : null;
-running += late == null ? 1 : 0;
-return late;
-}
+    private synchronized @Nullable Ticket startRunning(List<Ticket> needed) {
+        Ticket late = closed && running == 0 ? withSlot(needed) : null;
+        running += late == null ? 1 : 0;
+        return late;
+    }
 
-/** The scope that ends this one's tickets. */
-private CallScope holder() {
-return kind == Kind.NESTED_ENDPOINT ? requireNonNull(request) : this;
-}
+    /** The scope that ends this one's tickets. */
+    private CallScope holder() {
+        return kind == Kind.NESTED_ENDPOINT ? requireNonNull(request) : this;
+    }
 
-/** The call has got past validation and all other interceptors. */
+    /** The call has got past validation and all other interceptors. */
     public synchronized void bodyStarts() {
         estimates = List.of();
     }
@@ -215,11 +215,11 @@ return kind == Kind.NESTED_ENDPOINT ? requireNonNull(request) : this;
     public void end(CallOutcome otherwise) {
         synchronized (this) {
             lastOutcome = lastOutcome != null ? lastOutcome : otherwise;
-}
-if (kind == Kind.NESTED_ENDPOINT && otherwise.isError()) {
-holder().noteThrown(tickets());
-}
-close();
+        }
+        if (kind == Kind.NESTED_ENDPOINT && otherwise.isError()) {
+            holder().noteThrown(tickets());
+        }
+        close();
     }
 
     /** Whether a ticket depends on an outcome that is not known yet. */
@@ -251,15 +251,15 @@ close();
 
     /** What the application can settle. Closing it does nothing. */
     public CallPermit permit() {
-List<Ticket> own = kind == Kind.ENTRY ? paid() : tickets();
-synchronized (this) {
-return new CallPermit(own, entered, () -> {});
-}
-}
+        List<Ticket> own = kind == Kind.ENTRY ? paid() : tickets();
+        synchronized (this) {
+            return new CallPermit(own, entered, () -> {});
+        }
+    }
 
-private List<Ticket> paid() {
-return request == null || request == this ? tickets() : concat(request.tickets(), tickets());
-}
+    private List<Ticket> paid() {
+        return request == null || request == this ? tickets() : concat(request.tickets(), tickets());
+    }
 
     /** The requests, less what has been paid already. */
     public List<LimitRequest> unpaid(List<LimitRequest> requests) {
@@ -333,14 +333,14 @@ return request == null || request == this ? tickets() : concat(request.tickets()
     }
 
     private synchronized void noteThrown(List<Ticket> nested) {
-thrown = concat(thrown, nested);
-}
+        thrown = concat(thrown, nested);
+    }
 
-/** Does to the tickets whatever is due. Doing it again changes nothing. */
+    /** Does to the tickets whatever is due. Doing it again changes nothing. */
     private void endTickets() {
         List<Ticket> held;
         List<Ticket> unstarted;
-List<Ticket> caught;
+        List<Ticket> caught;
         CallOutcome known;
         boolean over;
         synchronized (this) {
@@ -348,8 +348,8 @@ List<Ticket> caught;
             known = outcome = outcome == null && over ? lastOutcome : outcome;
             held = kind == Kind.NESTED_ENDPOINT ? List.of() : tickets;
             unstarted = estimates;
-// If the request goes well although a nested endpoint has thrown, its status says nothing about that one.
-caught = known == null || known.isError() ? List.of() : thrown;
+            // If the request goes well although a nested endpoint has thrown, its status says nothing about that one.
+            caught = known == null || known.isError() ? List.of() : thrown;
         }
         if (known != null) {
             // A success gets everything back, and a lockout must go by the settled cost.

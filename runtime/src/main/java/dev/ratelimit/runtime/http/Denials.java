@@ -37,11 +37,11 @@ public class Denials {
     }
 
     /** Whether the request may have credentials outside the {@code Authorization} header. */
-public boolean mayHaveOtherCredentials(RoutingContext routing) {
-return mechanisms.stream().anyMatch(mechanism -> mayHaveReadCredentials(mechanism, routing));
-}
+    public boolean mayHaveOtherCredentials(RoutingContext routing) {
+        return mechanisms.stream().anyMatch(mechanism -> mayHaveReadCredentials(mechanism, routing));
+    }
 
-/** A mechanism may treat a wrong key as no key. If it names no header or cookie, only Quarkus's own are trusted not to. */
+    /** A mechanism may treat a wrong key as no key. If it names no header or cookie, only Quarkus's own are trusted not to. */
     private static boolean mayHaveReadCredentials(HttpAuthenticationMechanism mechanism, RoutingContext routing) {
         CompletableFuture<HttpCredentialTransport> asked =
                 mechanism.getCredentialTransport(routing).subscribeAsCompletionStage();

@@ -41,8 +41,8 @@ public final class HttpEnd {
     private final AtomicBoolean watched = new AtomicBoolean();
     private volatile Denial denial = Denial.NONE;
     private volatile int intendedStatus;
-private volatile boolean headTellsOutcome = true;
-private volatile boolean streams;
+    private volatile boolean headTellsOutcome = true;
+    private volatile boolean streams;
 
     HttpEnd(HttpCall call, Engine engine) {
         this.call = call;
@@ -60,20 +60,20 @@ private volatile boolean streams;
     }
 
     /** The request carries a call of another protocol, which has ended as if with this status. The head says 200 in any case. */
-public void carriedCallEnds(int status) {
-answering(status);
-headTellsOutcome = false;
-}
+    public void carriedCallEnds(int status) {
+        answering(status);
+        headTellsOutcome = false;
+    }
 
-/** The response is a stream. If the client leaves before its first item, it is cancelled, and no status will come. */
-public void streams() {
-streams = true;
-if (RequestEnd.isClosed(routing)) {
-judgeByResponse();
-}
-}
+    /** The response is a stream. If the client leaves before its first item, it is cancelled, and no status will come. */
+    public void streams() {
+        streams = true;
+        if (RequestEnd.isClosed(routing)) {
+            judgeByResponse();
+        }
+    }
 
-/** Nothing more will be done for the request. */
+    /** Nothing more will be done for the request. */
     public void finished() {
         if (routing.response().headWritten() || RequestEnd.isClosed(routing)) {
             judgeByResponse();
@@ -109,7 +109,7 @@ judgeByResponse();
     void headWritten() {
         int status = routing.response().getStatusCode();
         boolean writeFailed = status >= 500 && intendedStatus != 0 && RequestEnd.isClosed(routing);
-judge(writeFailed || !headTellsOutcome ? intendedStatus : status);
+        judge(writeFailed || !headTellsOutcome ? intendedStatus : status);
     }
 
     private void over() {

@@ -69,19 +69,20 @@ public record LimitRequest(
     }
 
     /** For so many calls at once. A default cost is fitted to the bucket only for a single call. */
-public LimitRequest times(int calls) {
-CostKind kind = calls > 1 && costKind == CostKind.DEFAULT ? CostKind.ESTIMATE : costKind;
-return new LimitRequest(policy, hints, Math.min(cost, Long.MAX_VALUE / calls) * calls, kind, maxWaitNanos, paid, mayLockOut);
-}
+    public LimitRequest times(int calls) {
+        CostKind kind = calls > 1 && costKind == CostKind.DEFAULT ? CostKind.ESTIMATE : costKind;
+        return new LimitRequest(
+                policy, hints, Math.min(cost, Long.MAX_VALUE / calls) * calls, kind, maxWaitNanos, paid, mayLockOut);
+    }
 
-/** Within one call: whether both are for one policy, and their arguments do not name different callers. */
-public boolean isForSameCallerAs(LimitRequest other) {
-String argument = hints.argument();
-return policy.name().equals(other.policy.name())
-&& (argument == null || other.hints.argument() == null || argument.equals(other.hints.argument()));
-}
+    /** Within one call: whether both are for one policy, and their arguments do not name different callers. */
+    public boolean isForSameCallerAs(LimitRequest other) {
+        String argument = hints.argument();
+        return policy.name().equals(other.policy.name())
+                && (argument == null || other.hints.argument() == null || argument.equals(other.hints.argument()));
+    }
 
-public boolean needsUser() {
+    public boolean needsUser() {
         return CallerResolver.needsUser(policy, hints);
     }
 

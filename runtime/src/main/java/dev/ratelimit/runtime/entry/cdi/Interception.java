@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.entry.cdi;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
@@ -13,6 +11,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.Method;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +48,8 @@ public class Interception {
                     limited,
                     scope,
                     expected != null ? expected : new EndsWithResult(scope),
-                    engine.admission(), new AtomicBoolean());
+                    engine.admission(),
+                    new AtomicBoolean());
         });
     }
 

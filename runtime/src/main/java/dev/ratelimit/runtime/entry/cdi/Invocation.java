@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.entry.cdi;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
@@ -13,12 +11,18 @@ import io.smallrye.mutiny.Uni;
 import jakarta.interceptor.InvocationContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a limited method. It is admitted, then proceeds, and then ends with the method's result. */
 record Invocation(
-        InvocationContext context, LimitedMethod method, CallScope scope, EntryMethod entry, Admission admission, AtomicBoolean entered) {
+        InvocationContext context,
+        LimitedMethod method,
+        CallScope scope,
+        EntryMethod entry,
+        Admission admission,
+        AtomicBoolean entered) {
 
     /** The key under which {@link BodyInterceptor} finds the scope. */
     static final String SCOPE = Invocation.class.getName();
@@ -55,7 +59,7 @@ record Invocation(
             scope.abandon();
         }
         scope.enter(method);
-entered.set(true);
+        entered.set(true);
         try {
             if (method.hasEstimate()) {
                 context.getContextData().put(SCOPE, scope);
@@ -67,10 +71,10 @@ entered.set(true);
     }
 
     /** A call that ends before its method was entered pays nothing. The scope may by now be at the request's next method. */
-void end(CallOutcome outcome) {
-if (!entered.get()) {
-scope.abandon();
-}
+    void end(CallOutcome outcome) {
+        if (!entered.get()) {
+            scope.abandon();
+        }
         Consumer<CallOutcome> onResult = entry.onResult();
         if (onResult != null) {
             onResult.accept(outcome);

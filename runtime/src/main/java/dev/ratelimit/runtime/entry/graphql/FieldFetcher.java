@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.entry.graphql;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallOutcome;

@@ -64,15 +64,17 @@ final class GrpcCall extends Dispatch implements EntryPoint {
     /** The service is closing the call. */
     void closing(Status status) {
         HttpCall http = routing == null ? null : HttpCall.ifAny(routing);
-if (http != null) {
-http.end().carriedCallEnds(switch (status.getCode()) {
-case OK -> 200;
-case UNAUTHENTICATED -> 401;
-case PERMISSION_DENIED -> 403;
-default -> 500;
-});
-}
-scope().judge(status.isOk() ? CallOutcome.SUCCESS : CallOutcome.FAILURE);
+        if (http != null) {
+            http.end()
+                    .carriedCallEnds(
+                            switch (status.getCode()) {
+                                case OK -> 200;
+                                case UNAUTHENTICATED -> 401;
+                                case PERMISSION_DENIED -> 403;
+                                default -> 500;
+                            });
+        }
+        scope().judge(status.isOk() ? CallOutcome.SUCCESS : CallOutcome.FAILURE);
         scope().close();
     }
 

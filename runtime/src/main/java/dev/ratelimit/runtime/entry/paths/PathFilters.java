@@ -1,8 +1,5 @@
 package dev.ratelimit.runtime.entry.paths;
 
-import dev.ratelimit.runtime.http.Denials;
-import dev.ratelimit.runtime.policy.Policy;
-
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.CallerHints;
@@ -10,12 +7,14 @@ import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.Causes;
+import dev.ratelimit.runtime.http.Denials;
 import dev.ratelimit.runtime.http.HttpCall;
 import dev.ratelimit.runtime.http.HttpCalls;
 import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.http.PathScope;
 import dev.ratelimit.runtime.http.Problem;
 import dev.ratelimit.runtime.limiter.LimitRequest;
+import dev.ratelimit.runtime.policy.Policy;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
@@ -41,12 +40,12 @@ public class PathFilters {
 
     private final Engine engine;
     private final HttpCalls calls;
-private final Denials denials;
+    private final Denials denials;
     private final HttpLayout layout = HttpLayout.of(ConfigProvider.getConfig());
     private final List<Rule> rules;
 
     PathFilters(Engine engine, HttpCalls calls, Denials denials) {
-this.denials = denials;
+        this.denials = denials;
         this.engine = engine;
         this.calls = calls;
         this.rules = engine.policies().all().stream()
@@ -96,8 +95,9 @@ this.denials = denials;
             LimitRequest request = LimitRequest.of(engine.policies().get(rule.policy()), rule.hints());
             if (request.policy().isActive() && request.needsUser() == authenticated) {
                 paths = paths != null ? paths : layout.pathsOf(routing);
-                if (rule.scope().matches(routing.request().method().name(), paths) && !isFree(routing, paths, request.policy())) {
-requests.add(request);
+                if (rule.scope().matches(routing.request().method().name(), paths)
+                        && !isFree(routing, paths, request.policy())) {
+                    requests.add(request);
                 }
             }
         }
@@ -105,14 +105,15 @@ requests.add(request);
     }
 
     /** Quarkus checks credentials on preflights and operational paths too, so wrong ones count even there. */
-private boolean isFree(RoutingContext routing, Set<String> paths, Policy policy) {
-if (HttpLayout.isPreflight(routing.request())) {
-return !(policy.countFailures() && denials.mayHaveOtherCredentials(routing));
-}
-return layout.areOperational(paths) && !(policy.countFailures() && routing.request().headers().contains("Authorization"));
-}
+    private boolean isFree(RoutingContext routing, Set<String> paths, Policy policy) {
+        if (HttpLayout.isPreflight(routing.request())) {
+            return !(policy.countFailures() && denials.mayHaveOtherCredentials(routing));
+        }
+        return layout.areOperational(paths)
+                && !(policy.countFailures() && routing.request().headers().contains("Authorization"));
+    }
 
-/** Goes on in the router that asked, which may be below the one in which the call's context was made. */
+    /** Goes on in the router that asked, which may be below the one in which the call's context was made. */
     private void resume(RoutingContext routing, HttpCall call, @Nullable RuntimeException failure) {
         if (routing.response().ended() || call.authenticationFailed()) {
             // Asking for the user has made lazy authentication answer the request.

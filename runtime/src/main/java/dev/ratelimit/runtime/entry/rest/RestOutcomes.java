@@ -21,13 +21,13 @@ public class RestOutcomes implements HandlerChainCustomizer {
         return switch (phase) {
             case AFTER_MATCH -> List.of(RestOutcomes::follow);
             case AFTER_METHOD_INVOKE, AFTER_METHOD_INVOKE_SECOND_ROUND ->
-List.of(request -> {
-HttpEnd end = request.getResult() instanceof Flow.Publisher ? awaitingOutcome(request) : null;
-if (end != null) {
-end.streams();
-}
-});
-case AFTER_RESPONSE_CREATED ->
+                List.of(request -> {
+                    HttpEnd end = request.getResult() instanceof Flow.Publisher ? awaitingOutcome(request) : null;
+                    if (end != null) {
+                        end.streams();
+                    }
+                });
+            case AFTER_RESPONSE_CREATED ->
                 List.of(request -> {
                     HttpEnd end = awaitingOutcome(request);
                     if (end != null) {
