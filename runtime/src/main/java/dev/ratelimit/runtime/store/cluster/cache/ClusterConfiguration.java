@@ -13,7 +13,6 @@ import org.infinispan.configuration.global.ShutdownHookBehavior;
 import org.infinispan.configuration.internal.PrivateCacheConfigurationBuilder;
 import org.infinispan.configuration.internal.PrivateGlobalConfigurationBuilder;
 import org.infinispan.conflict.EntryMergePolicy;
-import org.infinispan.factories.threads.NonBlockingThreadPoolExecutorFactory;
 import org.infinispan.manager.DefaultCacheManager;
 import org.infinispan.partitionhandling.PartitionHandling;
 import org.infinispan.remoting.transport.jgroups.JGroupsTransport;
@@ -60,11 +59,7 @@ public final class ClusterConfiguration {
                 .nodeName(channel.nodeName())
                 .addProperty(JGroupsTransport.CHANNEL_CONFIGURATOR, configurator)
                 .addProperty(JGroupsTransport.CONFIGURATION_FILE, "dev/ratelimit/no-fallback-stack.xml");
-        // A full queue runs tasks on the caller, which can deadlock. The store's client bounds the writes in flight.
-        int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
-        global.nonBlockingThreadPool()
-                .threadPoolFactory(NonBlockingThreadPoolExecutorFactory.create(threads, Integer.MAX_VALUE));
-        DefaultCacheManager manager = new DefaultCacheManager(global.build(), false);
+        DefaultCacheManager manager = PlatformThreads.manager(global);
         GlobalConfiguration inForce = manager.getCacheManagerConfiguration();
         if (!configurator.equals(inForce.transport().properties().get(JGroupsTransport.CHANNEL_CONFIGURATOR))) {
             throw new IllegalStateException("Infinispan has not taken the rate limit cluster's network stack");

@@ -98,6 +98,8 @@ public final class ClusterChannel {
     private void configureTransport() {
         pinAddress();
         transport.setPortRange(0);
+        // On Java 21 to 23, a virtual thread that waits inside synchronized keeps one of the few carrier threads.
+        transport.useVirtualThreads(false);
         transport
                 .tcpNodelay(true)
                 .setSockConnTimeout(CONNECT_MILLIS)
