@@ -9,6 +9,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,8 +40,12 @@ class ClusterPortTest {
     private static List<String> warningsAfterSending(String text, TestCluster cluster) throws IOException {
         try (LoggedLines log = new LoggedLines()) {
             send(text, cluster);
-            // One thread accepts connections in turn, so the end of another shows that it is done with the first.
-            send("", cluster);
+            // The connection is closed before its thread logs the reason.
+            TestCluster.await(
+                    "the connection's thread to end",
+                    () -> Thread.getAllStackTraces().values().stream()
+                            .flatMap(Stream::of)
+                            .noneMatch(frame -> frame.getMethodName().equals("passOn")));
             return log.at("WARN");
         }
     }

@@ -50,7 +50,7 @@ public final class ClusterChannel {
     public ClusterChannel(ClusterSettings settings, InetAddress address, SteadyClock clock, Membership membership) {
         this.settings = settings;
         this.address = address;
-        this.transport = new TcpTransport(membership);
+        this.transport = new TcpTransport(membership, settings.tls());
         this.heartbeat = new Heartbeat(clock, membership, settings.longestSilence());
         configureTransport();
         try {
@@ -105,12 +105,6 @@ public final class ClusterChannel {
                 .setSockConnTimeout(CONNECT_MILLIS)
                 .setPeerAddrReadTimeout(TlsSocket.HANDSHAKE_MILLIS)
                 .logDetails(false);
-        // A connection may close before its first byte: after a port check, or when two nodes dial each other at once.
-        // TLS sockets log a failed handshake themselves, with its peer and without a stack trace.
-        transport.logAcceptError(false);
-        if (settings.tls() != null) {
-            transport.setSocketFactory(settings.tls().sockets());
-        }
     }
 
     private void pinAddress() {

@@ -2,12 +2,9 @@ package dev.ratelimit.runtime.store.cluster.jgroups;
 
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import java.io.IOException;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jgroups.util.DefaultSocketFactory;
-import org.jgroups.util.SocketFactory;
 
 /**
  * Connections on which both ends must show a trusted certificate. The certificates can be replaced while the node runs.
@@ -29,30 +26,6 @@ public final class MutualTls {
         for (TlsSocket socket : open) {
             socket.closeIfRevoked(next);
         }
-    }
-
-    /** JGroups' TCP asks for unbound sockets only. Asking for any other kind fails, and never gives one without TLS. */
-    @SuppressWarnings("NullAway")
-    SocketFactory sockets() {
-        return new DefaultSocketFactory(null, null) {
-            @Override
-            public Socket createSocket(String service) {
-                return new TlsSocket(MutualTls.this);
-            }
-
-            @Override
-            public ServerSocket createServerSocket(String service) throws IOException {
-                return new ServerSocket() {
-                    @Override
-                    public Socket accept() throws IOException {
-                        TlsSocket socket = new TlsSocket(MutualTls.this);
-                        implAccept(socket);
-                        socket.accepted();
-                        return socket;
-                    }
-                };
-            }
-        };
     }
 
     TlsMaterial material() {

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store.cluster.jgroups;
 
 import java.net.ConnectException;
+import java.net.Socket;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,6 +11,7 @@ import org.jgroups.Event;
 import org.jgroups.Message;
 import org.jgroups.PhysicalAddress;
 import org.jgroups.blocks.cs.Connection;
+import org.jgroups.blocks.cs.TcpConnection;
 import org.jgroups.protocols.PerDestinationBundler;
 import org.jgroups.protocols.TCP;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,7 @@ final class TcpTransport extends TCP {
 
     private volatile boolean stopped;
 
-    TcpTransport(Membership membership) {
+    TcpTransport(Membership membership, @Nullable MutualTls tls) {
         this.membership = membership;
         PerDestinationBundler threadPerPeer = new PerDestinationBundler();
         threadPerPeer.useSingleSenderThread(false);
@@ -41,6 +43,25 @@ final class TcpTransport extends TCP {
         // Otherwise JGroups replaces the policy with the one of that name.
         message_processing_policy = null;
         msg_processing_policy = new InlineDelivery();
+        setSocketFactory(new Sockets(tls, this::onNewThread, this::accepted));
+    }
+
+    private void onNewThread(Runnable task) {
+        getThreadFactory().newThread(task, "Connection").start();
+    }
+
+    private void accepted(Socket socket) throws Exception {
+        Connection connection = new TcpConnection(socket, srv);
+        Address peer = connection.peerAddress();
+        // Of two connections, the one from the higher address stays. JGroups would flush the other before closing it,
+        // and so wait for ever if the peer has stopped reading it.
+        if (srv.localAddress().compareTo(peer) < 0 && srv.connectionEstablishedTo(peer)) {
+            srv.closeConnection(peer, false);
+        }
+        srv.addConnection(peer, connection);
+        if (stopped) {
+            connection.close();
+        }
     }
 
     /** Whether something accepts a connection at that address. It blocks for up to the connect and handshake timeouts. */
