@@ -14,16 +14,18 @@ import org.jgroups.blocks.cs.Connection;
 import org.jgroups.blocks.cs.TcpConnection;
 import org.jgroups.protocols.PerDestinationBundler;
 import org.jgroups.protocols.TCP;
+import org.jgroups.stack.IpAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The TCP transport, which also notices a dead process at once and without a second port.
  *
- * <p>When a member's connection closes, we connect again. If its host refuses, nothing listens there any more, and the
- * member is reported without further checks. The close alone proves nothing, since JGroups drops one of two connections
- * that cross; and unlike a short wait for an answer, a refusal is never caused by a slow node.
+ * <p>When a member's connection closes, we connect again. If that is refused, the member is dropped without further checks.
+ * The close alone proves nothing, since JGroups drops one of two connections that cross; and unlike a short wait for an
+ * answer, a refusal is never caused by a slow node. It may come from a firewall, so {@link ExitDetector} decides whether the
+ * member's process has ended.
  *
- * <p>JGroups' threads call it at once. Several may find the same member dead, and one at a time reports it.
+ * <p>JGroups' threads call it at once. Several may find the same member gone, and one at a time reports it.
  */
 final class TcpTransport extends TCP {
 
@@ -31,12 +33,12 @@ final class TcpTransport extends TCP {
     private static final long RECONNECT_MILLIS = 20;
 
     private final Set<Address> beingReported = ConcurrentHashMap.newKeySet();
-    private final Membership membership;
+    private final ExitDetector exits;
 
     private volatile boolean stopped;
 
     TcpTransport(Membership membership, @Nullable MutualTls tls) {
-        this.membership = membership;
+        exits = new ExitDetector(this, membership);
         PerDestinationBundler threadPerPeer = new PerDestinationBundler();
         threadPerPeer.useSingleSenderThread(false);
         bundler = threadPerPeer;
@@ -46,13 +48,17 @@ final class TcpTransport extends TCP {
         setSocketFactory(new Sockets(tls, this::onNewThread, this::accepted));
     }
 
-    private void onNewThread(Runnable task) {
+    void onNewThread(Runnable task) {
         getThreadFactory().newThread(task, "Connection").start();
     }
 
     private void accepted(Socket socket) throws Exception {
         Connection connection = new TcpConnection(socket, srv);
         Address peer = connection.peerAddress();
+        if (((IpAddress) peer).getIpAddress().isAnyLocalAddress()) {
+            onNewThread(() -> exits.hold(socket));
+            return;
+        }
         // Of two connections, the one from the higher address stays. JGroups would flush the other before closing it,
         // and so wait for ever if the peer has stopped reading it.
         if (srv.localAddress().compareTo(peer) < 0 && srv.connectionEstablishedTo(peer)) {
@@ -72,6 +78,22 @@ final class TcpTransport extends TCP {
             failed(peer, e);
             return false;
         }
+    }
+
+    boolean isRefusedBy(PhysicalAddress peer) {
+        try {
+            if (!stopped) {
+                srv.getConnection(peer);
+            }
+            return false;
+        } catch (Exception e) {
+            return e instanceof ConnectException;
+        }
+    }
+
+    @Nullable
+    IpAddress addressOf(Address member) {
+        return (IpAddress) getPhysicalAddressFromCache(member);
     }
 
     @Override
@@ -97,20 +119,11 @@ final class TcpTransport extends TCP {
 
     @Override
     public @Nullable Object down(Event event) {
-        var before = view;
         Object result = super.down(event);
-        if (event.getType() == Event.VIEW_CHANGE && before != null) {
-            org.jgroups.View.leftMembers(before, event.getArg()).forEach(this::dialOnce);
+        if (event.getType() == Event.VIEW_CHANGE) {
+            exits.viewChanged(event.getArg());
         }
         return result;
-    }
-
-    /** Finds out whether its process has ended. It waits until the layers above have the new view too. */
-    private void dialOnce(Address member) {
-        PhysicalAddress peer = getPhysicalAddressFromCache(member);
-        if (peer != null) {
-            timer.schedule(() -> reaches(peer), RECONNECT_MILLIS, TimeUnit.MILLISECONDS, true);
-        }
     }
 
     /** A late message would make the bundler start a sender thread that nobody stops. */
@@ -123,17 +136,13 @@ final class TcpTransport extends TCP {
     protected void handleDisconnect() {
         stopped = true;
         super.handleDisconnect();
+        exits.stop();
     }
 
     private void failed(PhysicalAddress peer, Exception failure) {
         log.trace("%s: cannot reach %s: %s", local_addr, peer, failure);
         if (failure instanceof ConnectException && !stopped) {
             membersAt(peer).forEach(this::report);
-            logical_addr_cache.contents().forEach((node, at) -> {
-                if (at.equals(peer)) {
-                    membership.ended(node);
-                }
-            });
         }
     }
 
