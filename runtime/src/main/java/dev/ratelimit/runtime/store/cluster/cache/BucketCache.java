@@ -25,6 +25,8 @@ import org.infinispan.factories.ComponentRegistry;
 import org.infinispan.functional.EntryView.ReadWriteEntryView;
 import org.infinispan.functional.Param;
 import org.infinispan.functional.impl.Params;
+import org.infinispan.interceptors.AsyncInterceptorChain;
+import org.infinispan.interceptors.distribution.NonTxDistributionInterceptor;
 import org.infinispan.remoting.transport.Address;
 import org.infinispan.topology.CacheTopology;
 
@@ -44,6 +46,8 @@ public final class BucketCache {
         this.invocations = ComponentRegistry.componentOf(cache, InvocationHelper.class);
         this.distribution = this.cache.getDistributionManager();
         this.copies = new LocalCopies(cache);
+        ComponentRegistry.componentOf(cache, AsyncInterceptorChain.class)
+                .addInterceptorBefore(new StateReplication(commands, distribution), NonTxDistributionInterceptor.class);
     }
 
     /**

@@ -15,8 +15,8 @@ import org.infinispan.functional.EntryView.ReadWriteEntryView;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes to different buckets that travel as one command. It runs for each key at the bucket's owner, and again on each
- * backup.
+ * Writes to different buckets that travel as one command. It runs for each key at the bucket's primary owner. It runs
+ * again on each backup, unless {@link StateReplication} sends them the result.
  */
 record WriteBatch(Map<BucketKey, Write> writes)
         implements Function<ReadWriteEntryView<BucketKey, StoredState>, WriteBatch.Met> {
@@ -38,18 +38,25 @@ record WriteBatch(Map<BucketKey, Write> writes)
 
     @Override
     public Met apply(ReadWriteEntryView<BucketKey, StoredState> entry) {
-        StoredState met = entry.find().orElse(null);
+        Met met = new Met(entry.key(), entry.find().orElse(null));
+        StoredState next = stateAfter(met);
+        if (next != null && !next.equals(met.stored)) {
+            entry.set(next);
+        }
+        return met;
+    }
+
+    /** Null if there is still no bucket. */
+    @Nullable
+    StoredState stateAfter(Met met) {
         BucketState state;
         try {
-            state = met == null ? null : met.state();
+            state = met.stored == null ? null : met.stored.state();
         } catch (FormatException unreadable) {
             // Its sender cannot read it either, and fails this write alone.
-            return new Met(entry.key(), met);
+            return met.stored;
         }
-        Write.Result result = requireNonNull(writes.get(entry.key())).applyTo(state);
-        if (result.mustStore()) {
-            entry.set(new StoredState(Codec.encode(result.state(), result.drained())));
-        }
-        return new Met(entry.key(), met);
+        Write.Result result = requireNonNull(writes.get(met.key)).applyTo(state);
+        return result.mustStore() ? new StoredState(Codec.encode(result.state(), result.drained())) : met.stored;
     }
 }
