@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Buckets in two distributed caches: the global ones, which are never evicted, and the per-key ones.
  *
- * <p>A write runs under the key's lock at its primary owner, then again on each backup. Per-key writes go through the
+ * <p>A write runs under the key's lock at its primary owner, which sends the result to each backup. Per-key writes go through the
  * {@link WriteBatcher}. The calling thread only queues a message, or does the arithmetic if this node is the owner. Answers complete
  * on Infinispan's and JGroups' threads, where what follows must not block.
  */

@@ -23,7 +23,7 @@ import org.infinispan.manager.DefaultCacheManager;
  * on Java 21 to 23 one that waits inside {@code synchronized} keeps its carrier. Infinispan's own switch for this applies
  * to the whole JVM.
  *
- * <p>No pool is ever full. Infinispan would then run the task on the caller, which can deadlock. The store's client bounds
+ * <p>No pool is ever full. Infinispan would then run the task on the caller, which can deadlock. Each node bounds
  * the writes in flight.
  */
 record PlatformThreads(int least, int most) implements ThreadPoolExecutorFactory<ExecutorService> {

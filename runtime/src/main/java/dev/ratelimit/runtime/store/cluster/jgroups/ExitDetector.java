@@ -14,7 +14,7 @@ import org.jgroups.util.ByteArrayDataOutputStream;
 import org.jgroups.util.Util;
 
 /**
- * Tells {@link Membership} which members' processes have ended, so that their shares of the limits can be used.
+ * Tells {@link Membership} which members' processes have ended, so that their parts of the limits can be used.
  *
  * <p>A refused connection does not prove that, nor does a reset one: a firewall does both while the member runs on. But a
  * firewall never closes a connection normally. The host of an ended process does, if the connection has no unread data. So
