@@ -84,6 +84,10 @@
           <name>upgrade</name>
         </property>
       </activation>
+      <properties>
+        <!-- Otherwise Quarkus starts the client even on nodes that have no server. -->
+        <quarkus.infinispan-client.devservices.enabled>false</quarkus.infinispan-client.devservices.enabled>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>io.quarkus</groupId>

@@ -26,7 +26,7 @@ class UpgradeIT {
 
     /** A token of the login returns in 20 s. After that, only the lockout refuses. */
     private static final NodeSpec SPEC = NodeSpec.standard()
-.withProperty("quarkus.infinispan-client.use-auth", "false")
+            .withProperty("quarkus.infinispan-client.use-auth", "false")
             .withProperty("quarkus.rate-limit.policies.login.per-key", "3/m")
             .withProperty("quarkus.rate-limit.policies.login.lockout", "1d")
             .withProperty("quarkus.rate-limit.policies.login.key", "header:X-Key")
@@ -78,8 +78,7 @@ class UpgradeIT {
     @Test
     void aServerServesBothReleasesAndOpensWhole() throws Exception {
         try (Server server = Server.start(1)) {
-            NodeSpec spec = SPEC.withServer(server.hosts())
-                    .withPatientStore();
+            NodeSpec spec = SPEC.withServer(server.hosts()).withPatientStore();
             try (Rig rig = new Rig("upgrade-server", Release.build(), Collections.nCopies(3, spec), 0)) {
                 rig.awaitWhole();
                 store(rig, FIRST_CALLERS);

@@ -74,12 +74,21 @@ class RefusedConnectionsTest {
         cluster.clock(0).advance(Duration.ofSeconds(2).toNanos());
         TestCluster.await(
                 "the whole limit",
-                () -> cluster.store(0).onThisSide(FIFTY_A_DAY).equals(FIFTY_A_DAY));
+                () -> cluster.store(0)
+                        .topology()
+                        .nodes()
+                        .onThisSide(FIFTY_A_DAY)
+                        .equals(FIFTY_A_DAY));
     }
 
     private long burstAfterTwoSeconds(int node) {
         cluster.clock(node).advance(Duration.ofSeconds(2).toNanos());
-        return cluster.store(node).onThisSide(FIFTY_A_DAY).get(0).burst();
+        return cluster.store(node)
+                .topology()
+                .nodes()
+                .onThisSide(FIFTY_A_DAY)
+                .get(0)
+                .burst();
     }
 
     private TCP transport(int node) {

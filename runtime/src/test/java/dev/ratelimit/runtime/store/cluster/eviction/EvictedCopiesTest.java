@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.OnStoreFailure;
-import dev.ratelimit.runtime.store.cluster.Calls;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import java.util.List;
@@ -53,6 +50,6 @@ class EvictedCopiesTest {
     }
 
     private BucketState copy(int node, BucketKey key) {
-        return cluster.store(node).localCopy(new BucketRef(key, Calls.FIFTY_A_DAY, OnStoreFailure.LOCAL));
+        return cluster.store(node).localCopy(key);
     }
 }
