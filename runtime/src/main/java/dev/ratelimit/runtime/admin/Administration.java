@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -58,6 +59,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
             CallerResolver callers,
             Buckets buckets,
             Board board,
+            BooleanSupplier storeIsUsable,
             Clock clock,
             Consumer<RateLimitChange> events) {}
 
@@ -146,6 +148,9 @@ public final class Administration implements SavableChanges, AutoCloseable {
                     .orElse(edit.target().isCaller() ? StoredChange.NO_VALUE : configured);
             made.add(new StoredChange(
                     edit.target(), edit.caller(), edit.value(), before, configured, by, at, undoes ? now : until));
+        }
+        if (!parts.storeIsUsable().getAsBoolean()) {
+            throw new StoreUnavailableException();
         }
         sync.publish(made);
         made.forEach(change -> parts.events().accept(ChangeView.of(change, now)));

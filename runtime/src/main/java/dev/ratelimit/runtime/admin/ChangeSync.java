@@ -7,6 +7,8 @@ import dev.ratelimit.runtime.time.Clock;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Keeps this node's changes equal to the other nodes', through the {@link Board}. A node posts all its changes when it has made one. It posts
@@ -16,6 +18,8 @@ import java.util.List;
  * <p>Any thread may call it. Merging gives the same set in any order, so it needs no lock.
  */
 final class ChangeSync {
+
+    private static final long LONGEST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Board board;
     private final LiveChanges changes;
@@ -46,7 +50,11 @@ final class ChangeSync {
         }
     }
 
-    /** @throws StoreUnavailableException and leaves this node's changes as they were */
+    /**
+     * Returns when every node that answers has the changes, so that they outlive this one, or after about a second.
+     *
+     * @throws StoreUnavailableException and leaves this node's changes as they were
+     */
     void publish(List<StoredChange> made) {
         if (!board.post(
                 Topic.CHANGES, () -> changes.all().with(made, clock.nanos()).bytes())) {
@@ -54,8 +62,17 @@ final class ChangeSync {
         }
         changes.merge(made);
         board.post(Topic.DIGEST, this::digest);
-        // The answers follow the post, so the change outlives this node from here on.
-        board.read(Topic.REPORT);
+        long deadline = System.nanoTime() + LONGEST_WAIT_NANOS;
+        while (!allAgree() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(LONGEST_WAIT_NANOS / 100);
+        }
+    }
+
+    private boolean allAgree() {
+        boolean agree = board.read(Topic.DIGEST).stream()
+                .allMatch(post -> post.isSilent() || Arrays.equals(post.value(), digest()));
+        heardOtherDigest = !agree;
+        return agree;
     }
 
     private byte[] digest() {

@@ -67,6 +67,7 @@ public record Engine(
                             callers,
                             storage.buckets(),
                             storage.board(),
+                            storage::isUsable,
                             clock,
                             application.changeEvents())),
                     Administration::close);

@@ -182,6 +182,10 @@ public final class Storage implements AutoCloseable {
         return control;
     }
 
+    boolean isUsable() {
+        return node == null || node.isUsable();
+    }
+
     Board board() {
         return board;
     }

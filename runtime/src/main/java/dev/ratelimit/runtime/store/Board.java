@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 public interface Board {
 
     enum Topic {
-        /** What operators have changed. It outlives the nodes on a server, and a node that is cut off cannot post it. */
+        /** What operators have changed. On a server, it outlives the nodes. */
         CHANGES,
-        /** Eight bytes that are equal on nodes with equal changes. */
+        /** Eight bytes that are equal on nodes with equal changes. In a cluster, a node that hears another answers with its changes. */
         DIGEST,
         /** A node's counts of calls, and its busiest callers. It needs no posting: a reader always gets a recent one. */
         REPORT,
@@ -47,8 +47,10 @@ public interface Board {
     void subscribe(Topic topic, Supplier<byte[]> own, BiConsumer<Object, byte[]> listener);
 
     /**
-     * Tells the others, unless the value is empty, and says whether the store took it. A server keeps one value for all nodes. There
-     * the call blocks, and the listener hears the stored value before the new one is asked for.
+     * Tells the others, unless the value is empty, and says whether the store took it.
+     *
+     * <p>A server keeps one value for all nodes, and there the call blocks. The listener first hears the stored value, so that the
+     * new one can include it. If another node posts meanwhile, both steps are repeated.
      */
     boolean post(Topic topic, Supplier<byte[]> value);
 

@@ -67,7 +67,7 @@ public final class ClusterStore implements Backend {
         channel = new ClusterChannel(settings, address, clock, membership);
         caches = ClusterCaches.start(settings, channel);
         topology = new ClusterTopology(settings, membership, caches, channel.peers(), clock);
-        board = new PeerBoard(channel.peers(), topology::isUsable);
+        board = new PeerBoard(channel.peers());
         evictor = new Evictor(caches.perKey().copies(), settings.maxKeys(), clock);
         tasks.every(Evictor.EVERY, evictor::trim);
         tasks.every(WallClockVote.EVERY, WallClockVote.start(board, channel.peers(), clock)::announce);

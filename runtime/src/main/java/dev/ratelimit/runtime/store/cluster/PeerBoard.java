@@ -10,13 +10,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The board of an embedded cluster. A post is a message to every other member. A read asks every member, and waits for the answers.
+ * The board of an embedded cluster. A post is a message to every other member, but a digest goes to one at a time. A read asks every member, and waits for the answers.
  * The board stores nothing: a cache could lose a value by eviction or with its owners.
  *
  * <p>Messages arrive on any thread and in any order, and there is no lock. A read takes a member's next value as its answer, even
@@ -33,11 +33,12 @@ final class PeerBoard implements Board {
     private final Set<Awaited> awaited = ConcurrentHashMap.newKeySet();
     private final BoardCodec codec = new BoardCodec(this::own);
     private final Peers peers;
-    private final BooleanSupplier usable;
+    private final AtomicLong turns = new AtomicLong();
+    private final AtomicLong viewOfLastDigest = new AtomicLong();
 
-    PeerBoard(Peers peers, BooleanSupplier usable) {
+    PeerBoard(Peers peers) {
         this.peers = peers;
-        this.usable = usable;
+
         peers.listen(this::receive);
     }
 
@@ -49,17 +50,23 @@ final class PeerBoard implements Board {
 
     @Override
     public boolean post(Topic topic, Supplier<byte[]> value) {
-        if (topic == Topic.CHANGES && !usable.getAsBoolean()) {
-            return false;
-        }
         byte[] bytes = value.get();
         if (bytes.length > 0) {
             byte[] message = codec.post(topic, bytes);
-            peers.view().members().stream()
-                    .filter(member -> !member.equals(peers.self()))
-                    .forEach(member -> peers.send(member, message));
+            receivers(topic).forEach(member -> peers.send(member, message));
         }
         return true;
+    }
+
+    /** A digest only makes up for lost messages. So all need it only when the members have changed, as after a split. */
+    private List<?> receivers(Topic topic) {
+        Peers.View view = peers.view();
+        List<?> others = view.members().stream()
+                .filter(member -> !member.equals(peers.self()))
+                .toList();
+        return topic != Topic.DIGEST || others.isEmpty() || viewOfLastDigest.getAndSet(view.id()) != view.id()
+                ? others
+                : List.of(others.get((int) (turns.incrementAndGet() % others.size())));
     }
 
     @Override

@@ -25,18 +25,17 @@ public record BoardCodec(Function<Topic, byte[]> own) {
         return switch (topic) {
             case CHANGES -> admin(MessageKinds.ADMIN_ANSWER, POST, value, NONE);
             case DIGEST -> admin(MessageKinds.ADMIN_QUESTION, POST, NONE, NONE);
-            case REPORT -> admin(MessageKinds.ADMIN_ANSWER, READ, NONE, value);
+            case REPORT -> throw new IllegalArgumentException("A report is only read");
             case REGULARS -> plain(MessageKinds.REGULARS, value);
             case WALL_CLOCK -> plain(MessageKinds.WALL_CLOCK_VOTE, value);
         };
     }
 
-    /** Nodes vote every second without being asked. */
     public byte[] question(Topic topic) {
         return switch (topic) {
             case CHANGES, DIGEST, REPORT -> admin(MessageKinds.ADMIN_QUESTION, READ, NONE, NONE);
             case REGULARS -> plain(MessageKinds.REGULARS_QUESTION, NONE);
-            case WALL_CLOCK -> post(topic, own.apply(topic));
+            case WALL_CLOCK -> throw new IllegalArgumentException("A vote is only posted");
         };
     }
 
@@ -66,17 +65,19 @@ public record BoardCodec(Function<Topic, byte[]> own) {
         if (changes.length > 0 || answersRead) {
             values.accept(Topic.CHANGES, changes);
         }
-        if (kind == MessageKinds.ADMIN_QUESTION || answersRead) {
-            values.accept(Topic.DIGEST, digest);
-        }
         if (answersRead) {
+            values.accept(Topic.DIGEST, digest);
             values.accept(Topic.REPORT, bytes(in, in.getInt()));
         }
-        if (kind == MessageKinds.ADMIN_ANSWER || id == POST) {
+        boolean differs = !Arrays.equals(digest, digest());
+        if (kind == MessageKinds.ADMIN_ANSWER || (id == POST && !differs)) {
             return null;
         }
-        byte[] unknownToSender = Arrays.equals(digest, digest()) ? NONE : own.apply(Topic.CHANGES);
-        return admin(MessageKinds.ADMIN_ANSWER, id, unknownToSender, own.apply(Topic.REPORT));
+        return admin(
+                MessageKinds.ADMIN_ANSWER,
+                id,
+                differs ? own.apply(Topic.CHANGES) : NONE,
+                id == POST ? NONE : own.apply(Topic.REPORT));
     }
 
     private byte[] admin(byte kind, long id, byte[] changes, byte[] report) {

@@ -81,7 +81,7 @@ final class BucketWriter {
             if (failure != null
                     && !buckets.locked(
                             buckets.get(pending.bucket.key()),
-                            here -> here.writes().owe(pending))) {
+                            here -> here.writes().oweIfRoom(pending))) {
                 warnings.warn(
                         WriteQueue.MAX_OWED
                                 + " settlements of one bucket are waiting for the rate limit store. Further ones are dropped",

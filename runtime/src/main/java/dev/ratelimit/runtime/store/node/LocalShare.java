@@ -4,11 +4,15 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.ShareBucket;
 import dev.ratelimit.runtime.bucket.ShareTerms;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.codec.ShareMessage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +37,7 @@ final class LocalShare {
         final long maxRecords;
         final AtomicLong all = new AtomicLong();
         /** The records with a long recall, which nodes that begin to use shares are told of by key. */
-        final AtomicLong listed = new AtomicLong();
+        final Set<LocalShare> listed = ConcurrentHashMap.newKeySet();
         /** What all records may still grow by, beyond their first slot. */
         private final AtomicLong freeSlots;
 
@@ -43,7 +47,7 @@ final class LocalShare {
         }
 
         long records() {
-            return Math.max(0, all.get() - listed.get());
+            return Math.max(0, all.get() - listed.size());
         }
     }
 
@@ -61,9 +65,9 @@ final class LocalShare {
     /** Uses before this time are no longer on the record. */
     private long firstNanos;
 
-    private long recalledUntilNanos;
+    private volatile long recalledUntilNanos;
     private long usesMatterUntilNanos;
-    private boolean listed;
+    private volatile @Nullable BucketKey listedAs;
 
     LocalShare(Room room) {
         this.room = room;
@@ -125,13 +129,16 @@ final class LocalShare {
         recalledUntilNanos = Math.max(recalledUntilNanos, nanos);
     }
 
-    boolean isListed() {
-        return listed;
+    /** Null unless it is listed. It needs no lock. */
+    ShareMessage.@Nullable Hold listedRecall() {
+        BucketKey key = listedAs;
+        return key == null ? null : new ShareMessage.Hold(key, recalledUntilNanos);
     }
 
-    void list() {
-        room.listed.addAndGet(listed ? 0 : 1);
-        listed = true;
+    void list(ShareMessage.Hold hold) {
+        holdUntil(hold.untilNanos());
+        listedAs = hold.key();
+        room.listed.add(this);
     }
 
     List<Op.Use> report() {
@@ -158,14 +165,14 @@ final class LocalShare {
         if (recalledUntilNanos >= nanos) {
             return false;
         }
-        if (listed) {
-            listed = false;
-            room.listed.decrementAndGet();
+        if (listedAs != null) {
+            listedAs = null;
+            room.listed.remove(this);
         }
-        if (size == 0) {
+        if (slots.length == 0) {
             room.all.decrementAndGet();
         }
-        return size == 0;
+        return slots.length == 0;
     }
 
     /** For one more slot. A full record doubles. */

@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one map of what this node has for each bucket. A sweep drops the buckets that are {@linkplain NodeBucket.Worth worth} nothing. When
- * the map is full, a new bucket first pushes out the one that is worth the least of a few. Only buckets that are needed can take
- * it beyond its bound.
+ * the map is full, a new bucket first pushes out the one that is worth the least of a few. Buckets that are needed do not count
+ * towards the bound: calls in progress, writes and local shares each have a limit already.
  *
  * <p>A bucket is dropped under its own monitor, and marked, so a thread that has just found it looks again. A thread that holds one
  * bucket's monitor must not call this class for another: making room locks other buckets.
  */
 final class NodeBuckets {
 
-    /** With more buckets than this, not counting local shares, states that are mostly spent are kept only briefly. */
+    /** With more known states than this, those that are mostly spent are kept only briefly. */
     private static final int CROWDED = 10_000;
 
     private static final int LEAST_SWEPT = 20_000;
@@ -28,15 +28,19 @@ final class NodeBuckets {
     private final ConcurrentHashMap<BucketKey, NodeBucket> byKey = new ConcurrentHashMap<>();
     private final OccasionalWarning losses = new OccasionalWarning("dev.ratelimit.store");
     private final long maxBuckets;
-    private final LocalShare.Room shares;
-    /** Only the thread that sweeps uses it. */
-    private Iterator<NodeBucket> toSweep = Collections.emptyIterator();
+    /** As the last whole sweep has counted them. */
+    private volatile int needed;
     /** This object's monitor guards it. */
     private Iterator<NodeBucket> toSample = Collections.emptyIterator();
 
-    NodeBuckets(long maxBuckets, LocalShare.Room shares) {
+    // Only the thread that sweeps uses these.
+    private Iterator<NodeBucket> toSweep = Collections.emptyIterator();
+    private int neededSoFar;
+    private int knownSoFar;
+    private boolean crowded;
+
+    NodeBuckets(long maxBuckets) {
         this.maxBuckets = maxBuckets;
-        this.shares = shares;
     }
 
     @Nullable
@@ -50,8 +54,12 @@ final class NodeBuckets {
             return found;
         }
         // The second try catches up after a sample in which every bucket was needed.
-        for (int tries = 0; tries < 2 && byKey.size() >= maxBuckets; tries++) {
-            evictOne();
+        for (int tries = 0; tries < 2 && byKey.size() >= maxBuckets + needed; tries++) {
+            if (evictOne() == NodeBucket.Worth.A_REFUSAL) {
+                losses.warn(
+                        "The rate limit store has failed, and this node has no room for more callers. It forgets what some have spent",
+                        null);
+            }
         }
         return byKey.computeIfAbsent(key, NodeBucket::new);
     }
@@ -85,7 +93,7 @@ final class NodeBuckets {
 
     /** Goes on through at least a tenth of the buckets, and visits each under its monitor. One thread at a time calls it. */
     void sweep(long nowNanos, Consumer<NodeBucket> action) {
-        boolean crowded = byKey.size() - shares.records() > CROWDED;
+
         toSweep = toSweep.hasNext() ? toSweep : byKey.values().iterator();
         for (int left = Math.max(LEAST_SWEPT, byKey.size() / 10); left > 0 && toSweep.hasNext(); left--) {
             NodeBucket here = toSweep.next();
@@ -93,7 +101,15 @@ final class NodeBuckets {
                 here.expire(nowNanos, crowded);
                 action.accept(here);
                 dropIfWorth(NodeBucket.Worth.NOTHING, here);
+                neededSoFar += here.worth() == NodeBucket.Worth.NEEDED ? 1 : 0;
+                knownSoFar += here.known == null ? 0 : 1;
             }
+        }
+        if (!toSweep.hasNext()) {
+            needed = neededSoFar;
+            crowded = knownSoFar > CROWDED;
+            neededSoFar = 0;
+            knownSoFar = 0;
         }
     }
 
@@ -111,12 +127,15 @@ final class NodeBuckets {
         return byKey.size();
     }
 
-    /** Of those that are worth the same, the one that has been unused for the longest goes. */
-    private synchronized void evictOne() {
+    /** Returns what was lost. Of those that are worth the same, the one that has been unused for the longest goes. */
+    private synchronized NodeBucket.Worth evictOne() {
         NodeBucket least = null;
         NodeBucket.Worth leastWorth = NodeBucket.Worth.NEEDED;
-        toSample = toSample.hasNext() ? toSample : byKey.values().iterator();
-        for (int left = SAMPLE; left > 0 && toSample.hasNext(); left--) {
+        for (int left = SAMPLE; left > 0; left--) {
+            toSample = toSample.hasNext() ? toSample : byKey.values().iterator();
+            if (!toSample.hasNext()) {
+                break;
+            }
             NodeBucket here = toSample.next();
             synchronized (here) {
                 int order = here.dropped ? 1 : here.worth().compareTo(leastWorth);
@@ -126,14 +145,11 @@ final class NodeBuckets {
                 }
             }
         }
-        if (least != null) {
-            synchronized (least) {
-                if (dropIfWorth(leastWorth, least) && leastWorth == NodeBucket.Worth.A_REFUSAL) {
-                    losses.warn(
-                            "The rate limit store has failed, and this node has no room for more callers. It forgets what some have spent",
-                            null);
-                }
-            }
+        if (least == null) {
+            return NodeBucket.Worth.NOTHING;
+        }
+        synchronized (least) {
+            return dropIfWorth(leastWorth, least) ? leastWorth : NodeBucket.Worth.NOTHING;
         }
     }
 }

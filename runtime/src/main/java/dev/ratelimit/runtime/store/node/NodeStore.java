@@ -73,10 +73,9 @@ public final class NodeStore implements Buckets, StoreControl {
         this.topology = topology;
         this.clock = clock;
         this.timeoutNanos = timeout.toNanos();
-        long maxShares = sharing == null ? 0 : sharing.maxShares();
-        this.shareRoom = new LocalShare.Room(maxShares);
+        this.shareRoom = new LocalShare.Room(sharing == null ? 0 : sharing.maxShares());
         // Only half, because the store's own buckets stay on the heap during an outage.
-        this.buckets = new NodeBuckets(Math.max(LEAST_ROOM, maxKeys / 2) + maxShares, shareRoom);
+        this.buckets = new NodeBuckets(Math.max(LEAST_ROOM, maxKeys / 2));
         this.shares = sharing == null
                 ? null
                 : new LocalShares(sharing, backend, topology, new ShareRecords(buckets, shareRoom), clock, timeout);
@@ -287,6 +286,11 @@ public final class NodeStore implements Buckets, StoreControl {
     /** Reports the nanoseconds that each write took, from now on. */
     public void timeWrites(LongConsumer listener) {
         writer.timeWrites(listener);
+    }
+
+    /** As {@link Topology#isUsable}. */
+    public boolean isUsable() {
+        return topology.isUsable();
     }
 
     /** Null unless a policy uses them. */

@@ -6,7 +6,6 @@ import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,8 +47,9 @@ final class OutageDetector {
         }
     }
 
-    private final Map<Object, Outage> byOwners = new ConcurrentHashMap<>();
-    private final Map<Object, Outage> byBucket = new ConcurrentHashMap<>();
+    /** By what has failed: the owners, or the key of a single bucket. */
+    private final Map<Object, Outage> outages = new ConcurrentHashMap<>();
+
     private final AtomicBoolean reported = new AtomicBoolean();
     private final LongAdder failures = new LongAdder();
     private final Topology topology;
@@ -82,17 +82,16 @@ final class OutageDetector {
 
     boolean mayWrite(BucketKey key) {
         return topology.isUsable()
-                && !byBucket.containsKey(key)
-                && (byOwners.isEmpty() || !byOwners.containsKey(topology.ownersOf(key)));
+                && (outages.isEmpty() || !(outages.containsKey(key) || outages.containsKey(topology.ownersOf(key))));
     }
 
     /** Whether more than single buckets have failed. */
     boolean affectOwners() {
-        return !topology.isUsable() || !byOwners.isEmpty();
+        return !topology.isUsable() || !outages.keySet().stream().allMatch(BucketKey.class::isInstance);
     }
 
     boolean any() {
-        return affectOwners() || !byBucket.isEmpty();
+        return !topology.isUsable() || !outages.isEmpty();
     }
 
     long failures() {
@@ -103,12 +102,10 @@ final class OutageDetector {
         Throwable cause =
                 failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
         failures.increment();
-        if ((cause instanceof LocalShares.RecallException || topology.isFaultOfOneBucket(cause))
-                && byBucket.size() < MAX_FAILED_BUCKETS) {
-            byBucket.putIfAbsent(key, new Outage(key, write.limits()));
-        } else {
-            byOwners.putIfAbsent(topology.ownersOf(key), new Outage(key, write.limits()));
-        }
+        boolean ofOneBucket = cause instanceof LocalShares.RecallException || topology.isFaultOfOneBucket(cause);
+        outages.putIfAbsent(
+                ofOneBucket && outages.size() < MAX_FAILED_BUCKETS ? key : topology.ownersOf(key),
+                new Outage(key, write.limits()));
         report(cause.toString());
     }
 
@@ -121,9 +118,7 @@ final class OutageDetector {
             }
         } else if (any()) {
             lastTroubleNanos = nowNanos;
-            List.of(byOwners, byBucket)
-                    .forEach(outages -> outages.forEach(
-                            (scope, outage) -> probe(outage, nowNanos, () -> outages.remove(scope, outage))));
+            outages.forEach((failed, outage) -> probe(outage, nowNanos, () -> outages.remove(failed, outage)));
         } else if (nowNanos - lastTroubleNanos > CALM_NANOS && reported.compareAndSet(true, false)) {
             LOG.info("The rate limit store answers again");
         }

@@ -6,8 +6,8 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -95,15 +95,12 @@ final class ShareRecords {
 
     /** What a node must obey that has heard of no recall so far. */
     ShareMessage.Recalls recallsInForce() {
-        List<ShareMessage.Hold> holds = new ArrayList<>();
-        if (room.listed.get() > 0) {
-            buckets.forEach(here -> {
-                if (here.share != null && here.share.isListed()) {
-                    holds.add(new ShareMessage.Hold(here.key, here.share.heldUntil()));
-                }
-            });
-        }
-        return new ShareMessage.Recalls(unlistedUntilNanos.get(), holds);
+        return new ShareMessage.Recalls(
+                unlistedUntilNanos.get(),
+                room.listed.stream()
+                        .map(LocalShare::listedRecall)
+                        .filter(Objects::nonNull)
+                        .toList());
     }
 
     void obey(ShareMessage.Recalls recalls, long nowNanos) {
@@ -124,13 +121,12 @@ final class ShareRecords {
     private boolean list(ShareMessage.Hold hold, long nowNanos) {
         int most = hold.untilNanos() - nowNanos > LONGEST_USUAL_RECALL_NANOS ? MAX_LISTED : MAX_LISTED / 2;
         return buckets.locked(buckets.get(hold.key()), here -> {
-            boolean fits = room.listed.get() < most;
+            boolean fits = room.listed.size() < most;
             LocalShare share = findOrAdd(here, fits && room.all.get() < room.maxRecords + MAX_LISTED);
-            if (share == null || !(fits || share.isListed())) {
+            if (share == null || !(fits || share.listedRecall() != null)) {
                 return false;
             }
-            share.list();
-            share.holdUntil(hold.untilNanos());
+            share.list(hold);
             return true;
         });
     }

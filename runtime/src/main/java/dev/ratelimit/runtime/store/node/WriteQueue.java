@@ -30,13 +30,22 @@ final class WriteQueue {
     @Nullable
     SentWrite inFlight;
 
-    /** False if there is no room. Only the latest lockout is kept, or a flood in an outage would take all the room. */
-    boolean owe(PendingOp pending) {
+    /** Only the latest lockout is kept, or a flood in an outage would take all the room. */
+    void owe(PendingOp pending) {
         owed = owed.isEmpty() ? new ArrayList<>(1) : owed;
         if (!pending.isSettlement()) {
             owed.removeIf(earlier -> !earlier.isSettlement());
         }
-        return owed.size() < MAX_OWED && owed.add(pending);
+        owed.add(pending);
+    }
+
+    /** False if too much is owed already. */
+    boolean oweIfRoom(PendingOp pending) {
+        boolean room = owed.size() < MAX_OWED;
+        if (room) {
+            owe(pending);
+        }
+        return room;
     }
 
     @Nullable

@@ -68,29 +68,27 @@ final class RemoteBoard implements Board {
 
     @Override
     public List<Post> read(Topic topic) {
-        if (topic != Topic.REPORT) {
-            return List.of(read(topic, connection.server, entryOf(topic)));
-        }
         List<Post> posts = new ArrayList<>();
-        posts.add(new Post(nodes.self(), requireNonNull(values.get(topic)).get()));
-        long deadline = System.nanoTime() + timeout.toNanos();
-        for (String node : nodes.others()) {
-            posts.add(System.nanoTime() - deadline < 0 ? read(topic, node, reportOf(node)) : new Post(node, null));
+        if (topic == Topic.REPORT) {
+            posts.add(new Post(nodes.self(), requireNonNull(values.get(topic)).get()));
         }
-        return posts;
-    }
-
-    private Post read(Topic topic, Object node, String entry) {
-        try {
-            RemoteServer.Entry read = connection.read(entry, timeout);
+        boolean answers = true;
+        for (Object node : topic == Topic.REPORT ? nodes.others() : List.of(connection.server)) {
+            RemoteServer.Entry read = null;
+            try {
+                read = answers
+                        ? connection.read(topic == Topic.REPORT ? reportOf(node) : entryOf(topic), timeout)
+                        : null;
+            } catch (CompletionException e) {
+                LOG.debugf(e, "The server has not answered for %s", topic);
+                answers = false;
+            }
             if (read != null) {
                 heard(topic, node, read.value());
-                return new Post(node, read.value());
             }
-        } catch (CompletionException e) {
-            LOG.debugf(e, "The server has not answered for %s", entry);
+            posts.add(new Post(node, read == null ? null : read.value()));
         }
-        return new Post(node, null);
+        return posts;
     }
 
     private boolean update(String entry, Duration lifespan, Function<byte @Nullable [], byte @Nullable []> change) {
@@ -111,7 +109,7 @@ final class RemoteBoard implements Board {
         return topic == Topic.DIGEST ? "changes-digest" : topic.name().toLowerCase(Locale.ROOT);
     }
 
-    private static String reportOf(String node) {
+    private static String reportOf(Object node) {
         return "report-" + node;
     }
 }

@@ -61,7 +61,7 @@ class WallClockVoteTest {
         Node node = new Node();
         node.putWallBack(wallBehindNanos);
         nodes.add(node);
-        node.vote = WallClockVote.start(new PeerBoard(node, () -> true), node, node.clock);
+        node.vote = WallClockVote.start(new PeerBoard(node), node, node.clock);
         return node;
     }
 

@@ -48,7 +48,16 @@ class BoardCodecTest {
                 .isEqualTo("06" + id + DIGEST + NO_BLOCK + "00000001e1");
         assertThat(answerTo("05" + id + "00000000000000d2" + "00000001c2" + NO_BLOCK))
                 .isEqualTo("06" + id + DIGEST + "00000001c1" + "00000001e1");
-        assertThat(heard).isEqualTo(Map.of(Topic.CHANGES, "c2", Topic.DIGEST, "00000000000000d2"));
+        assertThat(heard).isEqualTo(Map.of(Topic.CHANGES, "c2"));
+    }
+
+    @Test
+    void aPostedDigestIsAnsweredOnlyIfItDiffers() {
+        String id = "0000000000000000";
+
+        assertThat(answerTo("05" + id + DIGEST + NO_BLOCK + NO_BLOCK)).isNull();
+        assertThat(answerTo("05" + id + "00000000000000d2" + NO_BLOCK + NO_BLOCK))
+                .isEqualTo("06" + id + DIGEST + "00000001c1" + NO_BLOCK);
     }
 
     @Test

@@ -104,7 +104,7 @@ class NodeStoreTest {
 
         IntStream.rangeClosed(1, 60_000).forEach(caller -> cluster.call(0, daily.call(caller)));
 
-        assertThat(cluster.client(0).size()).isBetween(19_000, 20_000);
+        assertThat(cluster.client(0).size()).isBetween(19_000, 20_001);
         assertThat(List.of(cluster.call(0, daily.call(0)), cluster.call(0, slots.call(0))))
                 .hasOnlyElementsOfType(LimitResult.Refused.class);
     }
