@@ -62,9 +62,7 @@ public final class Admission {
     /** Asks on each subscription, and emits on the entry point's executor of that moment. Cancelling abandons the scope. */
     public Uni<Void> uni(CallScope scope, List<LimitRequest> requests) {
         return Uni.createFrom()
-                .deferred(() -> Uni.createFrom()
-                        .completionStage(
-                                onCallersThread(scope, start(scope, requests)).copy()))
+                .completionStage(() -> onCallersThread(scope, requests).copy())
                 .onItem()
                 .ifNotNull()
                 .<Void>transformToUni(failure -> Uni.createFrom().failure(Causes.unwrap(failure)))
@@ -72,9 +70,9 @@ public final class Admission {
                 .invoke(scope::abandon);
     }
 
-    /** The same answer, for those who go on with the call when it comes. */
-    public static <T extends @Nullable Object> CompletableFuture<T> onCallersThread(
-            CallScope scope, CompletableFuture<T> answer) {
+    /** As {@link #start}, for those who go on with the call when the answer comes. */
+    public CompletableFuture<@Nullable RuntimeException> onCallersThread(CallScope scope, List<LimitRequest> requests) {
+        CompletableFuture<@Nullable RuntimeException> answer = start(scope, requests);
         return answer.isDone()
                 ? answer
                 : answer.whenCompleteAsync((done, failure) -> {}, scope.entry().executor());
@@ -88,14 +86,10 @@ public final class Admission {
         boolean counted = mayWait(requests) && Context.isOnWorkerThread();
         boolean mayPark = !counted || parkedWorkers.tryAcquire();
         try {
-            throwIfAny(start(
-                            scope,
-                            mayPark
-                                    ? requests
-                                    : requests.stream()
-                                            .map(LimitRequest::withoutQueue)
-                                            .toList())
-                    .get());
+            List<LimitRequest> asked = mayPark
+                    ? requests
+                    : requests.stream().map(LimitRequest::withoutQueue).toList();
+            throwIfAny(start(scope, asked).get());
         } catch (InterruptedException e) {
             scope.abandon();
             Thread.currentThread().interrupt();

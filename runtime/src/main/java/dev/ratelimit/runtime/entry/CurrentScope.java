@@ -79,9 +79,15 @@ public class CurrentScope {
         }
         Uni<SecurityIdentity> identity = association.getDeferredIdentity();
         return new Origin() {
+            private volatile @Nullable CompletableFuture<User> user;
+
+            /** Quarkus checks the credentials anew each time that it is asked, so it is asked once. Threads may race, with equal results. */
             @Override
             public CompletableFuture<User> user() {
-                return User.of(identity);
+                if (user == null) {
+                    user = User.of(identity);
+                }
+                return user;
             }
         };
     }

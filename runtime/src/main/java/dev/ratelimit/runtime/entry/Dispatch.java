@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.entry;
 
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.Context;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A method that returns a plain value cannot wait on an event loop. So when its answer is not there at once, the interceptor leaves
  * without running the method, and {@link #run} runs the framework's code a second time when the answer has come. The interceptor then
- * picks it up. Both attempts run on one event loop, so the field needs no lock.
+ * picks it up. Both attempts run on one event loop, so {@link #awaited} needs no lock.
  */
 public abstract class Dispatch implements EntryMethod {
 
@@ -32,7 +34,21 @@ public abstract class Dispatch implements EntryMethod {
     /** The thread that is inside {@link #run}. */
     private volatile @Nullable Thread dispatching;
 
-    public abstract CallScope scope();
+    private volatile @Nullable CallScope scope;
+
+    /** Makes this the method that the scope expects. Call it once, before the call runs. */
+    protected final void open(CallScope opened) {
+        opened.expect(this);
+        scope = opened;
+    }
+
+    protected final boolean isOpen() {
+        return scope != null;
+    }
+
+    public final CallScope scope() {
+        return requireNonNull(scope);
+    }
 
     /** Runs the framework's code that calls the method. The future is done on return, unless a plain method has to wait. */
     public final <T> CompletableFuture<T> run(Callable<T> framework) {

@@ -1,8 +1,6 @@
 package dev.ratelimit.runtime.entry;
 
 import java.lang.reflect.Method;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The method that a {@link CallScope} was opened for. The interceptor charges its calls to that scope, and no other method's. */
 public interface EntryMethod {
@@ -19,8 +17,8 @@ public interface EntryMethod {
         return false;
     }
 
-    /** Told how the method or its asynchronous result has ended. Null if the protocol has a status that says more. */
-    default @Nullable Consumer<CallOutcome> onResult() {
-        return null;
+    /** Whether the call's outcome is the method's result, or its asynchronous one. False if the protocol has a status that says more. */
+    default boolean isJudgedByResult() {
+        return false;
     }
 }

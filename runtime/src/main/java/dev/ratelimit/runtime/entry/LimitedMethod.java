@@ -3,13 +3,17 @@ package dev.ratelimit.runtime.entry;
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** An annotated method, which turns a call's arguments into requests to the current policies. */
-public final class LimitedMethod {
+/**
+ * An annotated method, which turns a call's arguments into requests to the current policies. As an {@link EntryMethod}, it stands
+ * for a call whose entry point makes all of those requests, so that the interceptor has nothing to charge.
+ */
+public final class LimitedMethod implements EntryMethod {
     private static final Object[] NO_ARGUMENTS = {};
 
     private final MethodSpec spec;
@@ -66,6 +70,17 @@ public final class LimitedMethod {
 
     public boolean isNamed(String name) {
         return spec.id().startsWith(name + "(", spec.id().indexOf('#') + 1);
+    }
+
+    @Override
+    public boolean matches(LimitedMethod limited, Method invoked) {
+        return isPaid(limited) || (limited.spec.endpoint() && isNamed(invoked.getName()));
+    }
+
+    /** A sub-resource may be of a subclass with other annotations. */
+    @Override
+    public boolean isPaid(LimitedMethod limited) {
+        return limited.equals(this);
     }
 
     /** The requests that can be made before the arguments are known. The interceptor charges the others. */

@@ -24,14 +24,13 @@ public class Denials {
 
     void denied(@Observes AuthorizationFailureEvent event) {
         if (event.getEventProperties().get(RoutingContext.class.getName()) instanceof RoutingContext routing) {
-            HttpCall call = HttpCall.ifAny(routing);
-            if (call != null && call.scope().awaitsOutcome()) {
+            HttpEnd end = HttpEnd.ifAwaited(routing);
+            if (end != null) {
                 SecurityIdentity identity = event.getSecurityIdentity();
                 boolean withCredentials = (identity != null && !identity.isAnonymous())
                         || routing.request().headers().contains(HttpHeaders.AUTHORIZATION)
                         || mayHaveOtherCredentials(routing);
-                call.end()
-                        .denied(withCredentials ? HttpEnd.Denial.WITH_CREDENTIALS : HttpEnd.Denial.WITHOUT_CREDENTIALS);
+                end.denied(withCredentials ? HttpEnd.Denial.WITH_CREDENTIALS : HttpEnd.Denial.WITHOUT_CREDENTIALS);
             }
         }
     }

@@ -50,7 +50,7 @@ public final class HttpCall extends HttpOrigin implements EntryPoint {
     }
 
     /** @param finishHead sets the status and headers that a REST implementation would set only after our handler has run */
-    static HttpCall of(RoutingContext routing, HttpCalls calls, Supplier<Runnable> finishHead) {
+    public static HttpCall of(RoutingContext routing, HttpCalls calls, Supplier<Runnable> finishHead) {
         // A sub-router wraps the routing context, but not its response.
         synchronized (routing.response()) {
             HttpCall known = ifAny(routing);

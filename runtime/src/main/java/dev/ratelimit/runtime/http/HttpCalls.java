@@ -16,7 +16,6 @@ import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link HttpCall} of a request, and asks the request scope and the REST implementation on its behalf. */
@@ -40,6 +39,11 @@ public class HttpCalls implements CurrentScope.Requests {
         this.engine = engine;
     }
 
+    /** For an adapter that is no bean, or that is made before the engine can start. */
+    public static HttpCalls instance() {
+        return Arc.container().instance(HttpCalls.class).get();
+    }
+
     @Override
     public @Nullable CallScope current() {
         HttpCall call = currentCall();
@@ -49,24 +53,20 @@ public class HttpCalls implements CurrentScope.Requests {
     /** Null if there is none. The request scope is active. */
     public @Nullable HttpCall currentCall() {
         RoutingContext routing = currentRequest.getCurrent();
-        return routing == null ? null : of(routing, () -> restLayer == null ? () -> {} : restLayer.finishHead());
+        if (routing == null) {
+            return null;
+        }
+        return restLayer == null ? of(routing) : HttpCall.of(routing, this, restLayer::finishHead);
     }
 
     /** For a request that no REST implementation is serving yet. */
     public HttpCall of(RoutingContext routing) {
-        return of(routing, () -> () -> {});
-    }
-
-    /** @param finishHead gives what {@link RestLayer#finishHead} does */
-    public HttpCall of(RoutingContext routing, Supplier<Runnable> finishHead) {
-        return HttpCall.of(routing, this, finishHead);
+        return HttpCall.of(routing, this, () -> () -> {});
     }
 
     /** The build makes each sub-resource locator call this with the parameters that it takes as another type than text. */
     public static void locatorGot(String source, @Nullable Object value) {
-        HttpCall call = Arc.container().requestContext().isActive()
-                ? Arc.container().instance(HttpCalls.class).get().currentCall()
-                : null;
+        HttpCall call = Arc.container().requestContext().isActive() ? instance().currentCall() : null;
         Object present = value instanceof Optional<?> optional ? optional.orElse(null) : value;
         if (call != null && present != null) {
             call.converted(source, present.toString());
@@ -111,7 +111,7 @@ public class HttpCalls implements CurrentScope.Requests {
         }
     }
 
-    Engine engine() {
+    public Engine engine() {
         return engine;
     }
 }

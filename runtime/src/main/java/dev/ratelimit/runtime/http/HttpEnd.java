@@ -11,6 +11,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends the scope of an HTTP request. The request is judged by its status when the head of the response is written, and closed when the
@@ -49,6 +50,12 @@ public final class HttpEnd {
         this.scope = call.scope();
         this.routing = call.request();
         this.engine = engine;
+    }
+
+    /** Null unless a ticket of the request depends on an outcome that is not known yet. */
+    public static @Nullable HttpEnd ifAwaited(@Nullable RoutingContext routing) {
+        HttpCall call = routing == null ? null : HttpCall.ifAny(routing);
+        return call != null && call.scope().awaitsOutcome() ? call.end() : null;
     }
 
     /** The application has chosen this status. Writing to a client who has left may fail, and so give the response another, or none. */

@@ -15,7 +15,6 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -79,12 +78,8 @@ abstract class HttpOrigin implements Origin {
         RestLayer.Parameters served = calls.parametersIfServedByRest(routing);
         RestLayer.Parameters ofRest = served != null ? served : restParameters;
         if (ofRest != null) {
-            return switch (source.kind()) {
-                case QUERY -> ofRest.query(source.name());
-                case COOKIE -> ofRest.cookie(source.name());
-                default ->
-                    Optional.ofNullable(ofRest.path(source.name())).orElseGet(() -> routing.pathParam(source.name()));
-            };
+            String value = ofRest.read(source);
+            return value == null && source.kind() == KeySource.Kind.PATH ? routing.pathParam(source.name()) : value;
         }
         Cookie cookie =
                 source.kind() == KeySource.Kind.COOKIE ? routing.request().getCookie(source.name()) : null;

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.User;
+import dev.ratelimit.runtime.policy.KeySource;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
@@ -13,14 +14,9 @@ import org.jspecify.annotations.Nullable;
 public interface RestLayer {
     /** Implementations differ in which of several values they take, and in how they decode it. A key must be the one that the method sees. */
     interface Parameters {
+        /** The query parameter, cookie or path parameter; null if there is none. */
         @Nullable
-        String query(String name);
-
-        @Nullable
-        String cookie(String name);
-
-        @Nullable
-        String path(String name);
+        String read(KeySource source);
 
         /** Both implementations take the last of a name, each with its own parser. */
         static @Nullable String lastCookie(RoutingContext routing, String name, Function<String, List<Cookie>> parser) {

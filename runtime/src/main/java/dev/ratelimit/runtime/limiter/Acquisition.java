@@ -252,8 +252,8 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     }
 
     private void joinQueue(Charge charge, Decision.Granted granted, long nowNanos) {
-        WaitQueues.Turn own =
-                new WaitQueues.Turn(charge.bucket.key(), charge.ticket.policy().name(), granted);
+        WaitQueues.Turn own = limiter.queues.newTurn(
+                charge.bucket.key(), charge.ticket.policy().name(), granted);
         turn = own;
         limiter.queues.join(
                 own,

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,20 +26,8 @@ import org.jspecify.annotations.Nullable;
  * <p>One lock guards it all, and waiters are woken outside it. When leaving races with the turn, whichever removes the waiter first wins.
  */
 final class WaitQueues {
-    /** Equal only to itself. */
-    static final class Turn {
-        private final BucketKey bucket;
-        private final String policy;
-        private final Decision.Granted grant;
-        private long number;
-        private long joinedNanos;
-
-        Turn(BucketKey bucket, String policy, Decision.Granted grant) {
-            this.bucket = bucket;
-            this.policy = policy;
-            this.grant = grant;
-        }
-    }
+    /** @param number orders the turns by their waiters' arrival */
+    record Turn(BucketKey bucket, String policy, Decision.Granted grant, long number, long joinedNanos) {}
 
     interface Waiter {
         /** @param grant that of the turn that has come, or null at shutdown */
@@ -46,7 +35,7 @@ final class WaitQueues {
     }
 
     private static final class Waiters {
-        final NavigableMap<Turn, Waiter> oldestFirst = new TreeMap<>(Comparator.comparingLong(turn -> turn.number));
+        final NavigableMap<Turn, Waiter> oldestFirst = new TreeMap<>(Comparator.comparingLong(Turn::number));
         long newestFirstUntilNanos;
     }
 
@@ -54,7 +43,7 @@ final class WaitQueues {
     private final Map<String, Integer> countByPolicy = new HashMap<>();
     private final Clock clock;
     private final Timer timer;
-    private long joined;
+    private final AtomicLong joined = new AtomicLong();
     private boolean closed;
 
     WaitQueues(Clock clock, Timer timer) {
@@ -62,13 +51,15 @@ final class WaitQueues {
         this.timer = timer;
     }
 
+    Turn newTurn(BucketKey bucket, String policy, Decision.Granted grant) {
+        return new Turn(bucket, policy, grant, joined.incrementAndGet(), clock.nanos());
+    }
+
     void join(Turn turn, Waiter waiter) {
         boolean open;
         synchronized (this) {
             open = !closed;
             if (open) {
-                turn.number = ++joined;
-                turn.joinedNanos = clock.nanos();
                 byBucket.computeIfAbsent(turn.bucket, key -> new Waiters())
                         .oldestFirst
                         .put(turn, waiter);

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Peeks at, resets and pauses a policy's global bucket from code. */
@@ -44,12 +43,12 @@ class BucketImpl implements RateLimiter.Bucket {
 
     @Override
     public Uni<Usage> peek() {
-        return apply(Op.Read::new);
+        return onSubscription(origin -> apply(origin, new Op.Read()));
     }
 
     @Override
     public Usage peekAndAwait() {
-        return applyAndAwait(new Op.Read());
+        return await(origin -> apply(origin, new Op.Read()));
     }
 
     @Override
@@ -64,23 +63,22 @@ class BucketImpl implements RateLimiter.Bucket {
 
     @Override
     public Uni<Void> reset() {
-        return apply(Op.Reset::new).replaceWithVoid();
+        return onSubscription(origin -> apply(origin, new Op.Reset())).replaceWithVoid();
     }
 
     @Override
     public void resetAndAwait() {
-        applyAndAwait(new Op.Reset());
+        await(origin -> apply(origin, new Op.Reset()));
     }
 
     @Override
     public Uni<Void> pause(Duration duration) {
-        long nanos = nanos(duration);
-        return apply(() -> new Op.Pause(limiter.engine.clock().nanos() + nanos)).replaceWithVoid();
+        return onSubscription(pausing(nanos(duration))).replaceWithVoid();
     }
 
     @Override
     public void pauseAndAwait(Duration duration) {
-        applyAndAwait(new Op.Pause(limiter.engine.clock().nanos() + nanos(duration)));
+        await(pausing(nanos(duration)));
     }
 
     static long nanos(Duration duration) {
@@ -90,12 +88,8 @@ class BucketImpl implements RateLimiter.Bucket {
         return Math.min(Limit.FOREVER, TimeUnit.NANOSECONDS.convert(duration));
     }
 
-    private Uni<Usage> apply(Supplier<Op> op) {
-        return onSubscription(origin -> apply(origin, op.get()));
-    }
-
-    private Usage applyAndAwait(Op op) {
-        return await(origin -> apply(origin, op));
+    private Function<Origin, CompletableFuture<Usage>> pausing(long nanos) {
+        return origin -> apply(origin, new Op.Pause(limiter.engine.clock().nanos() + nanos));
     }
 
     private <T> Uni<T> onSubscription(Function<Origin, CompletableFuture<T>> action) {

@@ -1,7 +1,6 @@
 package dev.ratelimit.runtime.entry.cdi;
 
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.CurrentScope;
 import dev.ratelimit.runtime.entry.EntryMethod;
@@ -12,7 +11,6 @@ import jakarta.inject.Inject;
 import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.Method;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the interceptor does. It is a bean of its own because an interceptor may be made before the engine can start. */
@@ -43,27 +41,7 @@ public class Interception {
         // A result that can be subscribed to makes a new call each time.
         return Results.invoke(() -> {
             CallScope scope = expected != null ? found : found.inner(limited);
-            return new Invocation(
-                    context,
-                    limited,
-                    scope,
-                    expected != null ? expected : new EndsWithResult(scope),
-                    engine.admission(),
-                    new AtomicBoolean());
+            return new Invocation(context, limited, scope, expected, engine.admission(), new AtomicBoolean());
         });
-    }
-
-    /** The interceptor is the entry point of a method that has no other. */
-    private record EndsWithResult(CallScope scope) implements EntryMethod {
-
-        @Override
-        public boolean matches(LimitedMethod limited, Method method) {
-            return true;
-        }
-
-        @Override
-        public Consumer<CallOutcome> onResult() {
-            return scope::end;
-        }
     }
 }

@@ -12,15 +12,18 @@ import jakarta.interceptor.InvocationContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a limited method. It is admitted, then proceeds, and then ends with the method's result. */
+/**
+ * One call of a limited method. It is admitted, then proceeds, and then ends with the method's result.
+ *
+ * @param entry null if the method has no other entry point than the interceptor, which then ends the scope
+ */
 record Invocation(
         InvocationContext context,
         LimitedMethod method,
         CallScope scope,
-        EntryMethod entry,
+        @Nullable EntryMethod entry,
         Admission admission,
         AtomicBoolean entered) {
 
@@ -29,7 +32,9 @@ record Invocation(
 
     /** Whether the limiter has nothing left to do but let the method run. */
     boolean isPaidAndEndedElsewhere() {
-        return entry.onResult() == null && scope.unpaid(requests()).isEmpty();
+        return entry != null
+                && !entry.isJudgedByResult()
+                && scope.unpaid(requests()).isEmpty();
     }
 
     CompletableFuture<@Nullable RuntimeException> start() {
@@ -55,7 +60,7 @@ record Invocation(
     }
 
     Object proceed() throws Exception {
-        if (entry.isUnwanted()) {
+        if (entry != null && entry.isUnwanted()) {
             scope.abandon();
         }
         scope.enter(method);
@@ -75,13 +80,16 @@ record Invocation(
         if (!entered.get()) {
             scope.abandon();
         }
-        Consumer<CallOutcome> onResult = entry.onResult();
-        if (onResult != null) {
-            onResult.accept(outcome);
+        if (entry == null) {
+            scope.end(outcome);
+        } else if (entry.isJudgedByResult()) {
+            scope.judge(outcome);
         }
     }
 
     private List<LimitRequest> requests() {
-        return entry.isPaid(method) ? List.of() : method.requests(scope, context.getParameters(), annotation -> true);
+        return entry != null && entry.isPaid(method)
+                ? List.of()
+                : method.requests(scope, context.getParameters(), annotation -> true);
     }
 }

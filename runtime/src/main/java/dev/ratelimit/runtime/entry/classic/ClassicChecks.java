@@ -7,9 +7,9 @@ import dev.ratelimit.runtime.entry.EntryMethod;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.http.HttpCall;
 import dev.ratelimit.runtime.http.HttpCalls;
+import dev.ratelimit.runtime.http.HttpEnd;
 import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import io.quarkus.arc.Arc;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
@@ -46,10 +46,9 @@ public class ClassicChecks implements DynamicFeature {
 
         @Override
         public void filter(ContainerRequestContext request, ContainerResponseContext response) {
-            RoutingContext routing = ResteasyContext.getContextData(RoutingContext.class);
-            HttpCall call = routing == null ? null : HttpCall.ifAny(routing);
-            if (call != null && call.scope().awaitsOutcome()) {
-                call.end().answering(response.getStatus());
+            HttpEnd end = HttpEnd.ifAwaited(ResteasyContext.getContextData(RoutingContext.class));
+            if (end != null) {
+                end.answering(response.getStatus());
             }
         }
     }
@@ -68,23 +67,16 @@ public class ClassicChecks implements DynamicFeature {
     }
 
     /** Public, because RESTEasy looks into it. */
-    public static final class Check implements ContainerRequestFilter {
-        private final Class<?> type;
-        private final Method method;
-
-        Check(Class<?> type, Method method) {
-            this.type = type;
-            this.method = method;
-        }
+    public record Check(Class<?> type, Method method) implements ContainerRequestFilter {
 
         @Override
         public void filter(ContainerRequestContext request) {
-            Engine engine = Arc.container().instance(Engine.class).get();
+            HttpCalls calls = HttpCalls.instance();
+            Engine engine = calls.engine();
             LimitedMethod limited = engine.methods().find(type, method);
             if (limited == null) {
                 return;
             }
-            HttpCalls calls = Arc.container().instance(HttpCalls.class).get();
             HttpCall call = calls.currentCall();
             if (call == null) {
                 return;

@@ -23,7 +23,15 @@ public class ClassicLayer implements RestLayer {
 
     @Override
     public Parameters parameters(RoutingContext routing, boolean inScope) {
-        return new ClassicParameters(routing, inScope ? ResteasyContext.getContextData(UriInfo.class) : null);
+        UriInfo matched = inScope ? ResteasyContext.getContextData(UriInfo.class) : null;
+        return source -> switch (source.kind()) {
+            case QUERY ->
+                (matched != null ? matched : queryOf(routing))
+                        .getQueryParameters()
+                        .getFirst(source.name());
+            case COOKIE -> Parameters.lastCookie(routing, source.name(), CookieParser::parseCookies);
+            default -> matched == null ? null : last(matched.getPathParameters().get(source.name()));
+        };
     }
 
     @Override
@@ -31,29 +39,12 @@ public class ClassicLayer implements RestLayer {
         return ResteasyContext.getContextData(UriInfo.class) != null;
     }
 
-    private record ClassicParameters(
-            RoutingContext routing, @Nullable UriInfo matched) implements Parameters {
-        @Override
-        public @Nullable String query(String name) {
-            UriInfo uri = matched != null
-                    ? matched
-                    : new ResteasyUriInfo(
-                            "http://localhost/?"
-                                    + Objects.toString(routing.request().query(), ""),
-                            "/");
-            return uri.getQueryParameters().getFirst(name);
-        }
+    private static UriInfo queryOf(RoutingContext routing) {
+        String query = Objects.toString(routing.request().query(), "");
+        return new ResteasyUriInfo("http://localhost/?" + query, "/");
+    }
 
-        @Override
-        public @Nullable String cookie(String name) {
-            return Parameters.lastCookie(routing, name, CookieParser::parseCookies);
-        }
-
-        @Override
-        public @Nullable String path(String name) {
-            List<String> values =
-                    matched == null ? null : matched.getPathParameters().get(name);
-            return values == null ? null : values.get(values.size() - 1);
-        }
+    private static @Nullable String last(@Nullable List<String> values) {
+        return values == null ? null : values.get(values.size() - 1);
     }
 }

@@ -5,7 +5,6 @@ import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.CurrentScope;
-import dev.ratelimit.runtime.entry.EntryMethod;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.entry.PolicyAnnotation;
 import dev.ratelimit.runtime.limiter.LimitRequest;
@@ -24,7 +23,6 @@ import io.smallrye.graphql.schema.model.Operation;
 import io.smallrye.graphql.spi.ClassloadingService;
 import io.smallrye.graphql.transformation.AbstractDataFetcherException;
 import io.smallrye.mutiny.Multi;
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,18 +43,7 @@ import org.reactivestreams.Publisher;
 final class FieldFetcher implements PlugableBatchableDataFetcher<Object, Object> {
 
     /** The operation's method, which exists only once the application has started. */
-    private record Field(LimitedMethod method, Admission admission) implements EntryMethod {
-
-        @Override
-        public boolean matches(LimitedMethod limited, Method invoked) {
-            return limited.equals(method);
-        }
-
-        @Override
-        public boolean isPaid(LimitedMethod limited) {
-            return true;
-        }
-    }
+    private record Field(LimitedMethod method, Admission admission) {}
 
     private final PlugableBatchableDataFetcher<Object, Object> fetcher;
     private final Operation operation;
@@ -109,7 +96,7 @@ final class FieldFetcher implements PlugableBatchableDataFetcher<Object, Object>
             Field method, DataFetchingEnvironment field, Object[] arguments, int count, Callable<Object> framework) {
         QueryCall query = QueryCall.of(field);
         CallScope scope = query.open(field);
-        scope.expect(method);
+        scope.expect(method.method());
         // The application's resolvers expect the request scope.
         ManagedContext requestScope = Arc.container().requestContext();
         boolean wasActive = requestScope.isActive();
@@ -118,7 +105,7 @@ final class FieldFetcher implements PlugableBatchableDataFetcher<Object, Object>
         try {
             List<LimitRequest> requests = method.method().requests(scope, arguments, annotation -> true);
             requests.replaceAll(request -> request.times(count));
-            answer = Admission.onCallersThread(scope, method.admission().start(scope, requests));
+            answer = method.admission().onCallersThread(scope, requests);
         } catch (RuntimeException e) {
             answer = CompletableFuture.<@Nullable RuntimeException>completedFuture(e);
         } finally {

@@ -105,11 +105,7 @@ final class QueryCall implements EntryPoint {
         if (field.getGraphQlContext().get("state") instanceof InjectableContext.ContextState state) {
             for (Object bean : state.getContextualInstances().values()) {
                 if (bean instanceof CurrentVertxRequest current && current.getCurrent() != null) {
-                    return Arc.container()
-                            .instance(HttpCalls.class)
-                            .get()
-                            .of(current.getCurrent())
-                            .scope();
+                    return HttpCalls.instance().of(current.getCurrent()).scope();
                 }
             }
         }

@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.entry.grpc;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
@@ -42,7 +40,6 @@ final class GrpcCall extends Dispatch implements EntryPoint {
     private final String name;
     private final WaitingCalls waiting = new WaitingCalls();
     private final AtomicBoolean watched = new AtomicBoolean();
-    private volatile @Nullable CallScope scope;
     private volatile boolean over;
 
     /** @param name of the method, as in the {@code .proto} file */
@@ -52,10 +49,7 @@ final class GrpcCall extends Dispatch implements EntryPoint {
     }
 
     void open(Origin origin, @Nullable HttpCall http) {
-        CallScope opened =
-                http == null ? CallScope.open(origin, this) : http.scope().carrying(origin, this);
-        opened.expect(this);
-        scope = opened;
+        open(http == null ? CallScope.open(origin, this) : http.scope().carrying(origin, this));
         if (over) {
             end();
         }
@@ -85,15 +79,9 @@ final class GrpcCall extends Dispatch implements EntryPoint {
 
     void end() {
         over = true;
-        CallScope opened = scope;
-        if (opened != null) {
-            opened.end(CallOutcome.FAILURE);
+        if (isOpen()) {
+            scope().end(CallOutcome.FAILURE);
         }
-    }
-
-    @Override
-    public CallScope scope() {
-        return requireNonNull(scope);
     }
 
     @Override

@@ -18,26 +18,14 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Who a gRPC call is from. Threads may race to ask for its user, with equal results. */
-final class GrpcOrigin implements Origin {
-    private final ServerCall<?, ?> call;
-    private final Metadata metadata;
-    private final Origin http;
-    private final Origin identity;
-    private final Proxies proxies;
-    private volatile @Nullable CompletableFuture<User> user;
-
-    /**
-     * @param http the call's HTTP request, or {@link Origin#NOWHERE} on the separate server
-     * @param identity knows the user whom Quarkus's gRPC security has put into the request scope
-     */
-    GrpcOrigin(ServerCall<?, ?> call, Metadata metadata, Origin http, Origin identity, Proxies proxies) {
-        this.call = call;
-        this.metadata = metadata;
-        this.http = http;
-        this.identity = identity;
-        this.proxies = proxies;
-    }
+/**
+ * Who a gRPC call is from.
+ *
+ * @param http the call's HTTP request, or {@link Origin#NOWHERE} on the separate server
+ * @param identity knows the user whom Quarkus's gRPC security has put into the request scope
+ */
+record GrpcOrigin(ServerCall<?, ?> call, Metadata metadata, Origin http, Origin identity, Proxies proxies)
+        implements Origin {
 
     @Override
     public @Nullable Address address() {
@@ -67,15 +55,9 @@ final class GrpcOrigin implements Origin {
         return http.parameter(source);
     }
 
-    /** Quarkus checks the credentials anew each time that it is asked, so it is asked once. */
     @Override
     public CompletableFuture<User> user() {
-        CompletableFuture<User> known = user;
-        if (known == null) {
-            known = identity.user();
-            user = known;
-        }
-        return known;
+        return identity.user();
     }
 
     private List<String> allValues(String name) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.caller.address.Proxies;
-import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.CurrentScope;
 import dev.ratelimit.runtime.http.HttpCall;
 import dev.ratelimit.runtime.http.HttpCalls;
@@ -24,18 +23,15 @@ import jakarta.inject.Singleton;
 @GlobalInterceptor
 public class ServiceInterceptor implements ServerInterceptor, Prioritized {
     /** What exists only once the application has started. Quarkus makes this bean before that. */
-    private record Beans(
-            HttpCalls calls, CurrentScope identities, Proxies proxies, ExceptionHandlerProvider exceptions) {}
+    private record Beans(HttpCalls calls, CurrentScope identities, ExceptionHandlerProvider exceptions) {}
 
     private final LazyValue<Beans> beans;
 
     ServiceInterceptor(
-            Provider<Engine> engine,
             Provider<HttpCalls> calls,
             Provider<CurrentScope> identities,
             Provider<ExceptionHandlerProvider> exceptions) {
-        this.beans = new LazyValue<>(() ->
-                new Beans(calls.get(), identities.get(), engine.get().settings().proxies(), exceptions.get()));
+        this.beans = new LazyValue<>(() -> new Beans(calls.get(), identities.get(), exceptions.get()));
     }
 
     @Override
@@ -50,14 +46,9 @@ public class ServiceInterceptor implements ServerInterceptor, Prioritized {
         GrpcCall limited = requireNonNull(
                 call.getAttributes().get(GrpcCall.KEY), "An interceptor has dropped the call's attributes");
         HttpCall http = limited.routing == null ? null : with.calls().of(limited.routing);
-        limited.open(
-                new GrpcOrigin(
-                        call,
-                        metadata,
-                        http == null ? Origin.NOWHERE : http,
-                        with.identities().user(),
-                        with.proxies()),
-                http);
+        Origin request = http == null ? Origin.NOWHERE : http;
+        Proxies proxies = with.calls().engine().settings().proxies();
+        limited.open(new GrpcOrigin(call, metadata, request, with.identities().user(), proxies), http);
         RefusingCall<Q, A> refusing = new RefusingCall<>(call, limited);
         ServiceListener<Q> listener = new ServiceListener<>(limited, refusing, with.exceptions());
         listener.start(() -> next.startCall(refusing, metadata));

@@ -4,7 +4,6 @@ import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.Causes;
 import dev.ratelimit.runtime.http.Denials;
@@ -80,7 +79,8 @@ public class PathFilters {
         CallScope scope = call.scope();
         // After a reroute, the request has another method.
         scope.expect(null);
-        Admission.onCallersThread(scope, engine.admission().start(scope, requests))
+        engine.admission()
+                .onCallersThread(scope, requests)
                 .thenAccept(failure -> resume(routing, call, failure))
                 .exceptionally(thrown -> {
                     routing.fail(Causes.unwrap(thrown));

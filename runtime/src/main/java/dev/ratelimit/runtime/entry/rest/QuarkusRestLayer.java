@@ -23,27 +23,14 @@ public class QuarkusRestLayer implements RestLayer {
         return request == null || !request.isSecurityContextSet() ? null : request.getSecurityContext();
     }
 
-    private record QuarkusRestParameters(
-            RoutingContext routing, @Nullable ResteasyReactiveRequestContext request) implements Parameters {
-        @Override
-        public @Nullable String query(String name) {
-            return routing.queryParams().get(name);
-        }
-
-        @Override
-        public @Nullable String cookie(String name) {
-            return Parameters.lastCookie(routing, name, CookieParser::parseCookies);
-        }
-
-        @Override
-        public @Nullable String path(String name) {
-            return request == null ? null : request.getPathParameter(name, false);
-        }
-    }
-
     @Override
     public Parameters parameters(RoutingContext routing, boolean inScope) {
-        return new QuarkusRestParameters(routing, inScope ? CurrentRequestManager.get() : null);
+        ResteasyReactiveRequestContext request = inScope ? CurrentRequestManager.get() : null;
+        return source -> switch (source.kind()) {
+            case QUERY -> routing.queryParams().get(source.name());
+            case COOKIE -> Parameters.lastCookie(routing, source.name(), CookieParser::parseCookies);
+            default -> request == null ? null : request.getPathParameter(source.name(), false);
+        };
     }
 
     @Override

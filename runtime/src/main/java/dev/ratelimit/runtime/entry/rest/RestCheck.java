@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.runtime.caller.CallerResolver;
-import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallScope;
-import dev.ratelimit.runtime.entry.EntryMethod;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.entry.PolicyAnnotation;
 import dev.ratelimit.runtime.http.HttpCall;
@@ -16,11 +13,10 @@ import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.http.Problem;
 import dev.ratelimit.runtime.http.ProblemMappers;
 import dev.ratelimit.runtime.limiter.LimitRequest;
-import io.quarkus.arc.Arc;
 import io.quarkus.arc.ClientProxy;
 import io.quarkus.arc.Subclass;
+import io.quarkus.arc.impl.LazyValue;
 import io.vertx.ext.web.RoutingContext;
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -37,36 +33,21 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>To wait, it suspends the request and steps the handler chain back by one. So it runs again when the request
  * resumes, on the request's own context and kind of thread, and finds the result there. All requests share one instance.
- * Threads may race to fill in its two fields, with equal values.
+ * Threads may race to fill in {@link #answersItself}, with equal values.
  */
 final class RestCheck implements ServerRestHandler {
-    private static final Object[] NO_ARGUMENTS = {};
 
     /** What exists only once the application has started. */
-    private record Endpoint(LimitedMethod method, boolean needsScope, Admission admission, HttpCalls calls)
-            implements EntryMethod {
+    private record Endpoint(LimitedMethod method, boolean needsScope, HttpCalls calls) {}
 
-        @Override
-        public boolean matches(LimitedMethod limited, Method invoked) {
-            return isPaid(limited) || (limited.spec().endpoint() && method.isNamed(invoked.getName()));
-        }
-
-        /** A sub-resource may be of a subclass with other annotations. */
-        @Override
-        public boolean isPaid(LimitedMethod limited) {
-            return limited.equals(method);
-        }
-    }
-
-    private final String methodId;
     private final boolean early;
     private final Predicate<PolicyAnnotation> checkedHere;
-    private volatile @Nullable Endpoint endpoint;
+    private final LazyValue<Endpoint> endpoint;
     private volatile @Nullable Boolean answersItself;
 
     /** @param early whether this is the check right after matching, not the one before the method is invoked */
     RestCheck(String methodId, boolean early, boolean filtersSetUser) {
-        this.methodId = methodId;
+        this.endpoint = new LazyValue<>(() -> findEndpoint(methodId, early));
         this.early = early;
         this.checkedHere =
                 annotation -> early != (annotation.needsArguments() || (filtersSetUser && annotation.needsUser()));
@@ -74,9 +55,9 @@ final class RestCheck implements ServerRestHandler {
 
     @Override
     public void handle(ResteasyReactiveRequestContext request) {
-        Endpoint with = endpoint();
+        Endpoint with = endpoint.get();
         RoutingContext routing = request.unwrap(RoutingContext.class);
-        HttpCall call = with.calls().of(routing, () -> QuarkusRestLayer.finishHead(request));
+        HttpCall call = HttpCall.of(routing, with.calls(), () -> QuarkusRestLayer.finishHead(request));
         CompletableFuture<@Nullable RuntimeException> answer = call.awaited;
         if (answer != null) {
             call.awaited = null;
@@ -100,7 +81,7 @@ final class RestCheck implements ServerRestHandler {
             Endpoint with, ResteasyReactiveRequestContext request, HttpCall call) {
         CallScope scope = call.scope();
         if (early) {
-            scope.expect(with);
+            scope.expect(with.method());
         }
         List<LimitRequest> requests = List.of();
         if (with.method().hasAnnotation(checkedHere)
@@ -109,9 +90,9 @@ final class RestCheck implements ServerRestHandler {
                 request.requireCDIRequestScope();
                 with.calls().readAsRest(call);
             }
-            requests = with.method().requests(scope, early ? NO_ARGUMENTS : request.getParameters(), checkedHere);
+            requests = with.method().requests(scope, request.getParameters(), checkedHere);
         }
-        return with.admission().start(scope, requests);
+        return with.calls().engine().admission().start(scope, requests);
     }
 
     private void admitted(Endpoint with, ResteasyReactiveRequestContext request, CallScope scope) {
@@ -154,21 +135,12 @@ final class RestCheck implements ServerRestHandler {
                 && Stream.of(request.getAbortHandlerChain()).noneMatch(ResourceResponseFilterHandler.class::isInstance);
     }
 
-    private Endpoint endpoint() {
-        Endpoint known = endpoint;
-        if (known == null) {
-            Engine engine = Arc.container().instance(Engine.class).get();
-            LimitedMethod method = engine.methods().get(methodId);
-            boolean needsScope = !early
-                    || method.hasAnnotation(annotation -> CallerResolver.asksBeans(annotation.policy())
-                            || annotation.policy().readsParameters());
-            known = new Endpoint(
-                    method,
-                    needsScope,
-                    engine.admission(),
-                    Arc.container().instance(HttpCalls.class).get());
-            endpoint = known;
-        }
-        return known;
+    private static Endpoint findEndpoint(String methodId, boolean early) {
+        HttpCalls calls = HttpCalls.instance();
+        LimitedMethod method = calls.engine().methods().get(methodId);
+        boolean needsScope = !early
+                || method.hasAnnotation(annotation -> CallerResolver.asksBeans(annotation.policy())
+                        || annotation.policy().readsParameters());
+        return new Endpoint(method, needsScope, calls);
     }
 }

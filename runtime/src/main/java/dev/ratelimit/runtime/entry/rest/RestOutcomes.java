@@ -1,6 +1,5 @@
 package dev.ratelimit.runtime.entry.rest;
 
-import dev.ratelimit.runtime.http.HttpCall;
 import dev.ratelimit.runtime.http.HttpEnd;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.CompletionCallback;
@@ -54,8 +53,6 @@ public class RestOutcomes implements HandlerChainCustomizer {
     }
 
     private static @Nullable HttpEnd awaitingOutcome(ResteasyReactiveRequestContext request) {
-        RoutingContext routing = request.unwrap(RoutingContext.class);
-        HttpCall call = routing == null ? null : HttpCall.ifAny(routing);
-        return call != null && call.scope().awaitsOutcome() ? call.end() : null;
+        return HttpEnd.ifAwaited(request.unwrap(RoutingContext.class));
     }
 }

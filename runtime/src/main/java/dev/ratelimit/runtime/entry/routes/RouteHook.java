@@ -1,14 +1,11 @@
 package dev.ratelimit.runtime.entry.routes;
 
-import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.Causes;
 import dev.ratelimit.runtime.entry.Dispatch;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.http.HttpCalls;
 import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.http.RequestEnd;
-import io.quarkus.arc.Arc;
 import io.quarkus.vertx.web.RouteFilter;
 import io.quarkus.vertx.web.runtime.RouteHandler;
 import io.vertx.core.http.HttpMethod;
@@ -23,7 +20,7 @@ public final class RouteHook {
     private static final ClassValue<Set<LimitedMethod>> LIMITED = new ClassValue<>() {
         @Override
         protected Set<LimitedMethod> computeValue(Class<?> handler) {
-            return Arc.container().instance(Engine.class).get().methods().all().stream()
+            return HttpCalls.instance().engine().methods().all().stream()
                     .filter(method -> handler.getName().startsWith(handlerPrefix(method)))
                     .collect(Collectors.toUnmodifiableSet());
         }
@@ -38,10 +35,7 @@ public final class RouteHook {
             handler.invoke(routing);
             return;
         }
-        CallScope scope =
-                Arc.container().instance(HttpCalls.class).get().of(routing).scope();
-        RouteCall call = new RouteCall(scope, routing, methods);
-        scope.expect(call);
+        RouteCall call = new RouteCall(routing, methods);
         call.run(Executors.callable(() -> handler.invoke(routing))).whenComplete((done, failure) -> {
             if (failure != null) {
                 routing.fail(Causes.unwrap(failure));
@@ -52,21 +46,15 @@ public final class RouteHook {
     /** A request to a route or a route filter. Its scope is the HTTP request's. */
     private static final class RouteCall extends Dispatch {
 
-        private final CallScope scope;
         private final RoutingContext routing;
 
         /** The route's method, and any overloads of it. */
         private final Set<LimitedMethod> methods;
 
-        RouteCall(CallScope scope, RoutingContext routing, Set<LimitedMethod> methods) {
-            this.scope = scope;
+        RouteCall(RoutingContext routing, Set<LimitedMethod> methods) {
             this.routing = routing;
             this.methods = methods;
-        }
-
-        @Override
-        public CallScope scope() {
-            return scope;
+            open(HttpCalls.instance().of(routing).scope());
         }
 
         @Override

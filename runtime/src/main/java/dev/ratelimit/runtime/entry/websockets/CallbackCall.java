@@ -15,7 +15,6 @@ import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,32 +30,26 @@ final class CallbackCall extends Dispatch implements EntryPoint {
     private static final String ANNOTATIONS = "io.quarkus.websockets.next.";
 
     private final String annotation;
-    private final CallScope scope;
-    private final EntryPoint request;
+
+    /** Null on a client's connection. */
+    final @Nullable HttpCall upgrade;
 
     /** Null until there is a connection. */
     volatile @Nullable Backlog backlog;
 
     private final AtomicBoolean awaitsSubscriber = new AtomicBoolean();
 
-    /** @param upgrade null on a client's connection */
     CallbackCall(String annotation, @Nullable HttpCall upgrade) {
         this.annotation = annotation;
-        boolean opens = upgrade != null && opens();
-        this.request = opens ? requireNonNull(upgrade) : EntryPoint.NONE;
-        this.scope = opens
-                ? requireNonNull(upgrade).scope().carrying(upgrade, this)
-                : CallScope.open(upgrade == null ? Origin.NOWHERE : upgrade, this);
-        scope.expect(this);
+        this.upgrade = upgrade;
+        open(
+                upgrade != null && opens()
+                        ? upgrade.scope().carrying(upgrade, this)
+                        : CallScope.open(upgrade == null ? Origin.NOWHERE : upgrade, this));
     }
 
     boolean opens() {
         return annotation.equals(ON_OPEN);
-    }
-
-    @Override
-    public CallScope scope() {
-        return scope;
     }
 
     @Override
@@ -66,8 +59,8 @@ final class CallbackCall extends Dispatch implements EntryPoint {
     }
 
     @Override
-    public Consumer<CallOutcome> onResult() {
-        return scope::judge;
+    public boolean isJudgedByResult() {
+        return true;
     }
 
     /** Quarkus sends nothing for a null. An exception would reach the application's {@code @OnError} method. */
@@ -80,7 +73,7 @@ final class CallbackCall extends Dispatch implements EntryPoint {
     public void waits(CompletableFuture<?> answer) {
         Backlog messages = backlog;
         if (messages == null) {
-            request.waits(answer);
+            requireNonNull(upgrade).waits(answer);
         } else {
             messages.callWaits();
         }
@@ -88,7 +81,9 @@ final class CallbackCall extends Dispatch implements EntryPoint {
 
     @Override
     public void answered(LimitResult result) {
-        request.answered(result);
+        if (upgrade != null && opens()) {
+            upgrade.answered(result);
+        }
     }
 
     /** What to pass to the method for this message, which may be a {@code Multi} of all the connection's messages. */
@@ -115,7 +110,7 @@ final class CallbackCall extends Dispatch implements EntryPoint {
     void end() {
         stopAwaitingSubscriber();
         if (!opens()) {
-            scope.end(CallOutcome.FAILURE);
+            scope().end(CallOutcome.FAILURE);
         }
     }
 }

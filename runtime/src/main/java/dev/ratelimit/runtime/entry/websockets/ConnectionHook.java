@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.CurrentScope;
-import dev.ratelimit.runtime.http.HttpCall;
 import dev.ratelimit.runtime.http.Problem;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import io.quarkus.websockets.next.CloseReason;
@@ -26,20 +25,13 @@ import org.jspecify.annotations.Nullable;
  * callback through {@link #callback} and each {@code Multi} that a callback returns through {@link #stream}.
  */
 public final class ConnectionHook {
-    /** What {@link UpgradeCheck} leaves for the connection. */
-    record Upgrade(HttpCall request, CallbackCall open) {}
-
-    static final UserData.TypedKey<Upgrade> UPGRADE = new UserData.TypedKey<>(ConnectionHook.class.getName());
+    /** The call of {@code @OnOpen}, which {@link UpgradeCheck} leaves for the connection. */
+    static final UserData.TypedKey<CallbackCall> OPEN = new UserData.TypedKey<>(ConnectionHook.class.getName());
 
     private static final int MAX_REASON_BYTES = 123;
 
     private final Connection connection;
-
     private final Backlog backlog;
-
-    /** Null on a client's connection. */
-    private final @Nullable HttpCall upgrade;
-
     private final CallbackCall open;
 
     /** The calls whose {@code Multi} is running. Quarkus does not cancel it when the connection closes. */
@@ -49,11 +41,10 @@ public final class ConnectionHook {
     private volatile boolean failedToOpen;
 
     private ConnectionHook(Connection connection, Backlog backlog) {
-        Upgrade upgraded = connection.userData().remove(UPGRADE);
+        CallbackCall upgraded = connection.userData().remove(OPEN);
         this.connection = connection;
         this.backlog = backlog;
-        this.upgrade = upgraded == null ? null : upgraded.request();
-        this.open = upgraded == null ? new CallbackCall(CallbackCall.ON_OPEN, null) : upgraded.open();
+        this.open = upgraded == null ? new CallbackCall(CallbackCall.ON_OPEN, null) : upgraded;
     }
 
     public static ConnectionHook of(WebSocketEndpoint endpoint, Connection connection, WebSocketBase socket) {
@@ -80,7 +71,8 @@ public final class ConnectionHook {
                 backlog.ended();
                 return Uni.createFrom().voidItem();
             }
-            CallbackCall call = annotation.equals(CallbackCall.ON_OPEN) ? open : new CallbackCall(annotation, upgrade);
+            CallbackCall call =
+                    annotation.equals(CallbackCall.ON_OPEN) ? open : new CallbackCall(annotation, open.upgrade);
             call.backlog = backlog;
 
             Object argument = call.argument(message);
@@ -151,19 +143,15 @@ public final class ConnectionHook {
 
     private Uni<Void> close(Throwable failure) {
         Problem problem = requireNonNull(Problem.ofCause(failure));
-        return close(reason(
-                problem.kind() != null ? WebSocketCloseStatus.TRY_AGAIN_LATER : WebSocketCloseStatus.POLICY_VIOLATION,
-                problem));
+        WebSocketCloseStatus status =
+                problem.kind() != null ? WebSocketCloseStatus.TRY_AGAIN_LATER : WebSocketCloseStatus.POLICY_VIOLATION;
+        boolean fits = problem.detail().getBytes(StandardCharsets.UTF_8).length <= MAX_REASON_BYTES;
+        return close(new CloseReason(status.code(), fits ? problem.detail() : status.reasonText()));
     }
 
     private Uni<Void> close(CloseReason reason) {
         return connection.isClosed()
                 ? Uni.createFrom().voidItem()
                 : connection.close(reason).onFailure().recoverWithNull();
-    }
-
-    private static CloseReason reason(WebSocketCloseStatus status, Problem problem) {
-        boolean fits = problem.detail().getBytes(StandardCharsets.UTF_8).length <= MAX_REASON_BYTES;
-        return new CloseReason(status.code(), fits ? problem.detail() : status.reasonText());
     }
 }

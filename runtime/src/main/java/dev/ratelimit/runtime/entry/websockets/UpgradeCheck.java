@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.entry.websockets;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.CallScope;
-import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.http.HttpCall;
 import dev.ratelimit.runtime.http.HttpCalls;
 import dev.ratelimit.runtime.http.RequestEnd;
@@ -12,7 +11,6 @@ import io.quarkus.websockets.next.HttpUpgradeCheck;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.Priority;
-import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Method;
 import java.util.concurrent.CancellationException;
@@ -27,29 +25,25 @@ public class UpgradeCheck implements HttpUpgradeCheck {
 
     private final OpenMethods openMethods;
 
-    // Quarkus makes this bean before the engine can start.
-    private final Provider<Engine> engine;
-    private final Provider<HttpCalls> calls;
-
-    UpgradeCheck(OpenMethods openMethods, Provider<Engine> engine, Provider<HttpCalls> calls) {
+    UpgradeCheck(OpenMethods openMethods) {
         this.openMethods = openMethods;
-        this.engine = engine;
-        this.calls = calls;
     }
 
     @Override
     public Uni<CheckResult> perform(HttpUpgradeContext upgrade) {
-        HttpCall http = calls.get().of(routingOf(upgrade));
+        // Quarkus makes this bean before the engine can start.
+        HttpCalls calls = HttpCalls.instance();
+        HttpCall http = calls.of(routingOf(upgrade));
         CallbackCall open = new CallbackCall(CallbackCall.ON_OPEN, http);
-        upgrade.userData().put(ConnectionHook.UPGRADE, new ConnectionHook.Upgrade(http, open));
+        upgrade.userData().put(ConnectionHook.OPEN, open);
         String onOpen = openMethods.byEndpoint().get(upgrade.endpointId());
         return onOpen == null
                 ? CheckResult.permitUpgrade()
-                : charge(engine.get().methods().get(onOpen), open.scope(), http.request());
+                : charge(calls.engine(), onOpen, open.scope(), http.request());
     }
 
     /** A refusal fails the request, which {@code ProblemRoutes} then answers. */
-    private Uni<CheckResult> charge(LimitedMethod onOpen, CallScope scope, RoutingContext routing) {
+    private Uni<CheckResult> charge(Engine engine, String onOpen, CallScope scope, RoutingContext routing) {
         // An upgraded request ends when its socket closes. To see that, the watch must begin before the upgrade.
         RequestEnd.watch(routing, () -> {
             if (routing.response().getStatusCode() != HttpResponseStatus.SWITCHING_PROTOCOLS.code()) {
@@ -58,9 +52,8 @@ public class UpgradeCheck implements HttpUpgradeCheck {
             }
             scope.close();
         });
-        return engine.get()
-                .admission()
-                .uni(scope, onOpen.requestsWithoutArguments(scope))
+        return engine.admission()
+                .uni(scope, engine.methods().get(onOpen).requestsWithoutArguments(scope))
                 .replaceWith(() -> {
                     if (routing.response().ended()) {
                         // Asking for the user has made lazy authentication answer the request.
