@@ -13,6 +13,7 @@ import dev.ratelimit.runtime.policy.Policy;
 import java.lang.ref.Cleaner;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -21,7 +22,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>Code has to close its permits only where the application's own limits have slots. But an operator may add a concurrency limit to any
  * policy. Under such a limit, a permit keeps its slot only if this policy's permits are known to be closed: one has been, and none has
- * been dropped while it had a slot. Otherwise the slot is free again as soon as the call is admitted.
+ * been dropped while it had a slot. Otherwise the slot is free again as soon as the call is admitted. Only the very first
+ * such permit gets a moment to show that it is closed.
  */
 final class CodePermits {
 
@@ -33,6 +35,8 @@ final class CodePermits {
 
     /** By the policy's name. A policy that is not here has had no permit closed yet. */
     private final Map<String, Boolean> closesPermits = new ConcurrentHashMap<>();
+
+    private final Set<String> hadFirstPermit = ConcurrentHashMap.newKeySet();
 
     CodePermits(Engine engine) {
         this.engine = engine;
@@ -60,6 +64,9 @@ final class CodePermits {
                         scope.close();
                     }
                 });
+            } else if (hadFirstPermit.addAll(
+                    tickets.stream().map(ticket -> ticket.policy().name()).toList())) {
+                engine.limiter().afterSilence(scope::close);
             } else {
                 scope.close();
             }
