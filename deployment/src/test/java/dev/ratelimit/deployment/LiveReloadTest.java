@@ -44,7 +44,8 @@ class LiveReloadTest {
         }
         await().untilAsserted(() -> {
             assertThat(threads("rate-limit-timer")).isEqualTo(1);
-            assertThat(threads("rate-limit-upkeep")).isLessThanOrEqualTo(2);
+            assertThat(threads("rate-limit-tasks")).isBetween(1L, 2L);
+            assertThat(threads("rate-limit-ticks")).isEqualTo(1);
             assertThat(threads("TcpServer.Acceptor")).isEqualTo(1);
             assertThat(threads("Timer runner")).isEqualTo(1);
         });
