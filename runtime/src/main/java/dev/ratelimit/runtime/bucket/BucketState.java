@@ -81,7 +81,11 @@ public record BucketState(
         return new BucketState(atNanos, refilledAtNanos, levels, newHistory, quotas, calls);
     }
 
-    BucketState with(OpenCalls newCalls) {
+    BucketState withPauseOf(History other) {
+return new BucketState(atNanos, Math.max(refilledAtNanos, other.pausedUntilNanos()), levels, history.withLongerPause(other), quotas, calls);
+}
+
+BucketState with(OpenCalls newCalls) {
         return new BucketState(atNanos, refilledAtNanos, levels, history, quotas, newCalls);
     }
 

@@ -23,7 +23,7 @@ public sealed interface Op {
         REFUSALS_AND_LEASES
     }
 
-    /** Says whether the bucket has changed, and so must be stored. */
+    /** Says whether the bucket's counts must be stored. */
     boolean applyTo(Bucket bucket, Write.Progress write);
 
     default Phase phase() {
@@ -145,7 +145,7 @@ public sealed interface Op {
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
             bucket.pauseUntil(untilNanos);
-            return true;
+return write.paused(true);
         }
 
         @Override
@@ -163,7 +163,7 @@ public sealed interface Op {
 
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
-            return bucket.lock(this);
+            return write.paused(bucket.lock(this));
         }
 
         @Override

@@ -78,16 +78,16 @@ public record Write(
             bucket.stamp(stamp);
         }
         boolean drained = progress.refused || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
-        if (!changed && !bucket.calls().equals(callsBefore)) {
-            // Store only the report. A long call still has the limits that it began with, and those must not
-            // replace the levels of the caller's newer plan.
-            BucketState state = stored == null ? bucket.state() : stored.with(bucket.calls());
+        if (!changed && (progress.paused || !bucket.calls().equals(callsBefore))) {
+            // Store only the report and the pause. Their sender may not know the caller's plan, and its limits must not
+            // replace the levels of that plan.
+            BucketState state = stored == null ? bucket.state() : stored.with(bucket.calls()).withPauseOf(bucket.history());
             return new Result(state, true, progress.decisions, progress.leased, drained);
         }
         return new Result(bucket.state(), changed, progress.decisions, progress.leased, drained);
     }
 
-    /** What the operations of a write have done so far. Each method says whether the bucket must be stored. */
+    /** What the operations of a write have done so far. Each method says whether the bucket's counts must be stored. */
     public static final class Progress {
 
         private final Write write;
@@ -96,6 +96,7 @@ public record Write(
         private long leased;
         private boolean settled;
         private boolean refused;
+private boolean paused;
 
         private Progress(Write write, History before) {
             this.write = write;
@@ -109,7 +110,12 @@ public record Write(
             return write.touch || decision instanceof Decision.Granted;
         }
 
-        boolean leased(long tokens) {
+        boolean paused(boolean begun) {
+paused |= begun;
+return false;
+}
+
+boolean leased(long tokens) {
             leased += tokens;
             return tokens > 0;
         }
