@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.file;
 
+import dev.ratelimit.runtime.store.SavableBuckets;
+
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.codec.Codec;
@@ -13,6 +15,7 @@ import java.io.EOFException;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.StreamCorruptedException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -104,7 +107,7 @@ record BucketFile(Header header, DataInputStream in) implements Closeable {
     /**
      * Checks the whole file first.
      *
-     * @throws IOException if it is damaged
+     * @throws StreamCorruptedException if it is damaged
      * @throws FormatException if it needs a newer release
      */
     static BucketFile open(Path file) throws IOException {
@@ -124,7 +127,7 @@ record BucketFile(Header header, DataInputStream in) implements Closeable {
         try (DataInputStream in =
                 new DataInputStream(new CheckedInputStream(new FileInputStream(file.toFile()), checksum))) {
             if (in.readInt() != MAGIC) {
-                throw new IOException("it is not a file of buckets");
+                throw new StreamCorruptedException("it is not a file of buckets");
             }
             int version = in.readInt();
             if (version > VERSION) {
@@ -135,10 +138,10 @@ record BucketFile(Header header, DataInputStream in) implements Closeable {
                 in.readFully(buffer, 0, (int) Math.min(left, BUFFER_BYTES));
             }
             if ((int) checksum.getValue() != in.readInt()) {
-                throw new IOException("its checksum is wrong");
+                throw new StreamCorruptedException("its checksum is wrong");
             }
         } catch (EOFException e) {
-            throw new IOException("it is cut short", e);
+            throw new StreamCorruptedException("it is cut short");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.file;
 
+import java.nio.file.Files;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.StoreUnavailableException;
@@ -10,13 +12,14 @@ import dev.ratelimit.runtime.store.codec.FormatException;
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
+import java.io.StreamCorruptedException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import org.jboss.logging.Logger;
 
-/** Merges a file into the running node, or sets it aside if it cannot be read. One thread at a time uses it. */
+/** Merges a file into the running node, or sets it aside if it is damaged or too new. One thread at a time uses it. */
 final class BucketLoader {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
 
@@ -51,10 +54,11 @@ final class BucketLoader {
             return false;
         } catch (FormatException e) {
             return setAside(path, "newer", "needs a newer release (" + e.getMessage() + ")");
-        } catch (IOException e) {
-            return setAsideDamaged(path, e);
-        } catch (UncheckedIOException e) {
-            return setAsideDamaged(path, requireNonNull(e.getCause()));
+        } catch (StreamCorruptedException e) {
+            return setAside(path, "damaged", "is damaged (" + e.getMessage() + ")");
+        } catch (IOException | UncheckedIOException e) {
+            warnings.warn("The rate limit file " + path + " cannot be read. This node tries again", e);
+            return Files.notExists(path);
         }
     }
 
@@ -75,10 +79,6 @@ final class BucketLoader {
                 .iterator());
         LOG.infof("Loaded %d rate limit buckets from %s", count.sum(), folder.path());
         return true;
-    }
-
-    private boolean setAsideDamaged(Path path, IOException cause) {
-        return setAside(path, "damaged", "is damaged (" + BucketFolder.describe(cause) + ")");
     }
 
     private boolean setAside(Path path, String kind, String problem) {

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.file;
 
+import java.nio.file.StandardCopyOption;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -127,7 +129,23 @@ class RestartTest {
     }
 
     @Test
-    void aNewerReleasesFileIsSetAsideAndNamed() throws IOException {
+void aFileThatCannotBeReadForAMomentIsLoadedLater(@TempDir Path elsewhere) throws IOException {
+saveWithThreeUsed();
+Path saved = Files.move(folder.resolve(BucketFolder.CURRENT), elsewhere.resolve("saved"));
+// Reading a directory fails, even for root.
+Path unreadable = Files.createDirectory(elsewhere.resolve("target"));
+Files.createSymbolicLink(folder.resolve("buckets.kept-9"), unreadable);
+
+try (SavingNode node = SavingNode.start(folder)) {
+Files.move(saved, unreadable, StandardCopyOption.REPLACE_EXISTING);
+
+TestCluster.await("the file to be loaded", () -> node.left("daily", "ann") == 2);
+}
+assertThat(folder.resolve("buckets.damaged-1")).doesNotExist();
+}
+
+@Test
+void aNewerReleasesFileIsSetAsideAndNamed() throws IOException {
         saveWithThreeUsed();
         byte[] newer = Files.readAllBytes(folder.resolve(BucketFolder.CURRENT));
         newer[7] = 2;
