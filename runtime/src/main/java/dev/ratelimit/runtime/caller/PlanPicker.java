@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.caller;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.ratelimit.Plan;
@@ -20,7 +21,15 @@ import org.jspecify.annotations.Nullable;
 final class PlanPicker {
     private static final int MAX_PARSED = 10_000;
 
-    private final Resolvers resolvers;
+    private static final int MAX_REMEMBERED = 100_000;
+
+/** @param limits null for {@code per-key}, which an operator may change */
+private record LastPlan(@Nullable Limits limits, @Nullable String name) {}
+
+/** What a bean last answered, for when it fails. */
+private final Cache<BucketKey, LastPlan> lastPlans = Caffeine.newBuilder().maximumSize(MAX_REMEMBERED).executor(Runnable::run).build();
+
+private final Resolvers resolvers;
     private final int ipv6Prefix;
     private final LoadingCache<String, Limits> parsed = Caffeine.newBuilder()
             .maximumSize(MAX_PARSED)
@@ -45,8 +54,23 @@ final class PlanPicker {
         if (policy.plans().from().isEmpty()) {
             return completedFuture(caller);
         }
-        return askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller.first()))
-                .exceptionally(failure -> withoutPlan(caller));
+        CompletableFuture<ResolvedCaller> picked = askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller.first()));
+        return policy.plans().asksBean()
+                ? picked.handle((answer, failure) -> failure == null ? remember(caller, answer) : onLastPlan(caller))
+                : picked;
+    }
+
+    private ResolvedCaller remember(ResolvedCaller caller, ResolvedCaller picked) {
+        LastPlan plan = new LastPlan(picked.equals(caller) ? null : picked.limits(), picked.plan());
+        if (!plan.equals(lastPlans.getIfPresent(caller.bucket()))) {
+            lastPlans.put(caller.bucket(), plan);
+        }
+        return picked;
+    }
+
+    private ResolvedCaller onLastPlan(ResolvedCaller caller) {
+        LastPlan last = lastPlans.getIfPresent(caller.bucket());
+        return last == null ? withoutPlan(caller) : last.limits == null ? caller : caller.with(last.limits, last.name);
     }
 
     private @Nullable Limits override(Policy policy, ResolvedCaller caller) {
