@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.node;
 
+import java.util.concurrent.TimeUnit;
+
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
@@ -23,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Fallback(Backend backend, Topology topology, Clock clock) {
 
-    /** Settles a call that {@code allow} has let through, and that no bucket of this node has counted. */
+    private static final long LONGEST_RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+/** Settles a call that {@code allow} has let through, and that no bucket of this node has counted. */
     record Uncounted(LongConsumer givenBack) implements Decision.Issuer {
 
         @Override
@@ -64,15 +68,25 @@ record Fallback(Backend backend, Topology topology, Clock clock) {
                 };
         if (decision instanceof Decision.Granted granted && !granted.held().isNone()) {
             here.calls(bucket).changedHere(granted.held(), InProgress.NONE, now);
-        }
-        return decision;
-    }
+}
+return withShortWait(decision, here, bucket, take);
+}
+
+/** This node's part of a monthly quota would ask for weeks, but the store may be back at any moment. */
+private @Nullable Decision withShortWait(@Nullable Decision decision, NodeBucket here, BucketRef bucket, Op.Take take) {
+if (!(decision instanceof Decision.Refused refused) || refused.retryAfterNanos() <= LONGEST_RETRY_NANOS) {
+return decision;
+}
+BucketState whole = partOf(here, bucket).addedTo(mostUsedKnown(here, bucket.limits()));
+long underWhole = new Bucket(whole, bucket.limits(), clock.nanos()).nanosUntilFits(take);
+return new Decision.Refused(refused.limits(), refused.state(), Math.max(LONGEST_RETRY_NANOS, underWhole));
+}
 
     /** Null unless an outage has only just ended, and the call is beyond this node's part. */
     @Nullable
-    Decision capAfterOutage(NodeBucket here, Op.Take take, long nowNanos) {
+    Decision capAfterOutage(NodeBucket here, BucketRef bucket, Op.Take take, long nowNanos) {
         FallbackBucket part = here.fallback;
-        return part == null ? null : part.capAfterOutage(take, nowNanos);
+        return part == null ? null : withShortWait(part.capAfterOutage(take, nowNanos), here, bucket, take);
     }
 
     /** Tries the lockout on this node's part, and returns that; null if the bucket has none. */
