@@ -28,7 +28,12 @@ public record BucketState(
         return emptyAtNanos() < nowNanos;
     }
 
-    /** How long a pause or a lockout still lasts. */
+    /** Whether it has a quota's count, a lockout or a pause. Forgetting those costs more than a burst. */
+public boolean lasts(long nowNanos) {
+return quotas.keptUntil(nowNanos) > nowNanos || pausedNanos(nowNanos) > 0;
+}
+
+/** How long a pause or a lockout still lasts. */
     public long pausedNanos(long nowNanos) {
         return Math.max(0, history.pausedUntilNanos() - nowNanos);
     }

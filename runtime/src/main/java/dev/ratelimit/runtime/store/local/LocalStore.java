@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The buckets of a node that is alone. Every decision is exact and made inline.
  *
- * <p>Each bucket is a cell holding an immutable state, changed by compare-and-set, so the cache is written only to add
+ * <p>Each bucket is a cell holding an immutable state, changed by compare-and-set, so {@link Cells} is written only to add
  * or drop a cell. Reading a cell counts as use against eviction, also for a refusal. The sweeper marks a cell before
  * dropping it, and a thread that meets the mark starts over, so no charge is lost with it. A charge that races with an
  * eviction is lost with the evicted bucket.
@@ -44,21 +44,15 @@ import org.jspecify.annotations.Nullable;
 public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     private static final BucketState DROPPED = new BucketState(0, 0, List.of(), new History(0, 0, List.of(), 0));
 
-    private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> perKey;
-    private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> global = new ConcurrentHashMap<>();
-    private final OwnCalls ownCalls = new OwnCalls();
+    private final Cells cells;
+private final OwnCalls ownCalls = new OwnCalls();
     private final Clock clock;
     private final AtomicLong stamps = new AtomicLong();
-    private final LongAdder evictions = new LongAdder();
+    
 
     public LocalStore(long maxKeys, Clock clock) {
-        this.perKey = Caffeine.newBuilder()
-                .maximumSize(maxKeys)
-                .executor(Runnable::run)
-                .evictionListener((key, cell, cause) -> evictions.increment())
-                .<BucketKey, AtomicReference<@Nullable BucketState>>build()
-                .asMap();
-        this.clock = clock;
+        this.cells = new Cells(maxKeys, clock);
+this.clock = clock;
     }
 
     @Override
@@ -77,7 +71,7 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
 
     @Override
     public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
-        var cell = cellsOf(bucket.key()).get(bucket.key());
+        var cell = cells.find(bucket.key());
         BucketState stored = cell == null ? null : cell.get();
         long wait = new Bucket(stored, bucket.limits(), nowNanos).nanosUntilFits(take);
         return stored == null || wait == 0 ? null : new Decision.Refused(bucket.limits(), stored, wait);
@@ -124,8 +118,7 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
 
     @Override
     public CompletableFuture<Void> clear() {
-        perKey.clear();
-        global.clear();
+        cells.clear();
         ownCalls.clear();
         return completedFuture(null);
     }
@@ -134,10 +127,10 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     public void sweep() {
         // A thread may have read the clock a moment ago and not yet reached its cell.
         long before = clock.nanos() - TimeUnit.SECONDS.toNanos(1);
-        perKey.forEach((key, cell) -> {
+        cells.forEach((key, cell) -> {
             BucketState stored = cell.get();
-            if ((stored == null || stored.isExpired(before)) && cell.compareAndSet(stored, DROPPED)) {
-                perKey.remove(key, cell);
+            if (!key.isGlobal() && (stored == null || stored.isExpired(before)) && cell.compareAndSet(stored, DROPPED)) {
+                cells.remove(key, cell);
             }
         });
     }
@@ -145,14 +138,12 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     @Override
     @SuppressWarnings("ReferenceEquality")
     public void forEach(Consumer<SavedBucket> action) {
-        for (var cells : List.of(global, perKey)) {
-            cells.forEach((key, cell) -> {
+        cells.forEach((key, cell) -> {
                 BucketState stored = cell.get();
                 if (stored != null && stored != DROPPED) {
                     action.accept(new SavedBucket(key, stored, false));
                 }
             });
-        }
     }
 
     @Override
@@ -165,7 +156,7 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
 
     @Override
     public StoreStatus status() {
-        return new StoreStatus(1, perKey.size(), evictions.sum(), false, 0);
+        return new StoreStatus(1, cells.size(), cells.evictions(), false, 0);
     }
 
     @Override
@@ -176,7 +167,7 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     private <T> T update(
             BucketKey key, Function<@Nullable BucketState, T> change, Function<T, @Nullable BucketState> toStore) {
         while (true) {
-            var cell = cellsOf(key).computeIfAbsent(key, absent -> new AtomicReference<>());
+            var cell = cells.findOrAdd(key);
             for (BucketState stored = cell.get(); stored != DROPPED; stored = cell.get()) {
                 T result = change.apply(stored);
                 BucketState next = toStore.apply(result);
@@ -184,11 +175,8 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
                     return result;
                 }
             }
-            perKey.remove(key, cell);
+            cells.remove(key, cell);
         }
     }
 
-    private ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> cellsOf(BucketKey key) {
-        return key.isGlobal() ? global : perKey;
     }
-}

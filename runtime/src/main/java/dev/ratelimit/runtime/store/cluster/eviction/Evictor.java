@@ -35,7 +35,8 @@ public final class Evictor {
         REFILLED,
         IN_USE,
         DRAINED,
-        UNREADABLE
+LASTING,
+UNREADABLE
     }
 
     private record Rank(Worth worth, long usedNanos, BucketKey key) {}
@@ -43,15 +44,19 @@ public final class Evictor {
     private static final Comparator<Rank> FIRST_TO_GO =
             Comparator.comparing(Rank::worth).thenComparingLong(Rank::usedNanos).thenComparing(Rank::key);
 
-    /** @param guardedSinceNanos a drained bucket that was last used before this ranks like any other */
-    private record Judge(long refilledByNanos, long guardedSinceNanos) {
+    /** A drained or a lasting bucket that was last used before the time given for it ranks like any other. */
+    private record Judge(long refilledByNanos, long drainedSinceNanos, long lastingSinceNanos) {
+
         Rank rank(BucketKey key, StoredState stored) {
             try {
                 BucketState state = stored.state();
                 if (state.isExpired(refilledByNanos)) {
                     return new Rank(Worth.REFILLED, state.atNanos(), key);
                 }
-                boolean guarded = state.atNanos() >= guardedSinceNanos && Codec.decodeDrained(stored.bytes());
+                if (state.atNanos() >= lastingSinceNanos && state.lasts(refilledByNanos)) {
+return new Rank(Worth.LASTING, state.atNanos(), key);
+}
+boolean guarded = state.atNanos() >= drainedSinceNanos && Codec.decodeDrained(stored.bytes());
                 return new Rank(guarded ? Worth.DRAINED : Worth.IN_USE, state.atNanos(), key);
             } catch (FormatException ofANewerRelease) {
                 return new Rank(Worth.UNREADABLE, 0, key);
@@ -101,17 +106,23 @@ public final class Evictor {
         return evicted.sum();
     }
 
-    /** Guards drained buckets up to half of the room, or a flood of drained keys would leave none for the others. */
+    /** Guards lasting buckets up to three quarters of the room, and drained ones up to half of the rest, so that others have room too. */
     private Judge judgeOf(List<Map.Entry<BucketKey, StoredState>> sample) {
         // A write that is still on its way carries an earlier time, at which its bucket had not refilled.
         long refilledBy = clock.nanos() - ClusterConfiguration.WRITE_TIMEOUT.toNanos();
-        Judge guardingAll = new Judge(refilledBy, Long.MIN_VALUE);
-        List<Rank> drained = guardingAll.ranks(sample).stream()
-                .filter(rank -> rank.worth() == Worth.DRAINED)
-                .toList();
-        int room = (sample.size() + 1) / 2;
-        return drained.size() <= room
-                ? guardingAll
-                : new Judge(refilledBy, drained.get(drained.size() - room).usedNanos());
+        List<Long> lasting = usedTimes(new Judge(refilledBy, Long.MIN_VALUE, Long.MIN_VALUE), sample, Worth.LASTING);
+        int forLasting = Math.min(lasting.size(), sample.size() - sample.size() / 4);
+        long lastingSince = oldestOfNewest(forLasting, lasting);
+        List<Long> drained = usedTimes(new Judge(refilledBy, Long.MIN_VALUE, lastingSince), sample, Worth.DRAINED);
+        return new Judge(refilledBy, oldestOfNewest((sample.size() - forLasting + 1) / 2, drained), lastingSince);
+    }
+
+    /** Oldest first. */
+    private static List<Long> usedTimes(Judge judge, List<Map.Entry<BucketKey, StoredState>> sample, Worth worth) {
+        return judge.ranks(sample).stream().filter(rank -> rank.worth() == worth).map(Rank::usedNanos).toList();
+    }
+
+    private static long oldestOfNewest(int count, List<Long> times) {
+        return times.size() <= count ? Long.MIN_VALUE : times.get(times.size() - Math.max(1, count));
     }
 }
