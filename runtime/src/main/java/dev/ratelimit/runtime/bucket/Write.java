@@ -81,7 +81,7 @@ public record Write(
         if (!changed && (progress.paused || !bucket.calls().equals(callsBefore))) {
             // Store only the report and the pause. Their sender may not know the caller's plan, and its limits must not
             // replace the levels of that plan.
-            BucketState state = stored == null ? bucket.state() : stored.with(bucket.calls()).withPauseOf(bucket.history());
+            BucketState state = stored == null || (progress.paused && stored.refilledAtNanos() < nowNanos) ? bucket.state() : stored.with(bucket.calls()).withPauseOf(bucket.history());
             return new Result(state, true, progress.decisions, progress.leased, drained);
         }
         return new Result(bucket.state(), changed, progress.decisions, progress.leased, drained);
