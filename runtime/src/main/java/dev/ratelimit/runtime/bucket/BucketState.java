@@ -29,11 +29,11 @@ public record BucketState(
     }
 
     /** Whether it has a quota's count, a lockout or a pause. Forgetting those costs more than a burst. */
-public boolean lasts(long nowNanos) {
-return quotas.keptUntil(nowNanos) > nowNanos || pausedNanos(nowNanos) > 0;
-}
+    public boolean lasts(long nowNanos) {
+        return quotas.keptUntil(nowNanos) > nowNanos || pausedNanos(nowNanos) > 0;
+    }
 
-/** How long a pause or a lockout still lasts. */
+    /** How long a pause or a lockout still lasts. */
     public long pausedNanos(long nowNanos) {
         return Math.max(0, history.pausedUntilNanos() - nowNanos);
     }
@@ -87,10 +87,16 @@ return quotas.keptUntil(nowNanos) > nowNanos || pausedNanos(nowNanos) > 0;
     }
 
     BucketState withPauseOf(History other) {
-return new BucketState(atNanos, Math.max(refilledAtNanos, other.pausedUntilNanos()), levels, history.withLongerPause(other), quotas, calls);
-}
+        return new BucketState(
+                atNanos,
+                Math.max(refilledAtNanos, other.pausedUntilNanos()),
+                levels,
+                history.withLongerPause(other),
+                quotas,
+                calls);
+    }
 
-BucketState with(OpenCalls newCalls) {
+    BucketState with(OpenCalls newCalls) {
         return new BucketState(atNanos, refilledAtNanos, levels, history, quotas, newCalls);
     }
 

@@ -145,7 +145,7 @@ public sealed interface Op {
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
             bucket.pauseUntil(untilNanos);
-return write.paused(true);
+            return write.paused(true);
         }
 
         @Override

@@ -81,7 +81,9 @@ public record Write(
         if (!changed && (progress.paused || !bucket.calls().equals(callsBefore))) {
             // Store only the report and the pause. Their sender may not know the caller's plan, and its limits must not
             // replace the levels of that plan.
-            BucketState state = stored == null || (progress.paused && stored.refilledAtNanos() < nowNanos) ? bucket.state() : stored.with(bucket.calls()).withPauseOf(bucket.history());
+            BucketState state = stored == null || (progress.paused && stored.refilledAtNanos() < nowNanos)
+                    ? bucket.state()
+                    : stored.with(bucket.calls()).withPauseOf(bucket.history());
             return new Result(state, true, progress.decisions, progress.leased, drained);
         }
         return new Result(bucket.state(), changed, progress.decisions, progress.leased, drained);
@@ -96,7 +98,7 @@ public record Write(
         private long leased;
         private boolean settled;
         private boolean refused;
-private boolean paused;
+        private boolean paused;
 
         private Progress(Write write, History before) {
             this.write = write;
@@ -111,11 +113,11 @@ private boolean paused;
         }
 
         boolean paused(boolean begun) {
-paused |= begun;
-return false;
-}
+            paused |= begun;
+            return false;
+        }
 
-boolean leased(long tokens) {
+        boolean leased(long tokens) {
             leased += tokens;
             return tokens > 0;
         }

@@ -23,13 +23,17 @@ final class PlanPicker {
 
     private static final int MAX_REMEMBERED = 100_000;
 
-/** @param limits null for {@code per-key}, which an operator may change */
-private record LastPlan(@Nullable Limits limits, @Nullable String name) {}
+    /** @param limits null for {@code per-key}, which an operator may change */
+    private record LastPlan(
+            @Nullable Limits limits, @Nullable String name) {}
 
-/** What a bean last answered, for when it fails. */
-private final Cache<BucketKey, LastPlan> lastPlans = Caffeine.newBuilder().maximumSize(MAX_REMEMBERED).executor(Runnable::run).build();
+    /** What a bean last answered, for when it fails. */
+    private final Cache<BucketKey, LastPlan> lastPlans = Caffeine.newBuilder()
+            .maximumSize(MAX_REMEMBERED)
+            .executor(Runnable::run)
+            .build();
 
-private final Resolvers resolvers;
+    private final Resolvers resolvers;
     private final int ipv6Prefix;
     private final LoadingCache<String, Limits> parsed = Caffeine.newBuilder()
             .maximumSize(MAX_PARSED)
@@ -54,7 +58,8 @@ private final Resolvers resolvers;
         if (policy.plans().from().isEmpty()) {
             return completedFuture(caller);
         }
-        CompletableFuture<ResolvedCaller> picked = askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller.first()));
+        CompletableFuture<ResolvedCaller> picked =
+                askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller.first()));
         return policy.plans().asksBean()
                 ? picked.handle((answer, failure) -> failure == null ? remember(caller, answer) : onLastPlan(caller))
                 : picked;

@@ -1,13 +1,13 @@
 package dev.ratelimit.runtime.bucket;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.ratelimit.runtime.limiter.OneNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ratelimit.runtime.limiter.Rules;
-import java.util.stream.Stream;
+import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.ratelimit.runtime.time.FakeTime.SECOND;
+import dev.ratelimit.runtime.limiter.OneNode;
+import dev.ratelimit.runtime.limiter.Rules;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class PauseTest {
 
@@ -22,7 +22,9 @@ class PauseTest {
         Rules plan = Rules.of("50/s, 6/d", "unlimited");
         assertThat(node.passing(plan, 0, 4)).isEqualTo(4);
 
-        node.store.apply(Rules.of("10/s", "unlimited").bucket(0, node.time), pause, InProgress.NONE).join();
+        node.store
+                .apply(Rules.of("10/s", "unlimited").bucket(0, node.time), pause, InProgress.NONE)
+                .join();
 
         assertThat(node.passes(plan, 0)).isFalse();
         node.time.advance(2 * SECOND);

@@ -1,23 +1,30 @@
 package dev.ratelimit.runtime.caller;
 
-import java.time.Duration;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ratelimit.Plan;
 import dev.ratelimit.runtime.limiter.Rules;
-import org.junit.jupiter.api.Test;
 import io.smallrye.mutiny.Uni;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class LastPlanTest {
 
-    private final Rules rules = Rules.of("test", "100 per calendar month", "unlimited", "plan-from=bean:billing", "plans.pro=1000 per calendar month");
+    private final Rules rules = Rules.of(
+            "test",
+            "100 per calendar month",
+            "unlimited",
+            "plan-from=bean:billing",
+            "plans.pro=1000 per calendar month");
     private Uni<Plan> answer;
-    private final CallerResolver callers = new CallerResolver(
-            new Resolvers(Map.of(), Map.of("billing", caller -> answer), Duration.ofMillis(20)), 64);
+    private final CallerResolver callers =
+            new CallerResolver(new Resolvers(Map.of(), Map.of("billing", caller -> answer), Duration.ofMillis(20)), 64);
 
     private ResolvedCaller resolve(long caller, Uni<Plan> bean) {
         answer = bean;
-        return callers.resolve(rules.policy(), rules.request(caller, 1).hints(), Origin.NOWHERE).join();
+        return callers.resolve(rules.policy(), rules.request(caller, 1).hints(), Origin.NOWHERE)
+                .join();
     }
 
     @Test
@@ -26,8 +33,11 @@ class LastPlanTest {
         assertThat(pro.plan()).isEqualTo("pro");
 
         assertThat(resolve(0, Uni.createFrom().nothing())).isEqualTo(pro);
-        assertThat(resolve(0, Uni.createFrom().failure(new IllegalStateException("staged")))).isEqualTo(pro);
-        assertThat(resolve(1, Uni.createFrom().nothing()).limits()).as("another caller's").isEqualTo(rules.perKey());
+        assertThat(resolve(0, Uni.createFrom().failure(new IllegalStateException("staged"))))
+                .isEqualTo(pro);
+        assertThat(resolve(1, Uni.createFrom().nothing()).limits())
+                .as("another caller's")
+                .isEqualTo(rules.perKey());
     }
 
     @Test

@@ -1,8 +1,7 @@
 package dev.ratelimit.runtime.store.file;
 
-import dev.ratelimit.runtime.store.SavableBuckets;
-
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.store.codec.FormatException;

@@ -1,9 +1,5 @@
 package dev.ratelimit.runtime.store.file;
 
-import java.nio.file.Files;
-
-import static java.util.Objects.requireNonNull;
-
 import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavableChanges;
@@ -14,6 +10,7 @@ import dev.ratelimit.runtime.time.SteadyClock;
 import java.io.IOException;
 import java.io.StreamCorruptedException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;

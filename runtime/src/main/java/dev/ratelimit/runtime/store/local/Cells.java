@@ -1,24 +1,24 @@
 package dev.ratelimit.runtime.store.local;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
-import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.bucket.BucketState;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.ratelimit.runtime.time.Clock;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The cells in which a single node holds its buckets, within {@code store.max-keys}. Global buckets are never evicted. Of the others, the
- * least often used goes, unless it {@linkplain BucketState#lasts lasts}. It is then set apart, in up to three quarters of the room.
+ * The cells in which a single node holds its buckets. Global buckets are never evicted. Beyond {@code store.max-keys} others, the least
+ * often used goes, unless it {@linkplain BucketState#lasts lasts}. It is then set apart, where there is room for three quarters as many again.
+ * The cache does not shrink for those: Caffeine would then evict each new key at once.
  *
  * <p>Any thread may use it. The cache sets a cell apart under the same lock under which it adds one, so a key never has two cells. A cell
  * never moves back, so a visit misses none.
@@ -27,21 +27,19 @@ final class Cells {
 
     private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> global = new ConcurrentHashMap<>();
     private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> setApart = new ConcurrentHashMap<>();
-    private final Cache<BucketKey, AtomicReference<@Nullable BucketState>> cache;
     private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> evictable;
     private final LongAdder evictions = new LongAdder();
     private final long maxKeys;
-    private volatile int roomSetApart;
 
     Cells(long maxKeys, Clock clock) {
         this.maxKeys = maxKeys;
-        this.cache = Caffeine.newBuilder()
+        this.evictable = Caffeine.newBuilder()
                 .maximumSize(maxKeys)
                 .executor(Runnable::run)
-                .<BucketKey, AtomicReference<@Nullable BucketState>>evictionListener((key, cell, cause) ->
-                        evicted(requireNonNull(key), requireNonNull(cell), clock.nanos()))
-                .build();
-        this.evictable = cache.asMap();
+                .<BucketKey, AtomicReference<@Nullable BucketState>>evictionListener(
+                        (key, cell, cause) -> evicted(requireNonNull(key), requireNonNull(cell), clock.nanos()))
+                .build()
+                .asMap();
     }
 
     /** Reading counts as use. */
@@ -53,16 +51,14 @@ final class Cells {
 
     @SuppressWarnings("NullAway")
     AtomicReference<@Nullable BucketState> findOrAdd(BucketKey key) {
-        var cell = find(key);
-        while (cell == null) {
-            if (setApart.size() != roomSetApart) {
-                roomSetApart = setApart.size();
-                cache.policy().eviction().orElseThrow().setMaximum(Math.max(1, maxKeys - roomSetApart));
-            }
-            cell = (key.isGlobal() ? global : evictable).computeIfAbsent(key, absent -> setApart.containsKey(absent) ? null : new AtomicReference<>());
+        while (true) {
+            var cell = (key.isGlobal() ? global : evictable)
+                    .computeIfAbsent(key, absent -> setApart.containsKey(absent) ? null : new AtomicReference<>());
             cell = cell != null ? cell : setApart.get(key);
+            if (cell != null) {
+                return cell;
+            }
         }
-        return cell;
     }
 
     void remove(BucketKey key, AtomicReference<@Nullable BucketState> cell) {

@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.store.local;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
@@ -23,12 +22,8 @@ import dev.ratelimit.runtime.time.Clock;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -45,14 +40,13 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     private static final BucketState DROPPED = new BucketState(0, 0, List.of(), new History(0, 0, List.of(), 0));
 
     private final Cells cells;
-private final OwnCalls ownCalls = new OwnCalls();
+    private final OwnCalls ownCalls = new OwnCalls();
     private final Clock clock;
     private final AtomicLong stamps = new AtomicLong();
-    
 
     public LocalStore(long maxKeys, Clock clock) {
         this.cells = new Cells(maxKeys, clock);
-this.clock = clock;
+        this.clock = clock;
     }
 
     @Override
@@ -129,7 +123,9 @@ this.clock = clock;
         long before = clock.nanos() - TimeUnit.SECONDS.toNanos(1);
         cells.forEach((key, cell) -> {
             BucketState stored = cell.get();
-            if (!key.isGlobal() && (stored == null || stored.isExpired(before)) && cell.compareAndSet(stored, DROPPED)) {
+            if (!key.isGlobal()
+                    && (stored == null || stored.isExpired(before))
+                    && cell.compareAndSet(stored, DROPPED)) {
                 cells.remove(key, cell);
             }
         });
@@ -139,11 +135,11 @@ this.clock = clock;
     @SuppressWarnings("ReferenceEquality")
     public void forEach(Consumer<SavedBucket> action) {
         cells.forEach((key, cell) -> {
-                BucketState stored = cell.get();
-                if (stored != null && stored != DROPPED) {
-                    action.accept(new SavedBucket(key, stored, false));
-                }
-            });
+            BucketState stored = cell.get();
+            if (stored != null && stored != DROPPED) {
+                action.accept(new SavedBucket(key, stored, false));
+            }
+        });
     }
 
     @Override
@@ -178,5 +174,4 @@ this.clock = clock;
             cells.remove(key, cell);
         }
     }
-
-    }
+}

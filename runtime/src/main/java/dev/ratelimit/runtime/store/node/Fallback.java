@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.store.node;
 
-import java.util.concurrent.TimeUnit;
-
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
@@ -16,6 +14,7 @@ import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ record Fallback(Backend backend, Topology topology, Clock clock) {
 
     private static final long LONGEST_RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-/** Settles a call that {@code allow} has let through, and that no bucket of this node has counted. */
+    /** Settles a call that {@code allow} has let through, and that no bucket of this node has counted. */
     record Uncounted(LongConsumer givenBack) implements Decision.Issuer {
 
         @Override
@@ -68,19 +67,20 @@ record Fallback(Backend backend, Topology topology, Clock clock) {
                 };
         if (decision instanceof Decision.Granted granted && !granted.held().isNone()) {
             here.calls(bucket).changedHere(granted.held(), InProgress.NONE, now);
-}
-return withShortWait(decision, here, bucket, take);
-}
+        }
+        return withShortWait(decision, here, bucket, take);
+    }
 
-/** This node's part of a monthly quota would ask for weeks, but the store may be back at any moment. */
-private @Nullable Decision withShortWait(@Nullable Decision decision, NodeBucket here, BucketRef bucket, Op.Take take) {
-if (!(decision instanceof Decision.Refused refused) || refused.retryAfterNanos() <= LONGEST_RETRY_NANOS) {
-return decision;
-}
-BucketState whole = partOf(here, bucket).addedTo(mostUsedKnown(here, bucket.limits()));
-long underWhole = new Bucket(whole, bucket.limits(), clock.nanos()).nanosUntilFits(take);
-return new Decision.Refused(refused.limits(), refused.state(), Math.max(LONGEST_RETRY_NANOS, underWhole));
-}
+    /** This node's part of a monthly quota would ask for weeks, but the store may be back at any moment. */
+    private @Nullable Decision withShortWait(
+            @Nullable Decision decision, NodeBucket here, BucketRef bucket, Op.Take take) {
+        if (!(decision instanceof Decision.Refused refused) || refused.retryAfterNanos() <= LONGEST_RETRY_NANOS) {
+            return decision;
+        }
+        BucketState whole = partOf(here, bucket).addedTo(mostUsedKnown(here, bucket.limits()));
+        long underWhole = new Bucket(whole, bucket.limits(), clock.nanos()).nanosUntilFits(take);
+        return new Decision.Refused(refused.limits(), refused.state(), Math.max(LONGEST_RETRY_NANOS, underWhole));
+    }
 
     /** Null unless an outage has only just ended, and the call is beyond this node's part. */
     @Nullable

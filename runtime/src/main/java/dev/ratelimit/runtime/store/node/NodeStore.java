@@ -99,7 +99,8 @@ public final class NodeStore implements Buckets, StoreControl {
         }
         local = found.fallback == null
                 ? null
-                : buckets.<@Nullable Decision>locked(found, here -> fallback.capAfterOutage(here, whole, take, nowNanos));
+                : buckets.<@Nullable Decision>locked(
+                        found, here -> fallback.capAfterOutage(here, whole, take, nowNanos));
         if (local != null) {
             return completedFuture(local);
         }

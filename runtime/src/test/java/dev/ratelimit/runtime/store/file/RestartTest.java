@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.store.file;
 
-import java.nio.file.StandardCopyOption;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -13,6 +11,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -129,23 +128,23 @@ class RestartTest {
     }
 
     @Test
-void aFileThatCannotBeReadForAMomentIsLoadedLater(@TempDir Path elsewhere) throws IOException {
-saveWithThreeUsed();
-Path saved = Files.move(folder.resolve(BucketFolder.CURRENT), elsewhere.resolve("saved"));
-// Reading a directory fails, even for root.
-Path unreadable = Files.createDirectory(elsewhere.resolve("target"));
-Files.createSymbolicLink(folder.resolve("buckets.kept-9"), unreadable);
+    void aFileThatCannotBeReadForAMomentIsLoadedLater(@TempDir Path elsewhere) throws IOException {
+        saveWithThreeUsed();
+        Path saved = Files.move(folder.resolve(BucketFolder.CURRENT), elsewhere.resolve("saved"));
+        // Reading a directory fails, even for root.
+        Path unreadable = Files.createDirectory(elsewhere.resolve("target"));
+        Files.createSymbolicLink(folder.resolve("buckets.kept-9"), unreadable);
 
-try (SavingNode node = SavingNode.start(folder)) {
-Files.move(saved, unreadable, StandardCopyOption.REPLACE_EXISTING);
+        try (SavingNode node = SavingNode.start(folder)) {
+            Files.move(saved, unreadable, StandardCopyOption.REPLACE_EXISTING);
 
-TestCluster.await("the file to be loaded", () -> node.left("daily", "ann") == 2);
-}
-assertThat(folder.resolve("buckets.damaged-1")).doesNotExist();
-}
+            TestCluster.await("the file to be loaded", () -> node.left("daily", "ann") == 2);
+        }
+        assertThat(folder.resolve("buckets.damaged-1")).doesNotExist();
+    }
 
-@Test
-void aNewerReleasesFileIsSetAsideAndNamed() throws IOException {
+    @Test
+    void aNewerReleasesFileIsSetAsideAndNamed() throws IOException {
         saveWithThreeUsed();
         byte[] newer = Files.readAllBytes(folder.resolve(BucketFolder.CURRENT));
         newer[7] = 2;

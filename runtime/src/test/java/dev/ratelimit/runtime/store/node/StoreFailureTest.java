@@ -164,20 +164,22 @@ class StoreFailureTest {
     }
 
     @ParameterizedTest
-@CsvSource({"30 per calendar month, 0, true", "30/d, 0, true", "30 per calendar month, 30, false", "30/d, 30, false"})
-void aFallbackRefusalAsksForTenSecondsUnlessTheRealBucketIsKnownToRefuse(String limit, int usedBefore, boolean soon) {
-Rules rules = Rules.of(limit, "unlimited");
-passing(0, rules, usedBefore);
-cluster.fail(Simulation.Fault.UNUSABLE);
-passing(0, rules, 10);
+    @CsvSource({"30 per calendar month, 0, true", "30/d, 0, true", "30 per calendar month, 30, false", "30/d, 30, false"
+    })
+    void aFallbackRefusalAsksForTenSecondsUnlessTheRealBucketIsKnownToRefuse(
+            String limit, int usedBefore, boolean soon) {
+        Rules rules = Rules.of(limit, "unlimited");
+        passing(0, rules, usedBefore);
+        cluster.fail(Simulation.Fault.UNUSABLE);
+        passing(0, rules, 10);
 
-long wait = ((LimitResult.Refused) cluster.call(0, rules.call(0))).retryAfterNanos();
+        long wait = ((LimitResult.Refused) cluster.call(0, rules.call(0))).retryAfterNanos();
 
-assertThat(wait).isBetween(soon ? 10 * SECOND : 2800 * SECOND, soon ? 10 * SECOND : 31 * 86_400 * SECOND);
-}
+        assertThat(wait).isBetween(soon ? 10 * SECOND : 2800 * SECOND, soon ? 10 * SECOND : 31 * 86_400 * SECOND);
+    }
 
-@Test
-void peekingFailsPlainly() {
+    @Test
+    void peekingFailsPlainly() {
         Rules rules = Rules.of("30/h", "unlimited");
         cluster.fail(Simulation.Fault.UNUSABLE);
         assertThat(cluster.clients.get(0).apply(rules.bucket(0, cluster.time), new Op.Read(), InProgress.NONE))

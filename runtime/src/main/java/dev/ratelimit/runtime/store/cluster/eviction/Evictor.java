@@ -35,8 +35,8 @@ public final class Evictor {
         REFILLED,
         IN_USE,
         DRAINED,
-LASTING,
-UNREADABLE
+        LASTING,
+        UNREADABLE
     }
 
     private record Rank(Worth worth, long usedNanos, BucketKey key) {}
@@ -53,10 +53,10 @@ UNREADABLE
                 if (state.isExpired(refilledByNanos)) {
                     return new Rank(Worth.REFILLED, state.atNanos(), key);
                 }
-                if (state.atNanos() >= lastingSinceNanos && state.lasts(refilledByNanos)) {
-return new Rank(Worth.LASTING, state.atNanos(), key);
-}
-boolean guarded = state.atNanos() >= drainedSinceNanos && Codec.decodeDrained(stored.bytes());
+                if (state.atNanos() >= lastingSinceNanos && state.lasts(Math.max(0, refilledByNanos))) {
+                    return new Rank(Worth.LASTING, state.atNanos(), key);
+                }
+                boolean guarded = state.atNanos() >= drainedSinceNanos && Codec.decodeDrained(stored.bytes());
                 return new Rank(guarded ? Worth.DRAINED : Worth.IN_USE, state.atNanos(), key);
             } catch (FormatException ofANewerRelease) {
                 return new Rank(Worth.UNREADABLE, 0, key);
@@ -119,7 +119,10 @@ boolean guarded = state.atNanos() >= drainedSinceNanos && Codec.decodeDrained(st
 
     /** Oldest first. */
     private static List<Long> usedTimes(Judge judge, List<Map.Entry<BucketKey, StoredState>> sample, Worth worth) {
-        return judge.ranks(sample).stream().filter(rank -> rank.worth() == worth).map(Rank::usedNanos).toList();
+        return judge.ranks(sample).stream()
+                .filter(rank -> rank.worth() == worth)
+                .map(Rank::usedNanos)
+                .toList();
     }
 
     private static long oldestOfNewest(int count, List<Long> times) {

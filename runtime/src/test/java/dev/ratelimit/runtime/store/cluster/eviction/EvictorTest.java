@@ -1,14 +1,13 @@
 package dev.ratelimit.runtime.store.cluster.eviction;
 
-import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.limiter.Rules;
-
 import static dev.ratelimit.runtime.store.cluster.Calls.take;
 import static dev.ratelimit.runtime.store.cluster.Calls.used;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.Calls;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
@@ -85,25 +84,31 @@ class EvictorTest {
     }
 
     @Test
-void quotasAndLockoutsOutliveAFloodOfDrainedKeys() {
-Limits monthly = Rules.of("5 per calendar month", "unlimited").bucket(0, cluster.clock(0)).limits();
-long now = cluster.clock(0).nanos();
-List<BucketKey> lasting = Stream.generate(cluster::newKey).limit(50).toList();
-for (int i = 0; i < lasting.size(); i++) {
-Op op = i % 2 == 0 ? Op.Take.of(3) : new Op.Lock(now + Duration.ofDays(1).toNanos(), false);
-store.apply(lasting.get(i), new Write(monthly, now, 0, true, List.of(op))).toCompletableFuture().join();
-}
+    void quotasAndLockoutsOutliveAFloodOfDrainedKeys() {
+        Limits monthly = Rules.of("5 per calendar month", "unlimited")
+                .bucket(0, cluster.clock(0))
+                .limits();
+        long now = cluster.clock(0).nanos();
+        List<BucketKey> lasting = Stream.generate(cluster::newKey).limit(50).toList();
+        for (int i = 0; i < lasting.size(); i++) {
+            Op op = i % 2 == 0
+                    ? Op.Take.of(3)
+                    : new Op.Lock(now + Duration.ofDays(1).toNanos(), false);
+            store.apply(lasting.get(i), new Write(monthly, now, 0, true, List.of(op)))
+                    .toCompletableFuture()
+                    .join();
+        }
 
-for (int round = 0; round < 30; round++) {
-buckets(10, 50, 1);
-TestCluster.await("the eviction", () -> store.size().keys() <= MAX_KEYS);
-}
+        for (int round = 0; round < 30; round++) {
+            buckets(10, 50, 1);
+            TestCluster.await("the eviction", () -> store.size().keys() <= MAX_KEYS);
+        }
 
-assertThat(lasting).map(store::localCopy).doesNotContainNull();
-}
+        assertThat(lasting).map(store::localCopy).doesNotContainNull();
+    }
 
-@Test
-void aFloodIntoOneSegmentCostsTheOthersNothingWhenOnlyASampleIsRanked() {
+    @Test
+    void aFloodIntoOneSegmentCostsTheOthersNothingWhenOnlyASampleIsRanked() {
         try (TestCluster large = TestCluster.start(1, 5_000)) {
             List<BucketKey> drained =
                     Stream.generate(large::newKey).limit(1_000).toList();
