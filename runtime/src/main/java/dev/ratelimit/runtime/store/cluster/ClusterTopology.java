@@ -10,6 +10,7 @@ import dev.ratelimit.runtime.store.codec.FormatException;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a node of an embedded cluster can reach, by its {@link Membership} and its caches. Any thread may ask, and no lock is taken. */
@@ -37,7 +38,12 @@ final class ClusterTopology implements Topology {
 
     @Override
     public Nodes nodes() {
-        return new Nodes(membership.nodes(), membership.fallbackNodes(), membership.missing());
+        return membership.count(this::haveMerged);
+    }
+
+    private boolean haveMerged() {
+        return Stream.of(caches.global(), caches.perKey())
+                .allMatch(cache -> cache.members() == membership.nodes() && !cache.isMerging());
     }
 
     /** A node that was cut off waits until its caches have merged too. What it wrote to its own copies before could be lost. */

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * The rules for starts and splits.
@@ -42,6 +43,8 @@ public final class Membership {
     private volatile int nodes = 1;
     private volatile int stable = 1;
     private volatile boolean formed;
+    /** Members that were missing until the last view. */
+    private volatile int returning;
 
     public Membership(Clock clock, int expected) {
         this.clock = clock;
@@ -64,6 +67,10 @@ public final class Membership {
         int stableBefore = stable();
         changedNanos = clock.nanos();
         view.stream().filter(node -> !leaving.contains(node)).forEach(node -> missing.put(node, changedNanos));
+        returning = (int) members.stream()
+                .map(missing::get)
+                .filter(left -> left != null && changedNanos - left > MISSING_AFTER_NANOS)
+                .count();
         members.forEach(missing::remove);
         int before = leaving.size();
         leaving.retainAll(members);
@@ -75,6 +82,15 @@ public final class Membership {
 
     public int nodes() {
         return nodes;
+    }
+
+    /** A node that is back in the view goes on admitting its part until the caches have merged too, so it counts as missing till then. */
+    public Topology.Nodes count(BooleanSupplier cachesHaveMerged) {
+        if (returning > 0 && (clock.nanos() - changedNanos > MISSING_FOR_NANOS || cachesHaveMerged.getAsBoolean())) {
+            returning = 0;
+        }
+        int back = returning;
+        return new Topology.Nodes(Math.max(1, nodes - back), fallbackNodes(), missing() + back);
     }
 
     int stable() {

@@ -2,7 +2,10 @@ package dev.ratelimit.runtime.store.cluster.jgroups;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.store.Topology;
+import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +15,20 @@ class MembershipTest {
 
     private final AtomicLong now = new AtomicLong();
     private Membership membership = new Membership(now::get, 1);
+
+    @Test
+    void aNodeThatComesBackIsMissingUntilTheCachesHaveMerged() {
+        FakeTime clock = new FakeTime();
+        Membership large = new Membership(clock, 1);
+        large.view(List.of("a", "b", "c"));
+        large.view(List.of("a", "b"));
+        clock.advance(5 * FakeTime.SECOND);
+        large.view(List.of("a", "b", "c"));
+
+        assertThat(large.count(() -> false)).isEqualTo(new Topology.Nodes(2, 3, 1));
+        assertThat(large.count(() -> true)).isEqualTo(new Topology.Nodes(3, 3, 0));
+        assertThat(large.count(() -> false)).isEqualTo(new Topology.Nodes(3, 3, 0));
+    }
 
     @Test
     void oneOfTwoCarriesOn() {
