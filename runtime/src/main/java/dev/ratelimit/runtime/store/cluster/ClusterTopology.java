@@ -9,6 +9,7 @@ import dev.ratelimit.runtime.store.cluster.jgroups.Membership;
 import dev.ratelimit.runtime.store.codec.FormatException;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ final class ClusterTopology implements Topology {
     private final ClusterCaches caches;
     private final Peers peers;
     private final Clock clock;
+    private final BooleanSupplier merged = this::haveMerged;
     private final long startedNanos;
     private volatile boolean wasCutOff;
     private volatile boolean closed;
@@ -38,7 +40,7 @@ final class ClusterTopology implements Topology {
 
     @Override
     public Nodes nodes() {
-        return membership.count(this::haveMerged);
+        return membership.count(merged);
     }
 
     private boolean haveMerged() {
@@ -52,9 +54,9 @@ final class ClusterTopology implements Topology {
         if (closed || !membership.areEnough(membership.nodes())) {
             wasCutOff = true;
         } else if (wasCutOff) {
-            int merged = Math.min(caches.global().members(), caches.perKey().members());
-            wasCutOff = !membership.areEnough(merged)
-                    || 2 * merged <= membership.nodes()
+            int together = Math.min(caches.global().members(), caches.perKey().members());
+            wasCutOff = !membership.areEnough(together)
+                    || 2 * together <= membership.nodes()
                     || caches.global().isMerging()
                     || caches.perKey().isMerging();
         }

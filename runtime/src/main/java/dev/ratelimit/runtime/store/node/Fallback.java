@@ -43,8 +43,9 @@ record Fallback(Backend backend, Topology topology, Clock clock) {
 
     /** Null if the call is to be rejected. A call that is admitted counts as in progress, in any mode. */
     @Nullable
-    Decision decide(NodeBucket here, BucketRef bucket, Op.Take take) {
-        long now = clock.nanos();
+    Decision decide(NodeBucket here, BucketRef bucket, Op.Take take, long nowNanos) {
+        // Reports of calls in progress must be in order, so their time is read under the monitor.
+        long now = take.holds().isNone() ? nowNanos : clock.nanos();
         Decision decision =
                 switch (bucket.onFailure()) {
                     case LOCAL ->

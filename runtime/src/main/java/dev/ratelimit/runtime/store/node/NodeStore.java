@@ -95,7 +95,8 @@ public final class NodeStore implements Buckets, StoreControl {
             return completedFuture(withTrueWait(local, whole, take));
         }
         if (!outages.mayWrite(bucket.key())) {
-            return orUnavailable(buckets.<@Nullable Decision>locked(found, here -> fallback.decide(here, whole, take)));
+            return orUnavailable(
+                    buckets.<@Nullable Decision>locked(found, here -> fallback.decide(here, whole, take, nowNanos)));
         }
         local = found.fallback == null
                 ? null
@@ -137,7 +138,7 @@ public final class NodeStore implements Buckets, StoreControl {
             if (!take.holds().isNone()) {
                 here.calls(whole).changedHere(InProgress.NONE, InProgress.NONE, clock.nanos());
             }
-            return fallback.decide(here, whole, take);
+            return fallback.decide(here, whole, take, clock.nanos());
         });
         if (decision instanceof Decision.Granted granted && !granted.limits().hasBucket()) {
             return completedFuture(granted.issuedBy(new Fallback.Uncounted(refund)));

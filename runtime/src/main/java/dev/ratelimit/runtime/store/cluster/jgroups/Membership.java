@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rules for starts and splits.
@@ -45,6 +46,8 @@ public final class Membership {
     private volatile boolean formed;
     /** Members that were missing until the last view. */
     private volatile int returning;
+    /** The counts, while no node is missing or returning and only a new view can change them. Every call reads them. */
+    private volatile Topology.@Nullable Nodes steady;
 
     public Membership(Clock clock, int expected) {
         this.clock = clock;
@@ -78,6 +81,9 @@ public final class Membership {
         nodes = members.size();
         formed |= 2 * nodes > expected;
         view = Set.copyOf(members);
+        steady = missing.isEmpty() && returning == 0 && nodes >= stable
+                ? new Topology.Nodes(nodes, fallbackNodes(), 0)
+                : null;
     }
 
     public int nodes() {
@@ -86,6 +92,10 @@ public final class Membership {
 
     /** A node that is back in the view goes on admitting its part until the caches have merged too, so it counts as missing till then. */
     public Topology.Nodes count(BooleanSupplier cachesHaveMerged) {
+        Topology.Nodes known = steady;
+        if (known != null) {
+            return known;
+        }
         if (returning > 0 && (clock.nanos() - changedNanos > MISSING_FOR_NANOS || cachesHaveMerged.getAsBoolean())) {
             returning = 0;
         }
