@@ -14,6 +14,7 @@ import dev.ratelimit.Refusal;
 import dev.ratelimit.Usage;
 import dev.ratelimit.test.TestRateLimits;
 import io.quarkus.test.QuarkusUnitTest;
+import io.restassured.http.Headers;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Inject;
@@ -22,6 +23,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
@@ -89,6 +91,21 @@ class FromCodeTest {
         @Path("by-hand")
         public Uni<Void> byHand() {
             return limiter.policy("llm").cost(60).acquire().replaceWithVoid();
+        }
+
+        /** The status is an error, since only those get the {@code Retry-After} of a caught refusal. */
+        @GET
+        @Path("loop")
+        public Response loop() {
+            RateLimiter.Call call = limiter.policy("three");
+            call.acquireAndAwait();
+            try {
+                call.cost(3).acquireAndAwait();
+            } catch (RateLimitExceededException refused) {
+                call.acquireAndAwait();
+                call.acquireAndAwait();
+            }
+            return Response.status(400).build();
         }
 
         @GET
@@ -174,6 +191,14 @@ class FromCodeTest {
         assertThat(Apps.statuses(2, i -> given().header("X-Key", "ann"), "/by-hand"))
                 .containsExactly(204, 429);
         assertThat(used("ann")).isEqualTo(60);
+    }
+
+    @Test
+    void callsInALoopLeaveTheLastOnesFieldsAndALaterSuccessClearsARefusal() {
+        Headers headers = given().get("/loop").then().statusCode(400).extract().headers();
+        assertThat(headers.getValues("RateLimit-Policy")).containsExactly("\"three\";q=3;w=3600");
+        assertThat(headers.getValue("RateLimit")).startsWith("\"three\";r=0;");
+        assertThat(headers.getValues("Retry-After")).isEmpty();
     }
 
     @Test

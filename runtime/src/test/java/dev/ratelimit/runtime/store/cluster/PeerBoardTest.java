@@ -4,29 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.Board.Topic;
-import dev.ratelimit.runtime.store.Peers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jgroups.View;
 import org.junit.jupiter.api.Test;
 
 class PeerBoardTest {
 
     private final List<Node> nodes = new ArrayList<>();
 
-    /** Messages arrive at once, unless the node is frozen. */
-    private final class Node implements Peers {
+    private final class Node extends DirectPeers {
         final Board board;
-        BiConsumer<Object, byte[]> receiver;
         byte[] changes = {1};
-        boolean frozen;
-        int received;
 
         Node() {
+            super(nodes);
             nodes.add(this);
             board = new PeerBoard(this);
             board.subscribe(
@@ -38,34 +32,6 @@ class PeerBoardTest {
 
         byte[] digest() {
             return Arrays.copyOf(changes, Long.BYTES);
-        }
-
-        @Override
-        public Object self() {
-            return this;
-        }
-
-        @Override
-        public View view() {
-            return new View(nodes.size(), List.copyOf(nodes));
-        }
-
-        @Override
-        public boolean isSilent(Object member) {
-            return false;
-        }
-
-        @Override
-        public void send(Object member, byte[] message) {
-            if (member instanceof Node other && !other.frozen) {
-                other.received++;
-                other.receiver.accept(this, message);
-            }
-        }
-
-        @Override
-        public void listen(BiConsumer<Object, byte[]> listener) {
-            receiver = listener;
         }
     }
 

@@ -2,12 +2,10 @@ package dev.ratelimit.runtime.store.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.time.SteadyClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 
 class WallClockVoteTest {
@@ -15,35 +13,13 @@ class WallClockVoteTest {
 
     private final List<Node> nodes = new ArrayList<>();
 
-    /** All have the same cluster time, and messages arrive at once. */
-    private final class Node implements Peers {
+    /** All have the same cluster time. */
+    private final class Node extends DirectPeers {
         final SteadyClock clock = new SteadyClock();
-        BiConsumer<Object, byte[]> receiver = (member, message) -> {};
         WallClockVote vote;
 
-        @Override
-        public Object self() {
-            return this;
-        }
-
-        @Override
-        public View view() {
-            return new View(nodes.size(), List.copyOf(nodes));
-        }
-
-        @Override
-        public boolean isSilent(Object member) {
-            return false;
-        }
-
-        @Override
-        public void send(Object member, byte[] message) {
-            ((Node) member).receiver.accept(this, message);
-        }
-
-        @Override
-        public void listen(BiConsumer<Object, byte[]> listener) {
-            receiver = listener;
+        Node() {
+            super(nodes);
         }
 
         /** Moves the buckets' time alone, which leaves the wall clock behind by as much. */
