@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.Causes;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import java.util.List;

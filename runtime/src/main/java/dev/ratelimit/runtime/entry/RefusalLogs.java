@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.entry;
 
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.runtime.store.Causes;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.annotation.PreDestroy;
 import jakarta.annotation.Priority;

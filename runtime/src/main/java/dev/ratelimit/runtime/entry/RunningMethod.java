@@ -27,11 +27,11 @@ public record RunningMethod(@Nullable Object target, LimitedMethod method, CallS
     /** An annotation on a class charges a call once, however many of the bean's own methods that call uses. */
     @SuppressWarnings("ReferenceEquality")
     public boolean covers(@Nullable Object calledOn, LimitedMethod called) {
+        if (!method.spec().fromClass() || !called.spec().fromClass() || calledOn != target) {
+            return false;
+        }
         List<Ticket> paid = scope.permit().tickets();
-        return method.spec().fromClass()
-                && called.spec().fromClass()
-                && calledOn == target
-                && called.annotations().stream()
-                        .allMatch(annotation -> paid.stream().anyMatch(annotation::isPaidBy));
+        return called.annotations().stream()
+                .allMatch(annotation -> paid.stream().anyMatch(annotation::isPaidBy));
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelimit.runtime.http;
 
-import dev.ratelimit.runtime.entry.Causes;
+import dev.ratelimit.runtime.store.Causes;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;

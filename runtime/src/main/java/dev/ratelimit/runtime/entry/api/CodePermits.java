@@ -54,24 +54,29 @@ final class CodePermits {
             scope.end(CallOutcome.FAILURE);
         });
         if (scope.hasSlot() && tickets.stream().noneMatch(this::expectsSlots)) {
-            if (tickets.stream()
-                    .allMatch(
-                            ticket -> closesPermits.getOrDefault(ticket.policy().name(), false))) {
-                Dropped.CLEANER.register(permit, () -> {
-                    if (!closed.get()) {
-                        tickets.forEach(
-                                ticket -> closesPermits.put(ticket.policy().name(), false));
-                        scope.close();
-                    }
-                });
-            } else if (hadFirstPermit.addAll(
-                    tickets.stream().map(ticket -> ticket.policy().name()).toList())) {
-                engine.limiter().afterSilence(scope::close);
-            } else {
-                scope.close();
-            }
+            limitSlot(
+                    scope,
+                    permit,
+                    closed,
+                    tickets.stream().map(ticket -> ticket.policy().name()).toList());
         }
         return permit;
+    }
+
+    /** Decides how long a permit keeps a slot that only an operator's limit asks for. */
+    private void limitSlot(CallScope scope, Permit permit, AtomicBoolean closed, List<String> policies) {
+        if (policies.stream().allMatch(policy -> closesPermits.getOrDefault(policy, false))) {
+            Dropped.CLEANER.register(permit, () -> {
+                if (!closed.get()) {
+                    policies.forEach(policy -> closesPermits.put(policy, false));
+                    scope.close();
+                }
+            });
+        } else if (hadFirstPermit.addAll(policies)) {
+            engine.limiter().afterSilence(scope::close);
+        } else {
+            scope.close();
+        }
     }
 
     /** Whether the application's own limits for this caller have slots. */

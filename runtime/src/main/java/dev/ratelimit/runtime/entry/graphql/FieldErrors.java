@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.entry.graphql;
 
-import dev.ratelimit.runtime.entry.Causes;
 import dev.ratelimit.runtime.http.Problem;
+import dev.ratelimit.runtime.store.Causes;
 import graphql.ExceptionWhileDataFetching;
 import graphql.GraphQLError;
 import graphql.GraphqlErrorBuilder;

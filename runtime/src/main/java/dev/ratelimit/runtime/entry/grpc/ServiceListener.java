@@ -2,7 +2,7 @@ package dev.ratelimit.runtime.entry.grpc;
 
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
-import dev.ratelimit.runtime.entry.Causes;
+import dev.ratelimit.runtime.store.Causes;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;

@@ -1,11 +1,11 @@
 package dev.ratelimit.runtime.entry.routes;
 
-import dev.ratelimit.runtime.entry.Causes;
 import dev.ratelimit.runtime.entry.Dispatch;
 import dev.ratelimit.runtime.entry.LimitedMethod;
 import dev.ratelimit.runtime.http.HttpCalls;
 import dev.ratelimit.runtime.http.HttpLayout;
 import dev.ratelimit.runtime.http.RequestEnd;
+import dev.ratelimit.runtime.store.Causes;
 import io.quarkus.vertx.web.RouteFilter;
 import io.quarkus.vertx.web.runtime.RouteHandler;
 import io.vertx.core.http.HttpMethod;

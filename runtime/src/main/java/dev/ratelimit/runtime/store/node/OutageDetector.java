@@ -3,11 +3,11 @@ package dev.ratelimit.runtime.store.node;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Causes;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -99,8 +99,7 @@ final class OutageDetector {
     }
 
     void writeFailed(BucketKey key, Write write, Throwable failure) {
-        Throwable cause =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        Throwable cause = Causes.unwrap(failure);
         failures.increment();
         boolean ofOneBucket = cause instanceof LocalShares.RecallException || topology.isFaultOfOneBucket(cause);
         outages.putIfAbsent(

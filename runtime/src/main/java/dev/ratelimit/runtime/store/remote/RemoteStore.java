@@ -10,6 +10,7 @@ import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Causes;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.time.SteadyClock;
@@ -209,7 +210,7 @@ public final class RemoteStore implements Backend, Topology {
         } catch (RuntimeException e) {
             connection.disconnect();
             if (!closed.get()) {
-                failures.add(ServerException.unwrap(e));
+                failures.add(Causes.unwrap(e));
             }
         }
     }

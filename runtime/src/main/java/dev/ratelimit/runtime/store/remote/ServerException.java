@@ -1,6 +1,6 @@
 package dev.ratelimit.runtime.store.remote;
 
-import java.util.concurrent.CompletionException;
+import dev.ratelimit.runtime.store.Causes;
 
 /** A failure of a {@link RemoteServer} that the store treats in a way of its own. It never reaches an application. */
 public final class ServerException extends RuntimeException {
@@ -24,10 +24,11 @@ public final class ServerException extends RuntimeException {
     }
 
     static boolean is(Kind kind, Throwable failure) {
-        return unwrap(failure) instanceof ServerException known && known.kind == kind;
+        return Causes.unwrap(failure) instanceof ServerException known && known.kind == kind;
     }
 
+    /** For adapters, which may use nothing of ours outside this package. */
     public static Throwable unwrap(Throwable failure) {
-        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        return Causes.unwrap(failure);
     }
 }

@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.entry;
+package dev.ratelimit.runtime.store;
 
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
