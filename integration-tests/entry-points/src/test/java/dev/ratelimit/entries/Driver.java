@@ -99,8 +99,16 @@ record Driver(String name, Rule rule, Set<ReturnType> types, Set<ReturnType> can
                         JsonObject.of("query", field).encode());
     }
 
+    /** Leaving waits until the server has noticed. Quarkus logs an error for a reply that it writes a moment before that. */
     private static AutoCloseable webSocket(int node, Who who, ReturnType type, String key) throws Exception {
-        return ClientSocket.open(node, who, "/endings/sockets/" + type.lowerCase())
-                .send(key)::abort;
+        ClientSocket socket = ClientSocket.open(node, who, "/endings/sockets/" + type.lowerCase())
+                .send(key);
+        return () -> {
+            socket.abort();
+            Checks.soon()
+                    .until(() -> Http.get(node, new Who(Map.of()), "/work/" + key + "/socket")
+                            .body()
+                            .equals("closed"));
+        };
     }
 }

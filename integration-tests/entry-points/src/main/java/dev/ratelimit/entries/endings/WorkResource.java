@@ -5,6 +5,7 @@ import dev.ratelimit.PlanUsage;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Refusal;
+import io.quarkus.websockets.next.OpenConnections;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.time.Duration;
@@ -16,10 +17,12 @@ public class WorkResource {
 
     private final Work work;
     private final RateLimiter limiter;
+    private final OpenConnections sockets;
 
-    WorkResource(Work work, RateLimiter limiter) {
+    WorkResource(Work work, RateLimiter limiter, OpenConnections sockets) {
         this.work = work;
         this.limiter = limiter;
+        this.sockets = sockets;
     }
 
     @GET
@@ -42,6 +45,14 @@ public class WorkResource {
                 limiter.policy("calls").key(key).peekAllAndAwait().limits();
         return "%s tokens=%d slots=%d"
                 .formatted(progress(key), calls.get(0).used(), calls.get(1).used());
+    }
+
+    @GET
+    @Path("socket")
+    public String socket(String key) {
+        boolean open = sockets.stream()
+                .anyMatch(socket -> key.equals(socket.handshakeRequest().header("X-Api-Key")));
+        return open ? "open" : "closed";
     }
 
     /** One failure locks the key out. A call that has not been judged only holds the token. */
