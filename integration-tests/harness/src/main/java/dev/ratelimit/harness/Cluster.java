@@ -1,19 +1,27 @@
 package dev.ratelimit.harness;
 
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Separate JVMs of one packaged application, which share their buckets on 127.0.0.1.
+ *
+ * <p>Each node has a new working folder, and so a default folder for its buckets that no other test has used. It keeps that
+ * folder through a restart, and {@link #close} deletes it.
  *
  * <p>No node outlives this JVM. {@link #close} and a shutdown hook kill them, and may race, since killing twice does no
  * harm. If this JVM is itself killed, each node's {@link Tether} ends it.
@@ -29,6 +37,7 @@ public final class Cluster implements AutoCloseable {
     private final List<Node> outsiders = new CopyOnWriteArrayList<>();
     private final Path application;
     private final Path directory;
+    private final Path workingFolders;
     private final String tether;
     private final List<Integer> httpPorts;
     private final List<Integer> clusterPorts;
@@ -36,6 +45,7 @@ public final class Cluster implements AutoCloseable {
     private Cluster(Path application, Path directory, int size) throws IOException {
         this.application = application;
         this.directory = directory;
+        this.workingFolders = Files.createTempDirectory(directory, "work-");
         this.tether = Tether.install(directory);
         List<Integer> ports = freePorts(2 * size);
         this.httpPorts = ports.subList(0, size);
@@ -46,7 +56,7 @@ public final class Cluster implements AutoCloseable {
      * Starts a node for each spec, and returns when all of them take requests and see each other.
      *
      * @param application the application's {@code quarkus-run.jar}
-     * @param directory where the nodes run and log
+     * @param directory where the nodes log, and have their working folders
      */
     public static Cluster start(Path application, Path directory, List<NodeSpec> specs)
             throws IOException, InterruptedException {
@@ -96,6 +106,7 @@ public final class Cluster implements AutoCloseable {
         } catch (IllegalStateException expected) {
             // The JVM is already shutting down, and the hook finds nothing left to kill.
         }
+        deleteWorkingFolders();
     }
 
     /** Starts a node that has ended again, on the same ports, and returns when the cluster is whole. */
@@ -128,7 +139,23 @@ public final class Cluster implements AutoCloseable {
         NodeSpec clustered = spec.withProperty("quarkus.rate-limit.cluster.members", members)
                 .withProperty("quarkus.rate-limit.cluster.bind-address", LOOPBACK)
                 .withProperty("quarkus.rate-limit.cluster.port", Integer.toString(clusterPort));
-        return Node.start(name, build, (spec.namesItsStore() ? spec : clustered).withFlag(tether), httpPort, directory);
+        NodeSpec complete = (spec.namesItsStore() ? spec : clustered).withFlag(tether);
+        Path workingFolder = Files.createDirectories(workingFolders.resolve(name));
+        // Tests may run in a container, on whose own file system a node accepts only a folder that it is given.
+        if (Files.getFileStore(workingFolder).type().matches(".*overlay.*|aufs")) {
+            complete = complete.withDefaultFolderNamed();
+        }
+        return Node.start(name, build, complete, httpPort, directory, workingFolder);
+    }
+
+    private void deleteWorkingFolders() {
+        try (Stream<Path> files = Files.walk(workingFolders)) {
+            files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
+        } catch (NoSuchFileException expected) {
+            // The cluster has been closed before.
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void awaitFormed() throws InterruptedException {

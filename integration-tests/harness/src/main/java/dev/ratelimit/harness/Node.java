@@ -31,7 +31,8 @@ public final class Node {
         this.process = process;
     }
 
-    static Node start(String name, Path application, NodeSpec spec, int httpPort, Path directory) throws IOException {
+    static Node start(String name, Path application, NodeSpec spec, int httpPort, Path logs, Path workingFolder)
+            throws IOException {
         List<String> command = new ArrayList<>();
         command.add(spec.javaHome().resolve("bin/java").toString());
         command.addAll(spec.flags());
@@ -39,9 +40,9 @@ public final class Node {
         command.add("-Dquarkus.http.port=" + httpPort);
         command.add("-jar");
         command.add(application.toAbsolutePath().toString());
-        Path logFile = directory.resolve(name + ".log");
+        Path logFile = logs.resolve(name + ".log");
         ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(directory.toFile())
+                .directory(workingFolder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(logFile.toFile());
         builder.environment().putAll(spec.environment());

@@ -12,6 +12,9 @@ public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> en
 
     private static final String MEMBERS = "quarkus.rate-limit.cluster.members";
 
+    private static final String DIRECTORY = "quarkus.rate-limit.store.directory";
+    private static final String DURABLE = "quarkus.rate-limit.store.durable";
+
     /** The running JDK, set up to start fast and to share a few cores with other nodes. */
     public static NodeSpec standard() {
         return new NodeSpec(
@@ -33,6 +36,18 @@ public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> en
     /** Keeps the buckets on this node, which joins no cluster. */
     public NodeSpec alone() {
         return withProperty(MEMBERS, "");
+    }
+
+    /** Saves nothing, so that the node starts empty each time. Release {@code ea2a385} does not know this setting. */
+    public NodeSpec withoutFolder() {
+        return withProperty(DURABLE, "false");
+    }
+
+    /** Names the folder that the node would pick by default, unless the spec already says where its buckets last. */
+    NodeSpec withDefaultFolderNamed() {
+        boolean decided = flags.stream()
+                .anyMatch(flag -> Stream.of(REMOTE_CLIENT, DIRECTORY, DURABLE).anyMatch(flag::contains));
+        return decided ? this : withProperty(DIRECTORY, "rate-limit-data/0");
     }
 
     boolean namesItsStore() {
