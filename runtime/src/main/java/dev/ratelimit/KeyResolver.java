@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface KeyResolver {
 
-    /** The caller's key. After a null item, a failure or {@code store.timeout}, the caller's address is used. */
+    /**
+     * The caller's key. After a null item, the caller's address is used. So it is after a failure or {@code store.timeout},
+     * unless the policy has a calendar quota: then the call is refused with 503.
+     */
     Uni<@Nullable String> key(Caller caller);
 }

@@ -12,7 +12,8 @@ public interface PlanResolver {
 
     /**
      * The caller's plan, or a null item to let the next source decide. After a failure or {@code store.timeout}, the
-     * policy's {@code per-key} applies; if that is {@code unlimited}, the call is refused with 503.
+     * caller keeps the last plan that this node saw. Without one, the policy's {@code per-key} applies; if that would
+     * refuse the call or is {@code unlimited}, the call is refused with 503.
      */
     Uni<@Nullable Plan> plan(Caller caller);
 }

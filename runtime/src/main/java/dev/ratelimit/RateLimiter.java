@@ -32,7 +32,8 @@ public interface RateLimiter {
 
     /**
      * A bucket to look at or act on. What it does holds for the whole cluster. A {@code Uni} acts when subscribed to,
-     * and fails with {@link StoreUnavailableException} if the store does.
+     * and fails with {@link StoreUnavailableException} if the store does, or if a resolver bean's failure leaves
+     * the caller's key or plan unknown.
      */
     interface Bucket {
 

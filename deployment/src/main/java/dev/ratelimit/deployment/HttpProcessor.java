@@ -2,6 +2,7 @@ package dev.ratelimit.deployment;
 
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.entry.rest.RestChecks;
 import dev.ratelimit.runtime.entry.rest.RestOutcomes;
 import dev.ratelimit.runtime.http.ProblemMappers;
@@ -33,6 +34,7 @@ class HttpProcessor {
     private static final String ENTRY = "dev.ratelimit.runtime.entry.";
     private static final String REFUSED_MAPPER = HTTP + "ProblemMappers$RefusalMapper";
     private static final String INVALID_CALL_MAPPER = HTTP + "ProblemMappers$InvalidCallMapper";
+    private static final String STORE_UNAVAILABLE_MAPPER = HTTP + "ProblemMappers$StoreUnavailableMapper";
 
     @BuildStep
     AdditionalBeanBuildItem beans(Capabilities capabilities) {
@@ -64,6 +66,7 @@ class HttpProcessor {
         }
         mappers.produce(mapper(REFUSED_MAPPER, RateLimitExceededException.class));
         mappers.produce(mapper(INVALID_CALL_MAPPER, InvalidCallException.class));
+        mappers.produce(mapper(STORE_UNAVAILABLE_MAPPER, StoreUnavailableException.class));
         everyEndpoint.produce(new GlobalHandlerCustomizerBuildItem(new RestOutcomes()));
         boolean filtersSetUser = UserSettingFilters.existIn(index.getIndex());
         scanners.produce(new MethodScannerBuildItem(new MethodScanner() {
@@ -85,7 +88,7 @@ class HttpProcessor {
     @BuildStep
     void resteasyClassic(Capabilities capabilities, BuildProducer<ResteasyJaxrsProviderBuildItem> providers) {
         if (capabilities.isPresent(Capability.RESTEASY)) {
-            Stream.of(REFUSED_MAPPER, INVALID_CALL_MAPPER, ENTRY + "classic.ClassicChecks")
+            Stream.of(REFUSED_MAPPER, INVALID_CALL_MAPPER, STORE_UNAVAILABLE_MAPPER, ENTRY + "classic.ClassicChecks")
                     .map(ResteasyJaxrsProviderBuildItem::new)
                     .forEach(providers::produce);
         }

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Plans from real signed tokens. The key pair is seeded, because two class loaders each make it. */
 class PlansTest {
@@ -185,8 +186,14 @@ class PlansTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"gold, 3", "own, 4", "nobody, 1", "garbled, 1", "fails, 1", "hangs, 1"})
-    void aBeanPicksThePlanAndItsFailureMeansTheBaseLimit(String key, long passing) {
+    @ValueSource(strings = {"garbled", "fails", "hangs"})
+    void aFailedBeanMeansTheBaseLimitAndThenA503(String key) {
+        assertThat(statuses(3, i -> given().header("X-Key", key), "/looked-up")).containsExactly(204, 503, 503);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gold, 3", "own, 4", "nobody, 1"})
+    void aBeanPicksThePlan(String key, long passing) {
         assertThat(passing(5, () -> given().header("X-Key", key), "/looked-up")).isEqualTo(passing);
     }
 

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.Usage;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.BucketUsage;
@@ -11,6 +12,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,23 +60,24 @@ record ManagedCaller(
 
     @Override
     public Usage usage() {
+        checkLimitsAreKnown();
         return usageAfter(new Op.Read(), limits());
     }
 
     @Override
     public Optional<Duration> lockout() {
         Limits limits = countedLimits();
-        if (!limits.hasBucket()) {
-            return Optional.empty();
-        }
         BucketState state = await(() -> admin.parts.buckets().apply(bucket(limits), new Op.Read(), InProgress.NONE));
         return Optional.of(Duration.ofNanos(state.pausedNanos(state.atNanos()))).filter(left -> !left.isZero());
     }
 
     @Override
     public void reset() {
+        checkLimitsAreKnown();
         Limits limits = countedLimits();
-        String used = usageAfter(new Op.Read(), limits).used() + " used";
+        String used = limits.equals(Limits.INSTANT)
+                ? "unknown"
+                : usageAfter(new Op.Read(), limits).used() + " used";
         usageAfter(new Op.Reset(), limits);
         admin.announce(new StoredChange(
                 new StoredChange.Target(policyName, "bucket", id),
@@ -109,9 +113,24 @@ record ManagedCaller(
         return policy().bucket(CallerName.bucketOf(id), limits, admin.parts.clock());
     }
 
-    /** A blocked caller has no bucket, but gets the usual one back when the block ends. */
+    private void checkLimitsAreKnown() {
+        BucketKey key = CallerName.bucketOf(id);
+        if (plan.isEmpty()
+                && !policy().liveCallers().ownLimits().containsKey(key)
+                && admin.parts.callers().isPlanUnknown(key)) {
+            throw new StoreUnavailableException();
+        }
+    }
+
+    /**
+     * Limits under which the bucket can be reached. A blocked caller gets the usual ones back when the block ends. A caller who
+     * seems to have none may have a plan from a claim or a role, which only the caller's own requests show.
+     */
     private Limits countedLimits() {
-        return limits().hasBucket() ? limits() : usualLimits();
+        return Stream.of(limits(), usualLimits())
+                .filter(Limits::hasBucket)
+                .findFirst()
+                .orElse(Limits.INSTANT);
     }
 
     private Limits limits() {

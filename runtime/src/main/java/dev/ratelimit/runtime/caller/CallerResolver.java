@@ -10,7 +10,6 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,22 @@ import org.jspecify.annotations.Nullable;
 public final class CallerResolver {
     /** The caller under a policy that has only a global bucket. */
     private static final ResolvedCaller ANYONE = new ResolvedCaller(
-            BucketKey.perKey(0, 0), null, null, null, Limits.UNLIMITED, null, ResolvedCaller.Status.LIMITED);
+            BucketKey.perKey(0, 0), null, null, null, Limits.UNLIMITED, null, ResolvedCaller.Unknown.NOTHING, false);
+
+    /** @param values by the bean's identifier */
+    private record BeanKeys(Map<String, String> values, boolean anyFailed) {
+        static final BeanKeys FAILED = new BeanKeys(Map.of(), true);
+
+        static BeanKeys of(String bean, @Nullable String value) {
+            return new BeanKeys(value == null ? Map.of() : Map.of(bean, value), false);
+        }
+
+        BeanKeys and(BeanKeys other) {
+            Map<String, String> both = new HashMap<>(values);
+            both.putAll(other.values);
+            return new BeanKeys(both, anyFailed || other.anyFailed);
+        }
+    }
 
     private final Resolvers resolvers;
     private final Keys keys;
@@ -51,6 +65,30 @@ public final class CallerResolver {
                 || policy.plans().asksBean();
     }
 
+    /**
+     * Whether a call must get a 503 because a bean has failed. The address never stands in for a key under a quota, where
+     * the mistake would last for the whole period. And a failure never lifts a limit, nor blocks a caller.
+     */
+    public static boolean isTooUncertain(Policy policy, ResolvedCaller caller) {
+        return switch (caller.unknown()) {
+            case NOTHING -> false;
+            case KEY -> hasQuota(policy);
+            case PLAN -> !caller.limits().hasBucket();
+        };
+    }
+
+    private static boolean hasQuota(Policy policy) {
+        return policy.perKeyLimits().hasQuota()
+                || policy.globalLimits().hasQuota()
+                || policy.plans().allLimits().anyMatch(Limits::hasQuota)
+                || policy.liveCallers().ownLimits().values().stream().anyMatch(Limits::hasQuota);
+    }
+
+    /** Whether this node has asked a bean for the plan of that bucket's caller, and has never had an answer. */
+    public boolean isPlanUnknown(BucketKey bucket) {
+        return plans.isPlanUnknown(bucket);
+    }
+
     public CompletableFuture<ResolvedCaller> resolve(Policy policy, CallerHints hints, Origin origin) {
         if (!needsUser(policy, hints)) {
             return resolve(policy, hints, origin, User.ANONYMOUS);
@@ -73,12 +111,17 @@ public final class CallerResolver {
     }
 
     private CompletableFuture<ResolvedCaller> keyAndLimits(Policy policy, CallerHints hints, Origin origin, User user) {
-        CompletableFuture<Map<String, String>> fromBeans =
-                hints.namesCaller() ? null : askBeans(policy, hints, origin, user);
-        return fromBeans == null
-                ? plans.pick(policy, keys.caller(policy, hints, origin, user, Map.of()), hints, origin, user)
-                : fromBeans.thenCompose(values ->
-                        plans.pick(policy, keys.caller(policy, hints, origin, user, values), hints, origin, user));
+        CompletableFuture<BeanKeys> fromBeans = hints.namesCaller() ? null : askBeans(policy, hints, origin, user);
+        if (fromBeans == null) {
+            return plans.pick(policy, keys.caller(policy, hints, origin, user, Map.of()), hints, origin, user);
+        }
+        return fromBeans.thenCompose(answers -> {
+            ResolvedCaller named = keys.caller(policy, hints, origin, user, answers.values());
+            ResolvedCaller caller = answers.anyFailed() ? named.withUnknown(ResolvedCaller.Unknown.KEY) : named;
+            return isTooUncertain(policy, caller)
+                    ? completedFuture(caller)
+                    : plans.pick(policy, caller, hints, origin, user);
+        });
     }
 
     private static boolean needsKey(Policy policy) {
@@ -100,21 +143,16 @@ public final class CallerResolver {
     }
 
     /** Null if the key names no bean. */
-    private @Nullable CompletableFuture<Map<String, String>> askBeans(
-            Policy policy, CallerHints hints, Origin origin, User user) {
-        CompletableFuture<Map<String, String>> all = null;
+    private @Nullable CompletableFuture<BeanKeys> askBeans(Policy policy, CallerHints hints, Origin origin, User user) {
+        CompletableFuture<BeanKeys> all = null;
         for (int i = 0; i < hints.sources().size(); i++) {
             KeySource source = hints.sources().get(i);
             if (source.kind() == KeySource.Kind.BEAN) {
-                all = all == null ? completedFuture(new HashMap<>()) : all;
-                all = all.thenCombine(
-                        resolvers
-                                .key(source.name(), new CallerView(policy.name(), origin, user, null))
-                                .exceptionally(failure -> ""),
-                        (values, value) -> {
-                            values.put(source.name(), Objects.requireNonNullElse(value, ""));
-                            return values;
-                        });
+                CompletableFuture<BeanKeys> one = resolvers
+                        .key(source.name(), new CallerView(policy.name(), origin, user, null))
+                        .handle((value, failure) ->
+                                failure == null ? BeanKeys.of(source.name(), value) : BeanKeys.FAILED);
+                all = all == null ? one : all.thenCombine(one, BeanKeys::and);
             }
         }
         return all;

@@ -66,7 +66,14 @@ final class Keys {
         }
         BucketKey bucket = bucket(policy.name(), sources, values, address);
         return new ResolvedCaller(
-                bucket, values[0], address, missing, policy.perKeyLimits(), null, ResolvedCaller.Status.LIMITED);
+                bucket,
+                values[0],
+                address,
+                missing,
+                policy.perKeyLimits(),
+                null,
+                ResolvedCaller.Unknown.NOTHING,
+                false);
     }
 
     private BucketKey bucket(

@@ -25,7 +25,9 @@ final class PlanPicker {
 
     /** @param limits null for {@code per-key}, which an operator may change */
     private record LastPlan(
-            @Nullable Limits limits, @Nullable String name) {}
+            @Nullable Limits limits, @Nullable String name, boolean isKnown) {}
+
+    private static final LastPlan NEVER_ANSWERED = new LastPlan(null, null, false);
 
     /** What a bean last answered, for when it fails. */
     private final Cache<BucketKey, LastPlan> lastPlans = Caffeine.newBuilder()
@@ -66,7 +68,7 @@ final class PlanPicker {
     }
 
     private ResolvedCaller remember(ResolvedCaller caller, ResolvedCaller picked) {
-        LastPlan plan = new LastPlan(picked.equals(caller) ? null : picked.limits(), picked.plan());
+        LastPlan plan = new LastPlan(picked.equals(caller) ? null : picked.limits(), picked.plan(), true);
         if (!plan.equals(lastPlans.getIfPresent(caller.bucket()))) {
             lastPlans.put(caller.bucket(), plan);
         }
@@ -74,8 +76,15 @@ final class PlanPicker {
     }
 
     private ResolvedCaller onLastPlan(ResolvedCaller caller) {
-        LastPlan last = lastPlans.getIfPresent(caller.bucket());
-        return last == null ? withoutPlan(caller) : last.limits == null ? caller : caller.with(last.limits, last.name);
+        LastPlan last = lastPlans.get(caller.bucket(), bucket -> NEVER_ANSWERED);
+        if (!last.isKnown) {
+            return caller.withUnknown(ResolvedCaller.Unknown.PLAN);
+        }
+        return last.limits == null ? caller : caller.with(last.limits, last.name);
+    }
+
+    boolean isPlanUnknown(BucketKey bucket) {
+        return NEVER_ANSWERED.equals(lastPlans.getIfPresent(bucket));
     }
 
     private @Nullable Limits override(Policy policy, ResolvedCaller caller) {
@@ -90,20 +99,6 @@ final class PlanPicker {
         return caller.address() == null || overrides.byAddress().isEmpty()
                 ? null
                 : overrides.byAddress().get(caller.address().grouped(ipv6Prefix));
-    }
-
-    /** Uses another bucket. Under other limits the caller's own would forget what only the plan counts, such as a daily total. */
-    private static ResolvedCaller withoutPlan(ResolvedCaller caller) {
-        return new ResolvedCaller(
-                BucketKey.perKey(caller.bucket().high(), ~caller.bucket().low()),
-                caller.first(),
-                caller.address(),
-                caller.missing(),
-                caller.limits(),
-                null,
-                caller.limits().equals(Limits.UNLIMITED)
-                        ? ResolvedCaller.Status.PLAN_UNKNOWN
-                        : ResolvedCaller.Status.LIMITED);
     }
 
     private CompletableFuture<ResolvedCaller> askSources(

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param missing the first source of the key that has no value, and for which the address stands in
  * @param limits those of its own bucket, after plans and overrides
  * @param plan the name of the plan that gave those limits, if one did
+ * @param isExempt whether the policy does not apply to this caller at all
  */
 public record ResolvedCaller(
         BucketKey bucket,
@@ -22,15 +23,17 @@ public record ResolvedCaller(
         @Nullable KeySource missing,
         Limits limits,
         @Nullable String plan,
-        Status status) {
+        Unknown unknown,
+        boolean isExempt) {
     private static final int MAX_SHOWN = 256;
 
-    public enum Status {
-        LIMITED,
-        /** The policy does not apply to this caller at all. */
-        EXEMPT,
-        /** The plan could not be found, and falling back would mean no limit. */
-        PLAN_UNKNOWN
+    /** What the application's beans have failed to say. */
+    public enum Unknown {
+        NOTHING,
+        /** The address stands in for the key, so the bucket may not be the caller's. */
+        KEY,
+        /** The bucket is the caller's, but {@code per-key} stands in for the plan's limits. */
+        PLAN
     }
 
     /** The key, for people to read. */
@@ -40,10 +43,14 @@ public record ResolvedCaller(
     }
 
     ResolvedCaller with(Limits newLimits, @Nullable String newPlan) {
-        return new ResolvedCaller(bucket, first, address, missing, newLimits, newPlan, status);
+        return new ResolvedCaller(bucket, first, address, missing, newLimits, newPlan, unknown, isExempt);
+    }
+
+    ResolvedCaller withUnknown(Unknown what) {
+        return new ResolvedCaller(bucket, first, address, missing, limits, plan, what, isExempt);
     }
 
     ResolvedCaller exempt() {
-        return new ResolvedCaller(bucket, first, address, missing, limits, plan, Status.EXEMPT);
+        return new ResolvedCaller(bucket, first, address, missing, limits, plan, unknown, true);
     }
 }

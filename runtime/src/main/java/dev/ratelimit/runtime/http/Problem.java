@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.Refusal;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.Causes;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.MultiMap;
@@ -20,13 +21,18 @@ import org.jspecify.annotations.Nullable;
  * A refusal or an invalid call as a client is told of it: over HTTP as an RFC 9457 problem, and over gRPC as a status. Only its detail
  * may hold text that JSON needs to escape.
  *
+ * @param policy null if no call was refused, but a count could not be read or changed
  * @param kind null for an invalid call
  * @param retryAfter zero if waiting will not help
  */
-public record Problem(int status, String detail, String policy, Refusal.@Nullable Kind kind, Duration retryAfter) {
+public record Problem(
+        int status, String detail, @Nullable String policy, Refusal.@Nullable Kind kind, Duration retryAfter) {
 
     public static final String GRPC_PUSHBACK = "grpc-retry-pushback-ms";
     public static final String MEDIA_TYPE = "application/problem+json";
+
+    static final Problem STORE_UNAVAILABLE = new Problem(
+            503, "The rate limit cannot be checked at the moment.", null, Refusal.Kind.STORE, Duration.ZERO);
 
     public static Problem of(Refusal refusal) {
         String detail =
@@ -34,7 +40,7 @@ public record Problem(int status, String detail, String policy, Refusal.@Nullabl
                     case EXHAUSTED -> "The rate limit is used up. Try again later.";
                     case NEVER_FITS -> "The request costs more than the rate limit can ever admit.";
                     case BLOCKED -> "The caller is blocked.";
-                    case UNAVAILABLE -> "The rate limit cannot be checked at the moment.";
+                    case UNAVAILABLE -> STORE_UNAVAILABLE.detail;
                 };
         return new Problem(
                 refusal.status(),
@@ -48,11 +54,17 @@ public record Problem(int status, String detail, String policy, Refusal.@Nullabl
         return new Problem(400, invalid.getMessage() + ".", invalid.policy(), null, Duration.ZERO);
     }
 
-    /** Null unless the failure or one of its causes is a refusal or an invalid call. */
+    /** Null unless the failure or one of its causes is a refusal, an invalid call or an unavailable store. */
     public static @Nullable Problem ofCause(@Nullable Throwable failure) {
         RateLimitExceededException refused = Causes.find(failure, RateLimitExceededException.class);
         InvalidCallException invalid = Causes.find(failure, InvalidCallException.class);
-        return refused != null ? of(refused.refusal()) : invalid != null ? of(invalid) : null;
+        if (refused != null) {
+            return of(refused.refusal());
+        }
+        if (invalid != null) {
+            return of(invalid);
+        }
+        return Causes.find(failure, StoreUnavailableException.class) != null ? STORE_UNAVAILABLE : null;
     }
 
     public long retryAfterSeconds() {
@@ -81,8 +93,9 @@ public record Problem(int status, String detail, String policy, Refusal.@Nullabl
     public byte[] json() {
         String title = HttpResponseStatus.valueOf(status).reasonPhrase();
         return ("{\"type\":\"about:blank\",\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\""
-                        + String.valueOf(JsonStringEncoder.getInstance().quoteAsString(detail)) + "\",\"policy\":\""
-                        + policy + (kind == null ? "" : "\",\"kind\":\"" + kind) + "\"}")
+                        + String.valueOf(JsonStringEncoder.getInstance().quoteAsString(detail))
+                        + (policy == null ? "" : "\",\"policy\":\"" + policy)
+                        + (kind == null ? "" : "\",\"kind\":\"" + kind) + "\"}")
                 .getBytes(StandardCharsets.UTF_8);
     }
 

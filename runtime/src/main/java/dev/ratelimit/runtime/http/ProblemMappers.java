@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.http;
 
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.StoreUnavailableException;
 import jakarta.annotation.Priority;
 import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.core.Response;
@@ -27,6 +28,14 @@ public final class ProblemMappers {
         @Override
         public Response toResponse(InvalidCallException invalid) {
             return response(Problem.of(invalid));
+        }
+    }
+
+    @Priority(PRIORITY)
+    public static class StoreUnavailableMapper implements ExceptionMapper<StoreUnavailableException> {
+        @Override
+        public Response toResponse(StoreUnavailableException unavailable) {
+            return response(Problem.STORE_UNAVAILABLE);
         }
     }
 

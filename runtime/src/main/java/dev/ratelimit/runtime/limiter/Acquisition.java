@@ -94,13 +94,15 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     }
 
     private boolean decides(Ticket ticket) {
-        return ticket.policy().mode() == mode && ticket.caller().status() != ResolvedCaller.Status.EXEMPT;
+        return ticket.policy().mode() == mode && !ticket.caller().isExempt();
     }
 
     private boolean isRejectedForItsKey() {
         for (int i = 0; i < tickets.size(); i++) {
             Ticket ticket = tickets.get(i);
-            KeySource missing = decides(ticket) ? ticket.caller().missing() : null;
+            KeySource missing = decides(ticket) && !ticket.isTooUncertain()
+                    ? ticket.caller().missing()
+                    : null;
             if (missing != null) {
                 listener.keyIsMissing(ticket);
                 if (mode == Mode.ENFORCE && ticket.policy().rejectsMissingKey()) {
@@ -117,7 +119,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private LimitResult.@Nullable Refused listCharges() {
         for (int i = 0; i < tickets.size(); i++) {
             Ticket ticket = tickets.get(i);
-            if (decides(ticket) && ticket.caller().status() == ResolvedCaller.Status.PLAN_UNKNOWN) {
+            if (decides(ticket) && ticket.isTooUncertain()) {
                 return ticket.refusal(false, Refusal.Kind.STORE);
             }
         }
@@ -243,9 +245,8 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         for (int i = first == null ? position : position + 1; i < count; i++) {
             Decision.Refused known = charges[i].knownRefusal(nowNanos);
             if (known != null) {
-                refusal = refusal == null
-                        ? charges[i].refusal(known, nowNanos)
-                        : refusal.withRetryAfterAtLeast(known.retryAfterNanos());
+                LimitResult.Refused next = charges[i].refusal(known, nowNanos);
+                refusal = refusal == null ? next : refusal.withRetryAfterAtLeast(next.retryAfterNanos());
             }
         }
         return refusal;

@@ -108,7 +108,8 @@ public final class Limiter {
         if (!store.remembersRefusals()
                 || policy.reservePercent() > 0
                 || policy.fair()
-                || caller.status() != ResolvedCaller.Status.LIMITED
+                || caller.isExempt()
+                || caller.unknown() != ResolvedCaller.Unknown.NOTHING
                 || caller.missing() != null
                 || !caller.limits().hasBucket()) {
             return null;

@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.time.Clock;
@@ -97,7 +98,7 @@ public final class Ticket {
 
     /** Whether the call counts against the policy: that is enforced, the caller is not exempt, and the ticket is not released. */
     public boolean counts() {
-        return policy().isEnforced() && caller().status() != ResolvedCaller.Status.EXEMPT && !released;
+        return policy().isEnforced() && !caller().isExempt() && !released;
     }
 
     /** Only for a policy that has decided. */
@@ -185,6 +186,7 @@ public final class Ticket {
             InProgress ended = charge.stopHolding(true, false);
             if (policy().hasLockout()
                     && charge.granted != null
+                    && !isPlanUnknown()
                     && !charge.bucket.key().isGlobal()) {
                 charge.lock(true, ended);
             } else {
@@ -212,6 +214,15 @@ public final class Ticket {
         return requireNonNull(caller);
     }
 
+    boolean isTooUncertain() {
+        return CallerResolver.isTooUncertain(policy(), caller());
+    }
+
+    /** If so, {@code per-key} may admit the call, but cannot say that the caller is over the limit. */
+    private boolean isPlanUnknown() {
+        return caller().unknown() == ResolvedCaller.Unknown.PLAN;
+    }
+
     /** The refusal that needs no bucket, because waiting would not help; null if the buckets have to be asked. */
     LimitResult.@Nullable Refused permanentRefusal() {
         LimitResult.Refused byOwn = permanentRefusal(caller().limits(), false);
@@ -223,8 +234,11 @@ public final class Ticket {
             return refusal(isGlobal, Refusal.Kind.BLOCKED);
         }
         long cost = request.costFor(caller());
-        return limits.canEverFit(cost, request.maxWaitNanos())
-                ? null
+        if (limits.canEverFit(cost, request.maxWaitNanos())) {
+            return null;
+        }
+        return !isGlobal && isPlanUnknown()
+                ? refusal(false, Refusal.Kind.STORE)
                 : refusal(isGlobal, limits.exceedsQuota(cost) ? Refusal.Kind.QUOTA : Refusal.Kind.RATE);
     }
 
@@ -238,6 +252,12 @@ public final class Ticket {
         // A state that an earlier release has stored does not say which of the two it has.
         if (kind == Refusal.Kind.LOCKOUT && (isGlobal || !policy().hasLockout())) {
             kind = Refusal.Kind.PAUSE;
+        }
+        if (!isGlobal && isPlanUnknown()) {
+            // Only a pause or a lockout holds under every plan.
+            long paused = decision.state().pausedNanos(nowNanos);
+            return new LimitResult.Refused(
+                    request, caller(), false, paused > 0 ? kind : Refusal.Kind.STORE, paused, null);
         }
         return new LimitResult.Refused(
                 request, caller(), isGlobal, kind, Math.max(1, decision.retryAfterNanos()), isGlobal ? null : decision);

@@ -126,9 +126,15 @@ class BucketImpl implements RateLimiter.Bucket {
             throw new IllegalStateException(
                     "This bucket of policy '" + policyName + "' cannot be paused, because it has no limit");
         }
+        // A caller who has no limit here may have a bucket under a plan that only the caller's own requests show.
+        BucketRef target = op instanceof Op.Reset
+                        && !bucket.limits().hasBucket()
+                        && !bucket.key().isGlobal()
+                ? new BucketRef(bucket.key(), Limits.INSTANT, bucket.onFailure())
+                : bucket;
         return BucketUsage.after(
-                        bucket.limits(),
-                        () -> limiter.engine.storage().buckets().apply(bucket, op, InProgress.NONE))
+                        target.limits(),
+                        () -> limiter.engine.storage().buckets().apply(target, op, InProgress.NONE))
                 .thenApply(Usage.class::cast);
     }
 }

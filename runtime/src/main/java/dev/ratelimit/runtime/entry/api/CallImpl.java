@@ -2,9 +2,11 @@ package dev.ratelimit.runtime.entry.api;
 
 import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimiter;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.Origin;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.limiter.LimitRequest;
@@ -105,16 +107,31 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
         if (!policy.limitsCallers()) {
             return super.find(policy, origin);
         }
-        // The request's user, and so its plan, says nothing about another caller, such as one whom an operator resets.
+        return caller(policy, origin).thenApply(caller -> {
+            if (caller.unknown() != ResolvedCaller.Unknown.NOTHING) {
+                throw new StoreUnavailableException();
+            }
+            return new FoundBucket(
+                    policy.bucket(caller.bucket(), caller.limits(), limiter.engine.clock()), caller.plan());
+        });
+    }
+
+    private CompletableFuture<ResolvedCaller> caller(Policy policy, Origin origin) {
         CallerResolver callers = limiter.engine.callers();
         CallerHints hints = request.hints();
-        return callers.resolve(policy, hints, hints.namesCaller() ? Origin.NOWHERE : origin)
+        CompletableFuture<ResolvedCaller> ofRequest =
+                callers.resolve(policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), origin);
+        if (!hints.namesCaller()) {
+            return ofRequest;
+        }
+        // The request's user, and so its plan, says nothing about another caller, such as one whom an operator resets.
+        return callers.resolve(policy, hints, Origin.NOWHERE)
                 .thenCombine(
-                        callers.resolve(
-                                policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), origin),
-                        (named, current) -> named.bucket().equals(current.bucket()) ? current : named)
-                .thenApply(caller -> new FoundBucket(
-                        policy.bucket(caller.bucket(), caller.limits(), limiter.engine.clock()), caller.plan()));
+                        ofRequest,
+                        (named, current) -> current.unknown() != ResolvedCaller.Unknown.KEY
+                                        && named.bucket().equals(current.bucket())
+                                ? current
+                                : named);
     }
 
     private List<LimitRequest> requests() {

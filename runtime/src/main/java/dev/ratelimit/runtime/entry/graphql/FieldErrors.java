@@ -76,7 +76,7 @@ final class FieldErrors {
         if (problem.retryAfterSeconds() > 0) {
             extensions.put("retryAfter", problem.retryAfterSeconds());
         }
-        extensions.put("policy", problem.policy());
+        Optional.ofNullable(problem.policy()).ifPresent(policy -> extensions.put("policy", policy));
         Optional.ofNullable(problem.kind()).ifPresent(kind -> extensions.put("kind", kind.name()));
         return GraphqlErrorBuilder.newError(field)
                 .message("%s", problem.detail())
