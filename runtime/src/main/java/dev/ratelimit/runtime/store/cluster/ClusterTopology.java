@@ -71,11 +71,15 @@ final class ClusterTopology implements Topology {
         if (clock.nanos() - startedNanos < WARN_OF_MISSING_PEERS.toNanos()) {
             return null;
         }
-        return "after %d s this node has found only %d of quarkus.rate-limit.cluster.expected-nodes=%d nodes, itself included. It looks for them at %s"
+        String expected = settings.expectedNodes() > 0
+                ? "quarkus.rate-limit.cluster.expected-nodes=%d nodes".formatted(settings.expectedNodes())
+                : "the %d nodes whose addresses do not refuse connections (the default of quarkus.rate-limit.cluster.expected-nodes)"
+                        .formatted(membership.expected());
+        return "after %d s this node has found only %d of %s, itself included. It looks for them at %s"
                 .formatted(
                         WARN_OF_MISSING_PEERS.toSeconds(),
                         membership.nodes(),
-                        settings.expectedNodes(),
+                        expected,
                         settings.members().stream()
                                 .map(seed -> seed.getHostString() + ":" + seed.getPort())
                                 .collect(Collectors.joining(", ")));

@@ -54,7 +54,7 @@ public final class ClusterChannel {
         this.heartbeat = new Heartbeat(clock, membership, settings.longestSilence());
         configureTransport();
         try {
-            channel = new JChannel(protocols(clock));
+            channel = new JChannel(protocols(membership, clock));
         } catch (Exception e) {
             throw new IllegalStateException("The rate limit cluster's network stack cannot be built", e);
         }
@@ -115,10 +115,10 @@ public final class ClusterChannel {
         transport.setExternalPort(0);
     }
 
-    private List<Protocol> protocols(Clock clock) {
+    private List<Protocol> protocols(Membership membership, Clock clock) {
         return List.of(
                 transport,
-                new SeedDiscovery(settings.members(), transport, clock),
+                new SeedDiscovery(settings.members(), transport, membership, clock),
                 new MERGE3().setMinInterval(500).setMaxInterval(1_000),
                 new FD_ALL3().setTimeout(SILENCE_MILLIS).setInterval(Heartbeat.BEAT_MILLIS),
                 heartbeat,

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param bindAddress null for the site-local address
  * @param tls for mutual TLS on every connection
  * @param insecure whether the node may listen off loopback without TLS
+ * @param expectedNodes 0 to count the members that do not refuse connections
  * @param longestSilence after which calls stop waiting for a member
  */
 public record ClusterSettings(

@@ -33,13 +33,13 @@ public final class Membership {
     private static final long MISSING_FOR_NANOS = Topology.LONGEST_ON_ONE_SIDE.toNanos();
 
     private final Clock clock;
-    private final int expected;
     private final Set<Object> leaving = new HashSet<>();
 
     /** With the time at which each left the view. */
     private final Map<Object, Long> missing = new ConcurrentHashMap<>();
 
     private Set<?> view = Set.of();
+    private volatile int expected;
     private volatile long changedNanos;
     private volatile int nodes = 1;
     private volatile int stable = 1;
@@ -49,10 +49,25 @@ public final class Membership {
     /** The counts, while no node is missing or returning and only a new view can change them. Every call reads them. */
     private volatile Topology.@Nullable Nodes steady;
 
+    /** @param expected 0 if {@link #expect} will give the number, before the first view */
     public Membership(Clock clock, int expected) {
         this.clock = clock;
         this.expected = expected;
         this.formed = expected == 1;
+    }
+
+    /** Replaces the number of expected nodes. It changes nothing once this node has seen more than half of them. */
+    synchronized void expect(int count) {
+        if (!formed) {
+            expected = count;
+            formed = 2 * nodes > expected;
+            updateSteady();
+        }
+    }
+
+    /** The number that is configured, or was last counted. */
+    public int expected() {
+        return expected;
     }
 
     synchronized void goodbye(Object node) {
@@ -81,6 +96,10 @@ public final class Membership {
         nodes = members.size();
         formed |= 2 * nodes > expected;
         view = Set.copyOf(members);
+        updateSteady();
+    }
+
+    private void updateSteady() {
         steady = missing.isEmpty() && returning == 0 && nodes >= stable
                 ? new Topology.Nodes(nodes, fallbackNodes(), 0)
                 : null;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.TimeUnit;
 import org.jgroups.Address;
 import org.jgroups.PhysicalAddress;
 import org.jgroups.conf.ClassConfigurator;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A starting node that gives up too early serves from empty buckets until it merges, so it waits long for an answer.
  * But if no seed even accepts a connection, it is the first and goes ahead at once. Each node listens before it asks, so
  * of two that start together at least one finds the other.
+ *
+ * <p>Unless the number of expected nodes is configured, it is counted here: before the node joins, and then every second until
+ * the node has seen more than half of them. So an address that starts to refuse, or leaves the DNS name, is no longer waited for.
  */
 final class SeedDiscovery extends TCPPING {
 
@@ -34,15 +38,20 @@ final class SeedDiscovery extends TCPPING {
 
     private static final int SEARCHES_PER_JOIN = 8;
 
+    private static final long RECOUNT_MILLIS = 1_000;
+
     private final List<InetSocketAddress> seeds;
     private final TcpTransport tcp;
 
+    private final Membership membership;
     private final Clock clock;
+    private volatile boolean stopped;
 
     /** When each remembered address last belonged to a member, or was first heard of. */
     private final Map<PhysicalAddress, Long> lastMemberNanos = new ConcurrentHashMap<>();
 
-    SeedDiscovery(List<InetSocketAddress> seeds, TcpTransport tcp, Clock clock) {
+    SeedDiscovery(List<InetSocketAddress> seeds, TcpTransport tcp, Membership membership, Clock clock) {
+        this.membership = membership;
         this.clock = clock;
         this.seeds = seeds;
         this.tcp = tcp;
@@ -53,6 +62,28 @@ final class SeedDiscovery extends TCPPING {
         max_dynamic_hosts = REMEMBERED_HOSTS;
         num_discovery_runs = SEARCHES_PER_JOIN;
         async_discovery = true;
+    }
+
+    /** The transport is already listening, so of two nodes that start together at least one counts the other. */
+    @Override
+    public void start() throws Exception {
+        super.start();
+        if (membership.expected() == 0) {
+            countExpectedNodes();
+        }
+    }
+
+    @Override
+    public void stop() {
+        stopped = true;
+        super.stop();
+    }
+
+    private void countExpectedNodes() {
+        if (!stopped && !membership.hasFormed()) {
+            membership.expect(1 + SeedProbe.countNotRefusing(resolve(), tcp));
+            timer.schedule(this::countExpectedNodes, RECOUNT_MILLIS, TimeUnit.MILLISECONDS, true);
+        }
     }
 
     @Override
