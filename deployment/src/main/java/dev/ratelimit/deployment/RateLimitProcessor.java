@@ -1,5 +1,6 @@
 package dev.ratelimit.deployment;
 
+import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.EngineProducer;
@@ -14,6 +15,7 @@ import dev.ratelimit.runtime.entry.cdi.Interception;
 import dev.ratelimit.runtime.entry.cdi.RateLimitInterceptor;
 import dev.ratelimit.runtime.observe.DecisionEvents;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
 import io.quarkus.arc.deployment.UnremovableBeanBuildItem;
@@ -31,6 +33,7 @@ import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
 import jakarta.inject.Singleton;
+import org.jboss.jandex.DotName;
 
 /** Adds the limiter's beans, and starts it with the application. */
 class RateLimitProcessor {
@@ -79,11 +82,15 @@ class RateLimitProcessor {
 
     @BuildStep
     @Record(ExecutionTime.STATIC_INIT)
-    SyntheticBeanBuildItem methods(LimitedMethodsBuildItem found, RateLimitRecorder recorder) {
-        return SyntheticBeanBuildItem.configure(EngineProducer.Methods.class)
+    SyntheticBeanBuildItem buildResult(
+            LimitedMethodsBuildItem found, BeanDiscoveryFinishedBuildItem beans, RateLimitRecorder recorder) {
+        DotName admin = DotName.createSimple(RateLimitAdmin.class);
+        boolean injectsAdmin = beans.getInjectionPoints().stream()
+                .anyMatch(point -> point.getRequiredType().name().equals(admin));
+        return SyntheticBeanBuildItem.configure(EngineProducer.BuildResult.class)
                 .scope(Singleton.class)
-                .supplier(recorder.methods(
-                        found.methods.stream().map(FoundMethod::spec).toList()))
+                .supplier(recorder.buildResult(
+                        found.methods.stream().map(FoundMethod::spec).toList(), injectsAdmin))
                 .done();
     }
 

@@ -61,7 +61,7 @@ final class HttpRows {
     /** Measures all of the suite's rows, since the first ones warm the nodes for the others. */
     static void threeNodes(Options options) throws Exception {
         Path directory = options.out().resolve("http-cluster");
-        NodeSpec spec = new NodeSpec(Jvms.HOME, options.jvmFlags(), Map.of());
+        NodeSpec spec = new NodeSpec(Jvms.HOME, options.jvmFlags(), Map.of()).withoutFolder();
         try (Cluster cluster = Cluster.start(SingleNode.application(), directory, Collections.nCopies(3, spec))) {
             Wrk wrk = Wrk.of(cluster.nodes().stream().map(node -> node.uri("/")).toList(), directory);
             checkTwins(wrk.servers().get(0));

@@ -48,7 +48,9 @@ final class ClusterReader {
                         .optional(Function.identity())
                         .orElse(null),
                 cluster.property("insecure").value(Values::bool),
-                cluster.property("expected-nodes").value(text -> Values.integer(text, 1, MAX_NODES)),
+                cluster.property("expected-nodes")
+                        .optional(text -> Values.integer(text, 1, MAX_NODES))
+                        .orElse(0),
                 longestWait);
         return members.isSet() || dns.isSet() ? settings : null;
     }

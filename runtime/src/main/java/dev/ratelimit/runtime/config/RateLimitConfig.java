@@ -212,7 +212,12 @@ public interface RateLimitConfig {
          * A folder, one for each node, in which buckets and live changes survive a restart of every node. It is created if it
          * is missing. Not together with {@code remote.client}.
          */
+        @ConfigDocDefault("rate-limit-data/<n> in production, if there is no remote store and something can last")
         Optional<String> directory();
+
+        /** {@code false} accepts that counts can be lost: there is no default folder, and no check of the disk or the server. */
+        @WithDefault("true")
+        Optional<String> durable();
     }
 
     interface Remote {
@@ -259,7 +264,7 @@ public interface RateLimitConfig {
          * The usual number of nodes. Until a node has seen more than half of them, {@code on-store-failure} applies, with
          * limits divided by this number.
          */
-        @WithDefault("1")
+        @ConfigDocDefault("the addresses in cluster.members or cluster.dns that do not refuse connections")
         Optional<String> expectedNodes();
 
         /** The copies of each bucket, from 1 to 16. */

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param policies by name, sorted
  * @param storeTimeout the longest wait for a server, or for a bean that names the caller
- * @param directory null unless buckets are saved
+ * @param directory null unless {@code store.directory} is set
+ * @param defaultFolders where the node picks a folder for itself; null unless {@link #withDefaultFolders} has set it
+ * @param durable false if the application accepts that counts can be lost
  * @param cluster null unless the nodes form one
  * @param remote null unless the buckets are on a server
  * @param adminRole null unless the routes of administration exist
@@ -34,6 +36,8 @@ public record Settings(
         Duration storeTimeout,
         long maxKeys,
         @Nullable Path directory,
+        @Nullable Path defaultFolders,
+        boolean durable,
         @Nullable Cluster cluster,
         @Nullable Remote remote,
         @Nullable String adminRole) {
@@ -54,6 +58,7 @@ public record Settings(
      * @param members the members or the DNS name, unresolved, since names may not exist yet; each may stand for several nodes
      * @param bindAddress null for the site-local address
      * @param application the application's name
+     * @param expectedNodes 0 if it is not set, so that the node counts the members
      * @param longestWait for nodes that are slow, but answer
      */
     public record Cluster(
@@ -86,6 +91,7 @@ public record Settings(
                 root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128));
         boolean localShares = cluster.property("local-shares").value(Values::bool);
         Optional<Duration> timeout = store.property("timeout").optional(Settings::timeout);
+        boolean durable = store.property("durable").value(Values::bool);
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
                 readPolicies(root.section(Schema.POLICIES), ipv6Prefix, localShares),
@@ -95,12 +101,30 @@ public record Settings(
                 store.property("max-keys")
                         .optional(text -> Values.whole(text, 1, Integer.MAX_VALUE))
                         .orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
-                readDirectory(store.property("directory"), remote.property("client")),
+                readDirectory(store, durable, remote.property("client")),
+                null,
+                durable,
                 ClusterReader.read(cluster, application, timeout.orElse(USUAL_CLUSTER_WAIT)),
                 readRemote(remote, cluster, application),
                 root.section("admin").property("role").optional(Settings::role).orElse(null));
         problems.throwIfAny();
         return settings;
+    }
+
+    public Settings withDefaultFolders(Path parent) {
+        return new Settings(
+                enabled,
+                policies,
+                proxies,
+                ipv6Prefix,
+                storeTimeout,
+                maxKeys,
+                directory,
+                parent,
+                durable,
+                cluster,
+                remote,
+                adminRole);
     }
 
     /** The longest that a call waits for a shared store. */
@@ -135,7 +159,13 @@ public record Settings(
         return client.optional(named -> new Remote(named, name, expectedNodes)).orElse(null);
     }
 
-    private static @Nullable Path readDirectory(Property directory, Property client) {
+    private static @Nullable Path readDirectory(Section store, boolean durable, Property client) {
+        Property directory = store.property("directory");
+        if (directory.isSet() && !durable) {
+            store.property("durable")
+                    .reject("It has no effect, because counts are saved in " + directory.name()
+                            + ". Remove one of the two, or set it empty.");
+        }
         if (directory.isSet() && client.isSet()) {
             directory.reject(
                     "With " + client.name()

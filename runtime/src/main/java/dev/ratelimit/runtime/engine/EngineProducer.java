@@ -10,6 +10,7 @@ import dev.ratelimit.runtime.store.remote.RemoteServers;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.quarkus.arc.All;
 import io.quarkus.runtime.ExecutorRecorder;
+import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.ThreadPoolConfig;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.SmallRyeConfig;
@@ -26,13 +27,17 @@ import org.eclipse.microprofile.config.ConfigProvider;
 @Singleton
 public class EngineProducer {
 
-    /** The annotated methods that the build found. */
-    public record Methods(List<MethodSpec> specs) {}
+    /**
+     * What the build found in the application.
+     *
+     * @param injectsAdmin whether it can make live changes from code
+     */
+    public record BuildResult(List<MethodSpec> methods, boolean injectsAdmin) {}
 
     @Produces
     @Singleton
     Engine engine(
-            Methods methods,
+            BuildResult build,
             @Any Instance<KeyResolver> keyBeans,
             @Any Instance<PlanResolver> planBeans,
             RegistryTls tls,
@@ -40,10 +45,9 @@ public class EngineProducer {
             ThreadPoolConfig threadPool,
             @All List<DecisionListener> listeners,
             Event<RateLimitChange> changes) {
-        Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
-        LongLimits.warn(settings);
+        Settings settings = settings(build);
         Engine.Application application = new Engine.Application(
-                methods.specs(),
+                build.methods(),
                 ResolverBeans.find(settings, keyBeans, planBeans),
                 listeners,
                 new ChangeEvents(changes),
@@ -53,6 +57,13 @@ public class EngineProducer {
 
     void stop(@Disposes Engine engine) {
         engine.close();
+    }
+
+    private static Settings settings(BuildResult build) {
+        Settings settings = Settings.read(ConfigProvider.getConfig().unwrap(SmallRyeConfig.class));
+        return LaunchMode.current() == LaunchMode.NORMAL && DefaultFolder.isNeeded(settings, build.injectsAdmin())
+                ? settings.withDefaultFolders(DefaultFolder.PARENT)
+                : settings;
     }
 
     private static Storage storage(

@@ -12,8 +12,8 @@ import java.util.function.Supplier;
 @Recorder
 public class RateLimitRecorder {
 
-    public Supplier<EngineProducer.Methods> methods(List<MethodSpec> specs) {
-        return () -> new EngineProducer.Methods(specs);
+    public Supplier<EngineProducer.BuildResult> buildResult(List<MethodSpec> methods, boolean injectsAdmin) {
+        return () -> new EngineProducer.BuildResult(methods, injectsAdmin);
     }
 
     /**

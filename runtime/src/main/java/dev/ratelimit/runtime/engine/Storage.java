@@ -78,7 +78,7 @@ public final class Storage implements AutoCloseable {
         warnIfTooManyKeys(settings);
         LocalStore store = new LocalStore(settings.maxKeys(), clock);
         Storage storage = new Storage("local", store, new LocalBoard());
-        storage.folder = settings.directory() == null ? null : BucketFolder.open(settings.directory());
+        storage.folder = openFolder(settings);
         storage.savable = store;
         storage.every(SWEEP_EVERY, store::sweep);
         LOG.info("Rate limits are local: 1 node, not clustered");
@@ -94,9 +94,10 @@ public final class Storage implements AutoCloseable {
         Settings.Cluster cluster = requireNonNull(settings.cluster());
         try (Startup startup = new Startup()) {
             // A node that cannot have its folder must not disturb the cluster.
-            BucketFolder folder = settings.directory() == null
-                    ? null
-                    : startup.add(BucketFolder.open(settings.directory()), BucketFolder::close);
+            BucketFolder folder = openFolder(settings);
+            if (folder != null) {
+                startup.add(folder, BucketFolder::close);
+            }
             ClusterStore store = startup.add(
                     ClusterStore.start(
                             new ClusterSettings(
@@ -243,6 +244,13 @@ public final class Storage implements AutoCloseable {
             reportedNodes = nodes;
             LOG.infof("Rate limit cluster has %s", nodes(nodes));
         }
+    }
+
+    private static @Nullable BucketFolder openFolder(Settings settings) {
+        if (settings.directory() != null) {
+            return BucketFolder.open(settings.directory());
+        }
+        return settings.defaultFolders() == null ? null : DefaultFolder.open(settings.defaultFolders(), settings);
     }
 
     private static void warnIfTooManyKeys(Settings settings) {

@@ -89,6 +89,9 @@ class ProblemsTest {
             ~store.timeout=500                              | 500ms
             ~store.timeout=0                                | at least 1ms
             ~store.max-keys=1,000                           | whole number
+            ~store.durable=never                            | true or false
+            ~store.durable=false & ~store.directory=data    | it has no effect
+            ~cluster.expected-nodes=0                       | 1 to 1000
             ~cluster.members=a & ~cluster.dns=b             | Remove one
             ~cluster.dns=b & ~remote.client=default         | the nodes form no cluster
             ~cluster.owners=3 & ~remote.client=limits       | the nodes form no cluster

@@ -199,6 +199,8 @@ class SettingsTest {
                         KeyRoom.defaultFor(Runtime.getRuntime().maxMemory()),
                         null,
                         null,
+                        true,
+                        null,
                         null,
                         null));
         assertThat(callerBehind("10.1.1.1", settings)).isEqualTo("10.1.1.1");
@@ -222,6 +224,7 @@ class SettingsTest {
                 ~FORWARDED_HEADER=Forwarded
                 ~IPV6_PREFIX=/56
                 ~STORE_TIMEOUT=2s
+                ~STORE_DURABLE=false
                 ~STORE_MAX_KEYS=10_000
                 ~CLUSTER_MEMBERS=a, b:1, 127.0.0.1[2], [::1]:3, ::1
                 ~CLUSTER_BIND_ADDRESS=127.0.0.1
@@ -257,6 +260,8 @@ class SettingsTest {
                         Duration.ofSeconds(2),
                         10_000,
                         null,
+                        null,
+                        false,
                         cluster,
                         null,
                         null));

@@ -61,36 +61,62 @@ public final class BucketFolder implements AutoCloseable {
      * @throws ConfigurationException if it cannot be used
      */
     public static BucketFolder open(Path path) {
-        BucketFolder folder = new BucketFolder(path.toAbsolutePath());
-        String problem = folder.prepare();
-        if (problem != null) {
-            folder.close();
-            throw new ConfigurationException(PROPERTY + "=" + path + ": " + problem, Set.of(PROPERTY));
+        String problem;
+        try {
+            BucketFolder folder = openIfFree(path);
+            if (folder != null) {
+                return folder;
+            }
+            problem = "another node is using the folder. Give each node a folder of its own";
+        } catch (FileAlreadyExistsException e) {
+            problem = describe(e) + ". Name a folder";
+        } catch (IOException e) {
+            problem = Files.isDirectory(path) && !Files.isWritable(path)
+                    ? "the folder is read-only. Give this user write access, or name another folder"
+                    : "the folder cannot be used (" + describe(e) + "). Name a folder that this user can write to";
         }
-        return folder;
+        throw new ConfigurationException(PROPERTY + "=" + path + ": " + problem, Set.of(PROPERTY));
     }
 
-    /** Null if the folder is ready. Otherwise the problem, and how to fix it. */
-    private @Nullable String prepare() {
-        try {
-            if (!Files.isDirectory(path)) {
-                Files.createDirectories(path);
+    /** Opens the folder in {@code parent} with the lowest number, from 0, that no running node has locked. */
+    public static BucketFolder openFirstFree(Path parent) throws IOException {
+        for (int number = 0; ; number++) {
+            BucketFolder folder = openIfFree(parent.resolve(Integer.toString(number)));
+            if (folder != null) {
+                return folder;
             }
-            if (!Files.isWritable(path)) {
-                return "the folder is read-only. Give this user write access, or name another folder";
-            }
-            for (String name : LOCKS) {
-                if (!lock(name)) {
-                    return "another node is using the folder. Give each node a folder of its own";
-                }
-            }
-            keepCurrent();
-            return null;
-        } catch (FileAlreadyExistsException e) {
-            return e.getFile() + " is a file. Name a folder";
-        } catch (IOException e) {
-            return "the folder cannot be used (" + describe(e) + "). Name a folder that this user can write to";
         }
+    }
+
+    /** Null if another node has locked it. */
+    private static @Nullable BucketFolder openIfFree(Path path) throws IOException {
+        BucketFolder folder = new BucketFolder(path.toAbsolutePath());
+        boolean ready = false;
+        try {
+            ready = folder.prepare();
+            return ready ? folder : null;
+        } finally {
+            if (!ready) {
+                folder.close();
+            }
+        }
+    }
+
+    /** False if another node has locked the folder. */
+    private boolean prepare() throws IOException {
+        if (!Files.isDirectory(path)) {
+            Files.createDirectories(path);
+        }
+        if (!Files.isWritable(path)) {
+            throw new AccessDeniedException(path.toString());
+        }
+        for (String name : LOCKS) {
+            if (!lock(name)) {
+                return false;
+            }
+        }
+        keepCurrent();
+        return true;
     }
 
     private boolean lock(String name) throws IOException {
@@ -103,11 +129,14 @@ public final class BucketFolder implements AutoCloseable {
         }
     }
 
-    static String describe(IOException e) {
+    public static String describe(IOException e) {
+        if (e instanceof FileAlreadyExistsException inTheWay) {
+            return inTheWay.getFile() + " is a file";
+        }
         return e instanceof AccessDeniedException ? e.getMessage() + ": Permission denied" : "" + e.getMessage();
     }
 
-    Path path() {
+    public Path path() {
         return path;
     }
 
