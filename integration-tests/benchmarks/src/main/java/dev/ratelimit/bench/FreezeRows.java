@@ -27,7 +27,8 @@ final class FreezeRows {
     /** Each round has nodes of its own, so that no round measures the merge after the one before. */
     static void run(Options options) throws Exception {
         // An empty value takes back the application's long timeout.
-        NodeSpec spec = new NodeSpec(Jvms.HOME, options.jvmFlags(), Map.of()).withoutFolder()
+        NodeSpec spec = new NodeSpec(Jvms.HOME, options.jvmFlags(), Map.of())
+                .withoutFolder()
                 .withProperty("quarkus.rate-limit.store.timeout", "");
         Series frozen = new Series("", Role.OURS, "One node frozen", new ArrayList<>());
         Series running = new Series("", Role.BESIDE, "All nodes running", new ArrayList<>());
