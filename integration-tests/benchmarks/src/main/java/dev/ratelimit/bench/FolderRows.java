@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** What {@code store.directory} costs while calls run, and at the start. */
 public final class FolderRows {
-    /** Two saves fall into it. */
+    /** Long enough for a compaction to fall into it. */
     private static final Duration ROUND = Duration.ofSeconds(11);
 
     private static final String ANSWER = "Seconds: ";
@@ -61,8 +61,12 @@ public final class FolderRows {
         Path saved = newFolders(options);
         try (Nodes nodes = OurNodes.saving(1, saved)) {
             Driver.eachOnce(nodes, Work.YEARLY, keys, i -> "caller-" + i).allAdmitted();
+            Thread.sleep(5000);
+            long before = Files.size(log(saved));
+            Thread.sleep(5000);
+            System.out.printf("%d bytes written in 5 idle seconds%n", Files.size(log(saved)) - before);
         }
-        Path file = saved.resolve("0/buckets");
+        Path file = log(saved);
         System.out.printf("%d bytes for each bucket%n", Files.size(file) / keys);
         List<Series> all = new ArrayList<>();
         for (int count : List.of(1, 3)) {
@@ -72,7 +76,7 @@ public final class FolderRows {
                 for (int node = 0; node < count; node++) {
                     Files.copy(
                             file,
-                            Files.createDirectory(folders.resolve("" + node)).resolve("buckets"));
+                            Files.createDirectory(folders.resolve("" + node)).resolve(file.getFileName()));
                 }
                 samples.add(startInNewJvm(count, keys, folders, options));
                 delete(folders);
@@ -81,6 +85,15 @@ public final class FolderRows {
         }
         delete(saved);
         Result.save(Row.FOLDER_LOAD, all, options);
+    }
+
+    private static Path log(Path folders) throws IOException {
+        try (Stream<Path> files = Files.list(folders.resolve("0"))) {
+            List<Path> logs =
+                    files.filter(file -> file.toString().endsWith(".log")).toList();
+            Sample.check(logs.size() == 1, "the log is being compacted");
+            return logs.get(0);
+        }
     }
 
     private static Sample startInNewJvm(int count, int keys, Path folders, Options options) throws Exception {

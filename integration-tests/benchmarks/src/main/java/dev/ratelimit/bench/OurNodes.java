@@ -7,6 +7,7 @@ import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.engine.Stores;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
@@ -45,7 +46,7 @@ final class OurNodes implements Nodes {
     }
 
     static Engine localEngine() {
-        return engine(false, Storage::local);
+        return engine(false, Stores::local);
     }
 
     static OurNodes clustered(int count) throws IOException {
@@ -61,7 +62,7 @@ final class OurNodes implements Nodes {
         for (ClusterSettings node : Loopback.cluster("ours", count)) {
             nodes.engines.add(engine(shares, (settings, clock) -> {
                 ClusterStore store = ClusterStore.start(node, clock);
-                return Storage.inFrontOf(
+                return Stores.inFrontOf(
                         new CountingStore(store, nodes.writes),
                         store.topology(),
                         store.board(),
@@ -90,7 +91,7 @@ final class OurNodes implements Nodes {
         OurNodes nodes = new OurNodes();
         nodes.fallsBack = true;
         nodes.engines.add(
-                Engine.start(settings, Engine.Application.PLAIN, clock -> Storage.clustered(settings, null, clock)));
+                Engine.start(settings, Engine.Application.PLAIN, clock -> Stores.clustered(settings, null, clock)));
         return nodes;
     }
 
@@ -109,7 +110,7 @@ final class OurNodes implements Nodes {
             nodes.engines.add(Engine.start(
                     settings,
                     Engine.Application.PLAIN,
-                    clock -> count == 1 ? Storage.local(settings, clock) : Storage.clustered(settings, null, clock)));
+                    clock -> count == 1 ? Stores.local(settings, clock) : Stores.clustered(settings, null, clock)));
         }
         return nodes;
     }
@@ -120,11 +121,8 @@ final class OurNodes implements Nodes {
         for (RemoteCacheManager client : clients) {
             nodes.engines.add(engine(false, (settings, clock) -> {
                 RemoteStore store = RemoteStore.start(
-                        new HotRodServer(client, "default", "ours", settings.maxKeys()),
-                        1,
-                        settings.storeTimeout(),
-                        clock);
-                return Storage.inFrontOf(
+                        new HotRodServer(client, "default", "ours"), 1, settings.maxKeys(), settings.timeouts(), clock);
+                return Stores.inFrontOf(
                         new CountingStore(store, nodes.writes), store, store.board(), null, settings, clock);
             }));
         }

@@ -14,7 +14,7 @@ enum Row {
     SHARES_NEW(Suite.SHARES, "Three nodes, every key new", "decisions/s", 0.9),
     FALLBACK(Suite.FALLBACK, "While the store has failed", "decisions/s", 0.5),
     FAIR(Suite.FAIR, "Fair use", "decisions/s", 0.9),
-    FOLDER(Suite.FOLDER, "Saving to a folder", "decisions/s", 0.9),
+    FOLDER(Suite.FOLDER, "Saving to a folder", "decisions/s", 0.95),
     FOLDER_LOAD(Suite.FOLDER, "Starting from a folder", "s", Double.NaN),
     REMOTE_HOT(Suite.REMOTE, "Three nodes and a server, one hot global bucket", "decisions/s", 20),
     REMOTE_KEYS(Suite.REMOTE, "Three nodes and a server, per-key plus global", "decisions/s", Double.NaN),

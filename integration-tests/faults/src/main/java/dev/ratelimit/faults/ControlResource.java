@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.engine.Engine;
+import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import dev.ratelimit.runtime.store.node.NodeStore;
@@ -163,7 +164,7 @@ public class ControlResource {
     }
 
     private EmbeddedCacheManager manager() throws ReflectiveOperationException {
-        Object store = field(NodeStore.class, engine.storage().buckets(), "backend");
+        Object store = field(NodeStore.class, field(Storage.class, engine.storage(), "control"), "backend");
         return ((ClusterCaches) field(ClusterStore.class, store, "caches")).manager();
     }
 

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.harness.Cluster;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.engine.Stores;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ class AdminOnClusterTest extends AdminContract {
         all.put("cluster.members", String.join(",", members));
         all.put("cluster.bind-address", "127.0.0.1");
         all.put("cluster.port", String.valueOf(port));
-        return nodes.add(all, (settings, clock) -> Storage.clustered(settings, null, clock));
+        return nodes.add(all, (settings, clock) -> Stores.clustered(settings, null, clock));
     }
 
     @Test

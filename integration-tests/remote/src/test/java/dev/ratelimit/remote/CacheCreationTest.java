@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.infinispan.commons.configuration.StringConfiguration;
 import org.infinispan.configuration.cache.CacheMode;
 import org.infinispan.configuration.cache.Configuration;
 import org.junit.jupiter.api.AfterEach;
@@ -55,7 +56,9 @@ class CacheCreationTest {
         }
         assertThat(nodes.at(1).policy("fifty").key("ann").peekAndAwait().used()).isEqualTo(20);
         assertThat(caches()).extracting(cache -> cache.clustering().cacheMode()).containsOnly(CacheMode.LOCAL);
-        assertThat(caches()).extracting(cache -> cache.memory().maxCount()).containsExactly(-1L, 5000L);
+        assertThat(caches())
+                .extracting(cache -> cache.memory().maxCount())
+                .allMatch(most -> most == -1 || most == Integer.MAX_VALUE);
     }
 
     @Test
@@ -88,5 +91,40 @@ class CacheCreationTest {
             assertThat(warnings.all()).anyMatch(warning -> warning.contains("a passing failure"));
         }
         assertThat(caches()).extracting(cache -> cache.clustering().cacheMode()).containsOnly(CacheMode.DIST_SYNC);
+    }
+
+    @Test
+    void quotasAndLockoutsOutliveAFloodInACacheThatAnEarlierReleaseHasBounded() throws IOException {
+        server = Server.start(1);
+        clients.to(server.hosts(), BASIC)
+                .administration()
+                .getOrCreateCache(
+                        "rate-limit.shop.per-key",
+                        new StringConfiguration(
+                                "<distributed-cache mode=\"SYNC\" statistics=\"true\"><encoding media-type=\"application/octet-stream\"/><memory max-count=\"300\"/></distributed-cache>"));
+        Engine node =
+                clients.addTo(nodes, server.hosts(), BASIC, Map.of("remote.name", "shop", "store.max-keys", "300"));
+        List<String> users = IntStream.range(0, 40).mapToObj(i -> "user-" + i).toList();
+        for (String user : users) {
+            nodes.at(0).policy("monthly").key(user).cost(3).acquireAndAwait();
+            nodes.at(0).policy("fifty").key(user).cost(30).acquireAndAwait();
+            nodes.at(0).policy("login").key(user).pauseAndAwait(Duration.ofHours(1));
+        }
+
+        IntStream.range(0, 2000)
+                .forEach(i -> nodes.at(0).policy("metered").key("flood-" + i).acquireAndAwait());
+
+        await().atMost(PATIENCE)
+                .until(() -> node.storage().status().evictions() >= 1700
+                        && node.storage().status().keys() <= 300);
+        for (String user : users) {
+            assertThat(Stream.of("monthly", "fifty", "login")
+                            .map(policy -> nodes.at(0)
+                                    .policy(policy)
+                                    .key(user)
+                                    .peekAndAwait()
+                                    .available()))
+                    .containsExactly(4L, 20L, 0L);
+        }
     }
 }

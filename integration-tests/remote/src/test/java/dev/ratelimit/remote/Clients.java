@@ -1,7 +1,7 @@
 package dev.ratelimit.remote;
 
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.engine.Stores;
 import dev.ratelimit.runtime.store.hotrod.HotRodServer;
 import dev.ratelimit.runtime.store.remote.RemoteServers;
 import java.util.HashMap;
@@ -27,9 +27,8 @@ final class Clients implements AutoCloseable {
         made.add(client);
         Map<String, String> all = new HashMap<>(properties);
         all.put("remote.client", "default");
-        RemoteServers servers =
-                (clientName, name, maxKeys) -> Optional.of(new HotRodServer(client, clientName, name, maxKeys));
-        return nodes.add(all, (settings, clock) -> Storage.remote(settings, servers, clock));
+        RemoteServers servers = (clientName, name) -> Optional.of(new HotRodServer(client, clientName, name));
+        return nodes.add(all, (settings, clock) -> Stores.remote(settings, servers, clock));
     }
 
     RemoteCacheManager to(String hosts, ClientIntelligence routing) {

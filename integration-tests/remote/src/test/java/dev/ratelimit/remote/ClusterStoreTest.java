@@ -1,7 +1,7 @@
 package dev.ratelimit.remote;
 
 import dev.ratelimit.harness.Cluster;
-import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.engine.Stores;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ class ClusterStoreTest extends StoreContract {
                             "127.0.0.1",
                             "cluster.port",
                             String.valueOf(port)),
-                    (settings, clock) -> Storage.clustered(settings, null, clock));
+                    (settings, clock) -> Stores.clustered(settings, null, clock));
         }
     }
 }

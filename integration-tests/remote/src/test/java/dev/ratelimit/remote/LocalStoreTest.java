@@ -1,11 +1,11 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.engine.Stores;
 import java.util.Map;
 
 class LocalStoreTest extends StoreContract {
     @Override
     void startNodes() {
-        nodes.add(Map.of(), Storage::local);
+        nodes.add(Map.of(), Stores::local);
     }
 }

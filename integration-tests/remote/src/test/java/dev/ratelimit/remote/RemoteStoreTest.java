@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
 import dev.ratelimit.runtime.store.hotrod.HotRodServer;
 import dev.ratelimit.runtime.store.remote.RemoteStore;
@@ -54,7 +55,8 @@ class RemoteStoreTest extends StoreContract {
 
     /** A store of an application that is named after the test's caller, and so has caches of its own. */
     private RemoteStore open(SteadyClock clock, int expectedNodes, Duration timeout) {
-        return RemoteStore.start(new HotRodServer(client, "default", caller, 1000), expectedNodes, timeout, clock);
+        return RemoteStore.start(
+                new HotRodServer(client, "default", caller), expectedNodes, 1000, Timeouts.both(timeout), clock);
     }
 
     private RemoteStore open(SteadyClock clock) {

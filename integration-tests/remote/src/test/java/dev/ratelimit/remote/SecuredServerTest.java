@@ -14,6 +14,7 @@ import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
 import dev.ratelimit.runtime.store.cluster.cache.ServerSecurity;
 import dev.ratelimit.runtime.store.hotrod.HotRodServer;
@@ -106,8 +107,8 @@ class SecuredServerTest {
     void countingTheBucketsNeedsMonitor(String user, long counted) throws IOException {
         createCachesAsTheManualSays();
         assertThat(enter(add(login(user)))).isInstanceOf(LimitResult.Admitted.class);
-        HotRodServer asUser = new HotRodServer(clients.to(login(user)), "default", name, 1000);
-        try (RemoteStore store = RemoteStore.start(asUser, 1, PATIENCE, new SteadyClock())) {
+        HotRodServer asUser = new HotRodServer(clients.to(login(user)), "default", name);
+        try (RemoteStore store = RemoteStore.start(asUser, 1, 1000, Timeouts.both(PATIENCE), new SteadyClock())) {
             store.sweep();
 
             assertThat(store.size().keys()).isEqualTo(counted);

@@ -228,11 +228,9 @@ abstract class StoreContract {
     @Test
     void theStoreReportsItsKeysAndCanBeCleared() throws InterruptedException {
         assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
-        nodes.all().forEach(node -> node.storage().control().sweep());
-        assertThat(nodes.all().stream()
-                        .mapToLong(node -> node.storage().status().keys())
-                        .sum())
-                .isPositive();
+        // A server counts its entries only every few seconds.
+        await().until(() ->
+                nodes.all().stream().anyMatch(node -> node.storage().status().keys() > 0));
         assertThat(nodes.all()).noneMatch(node -> node.storage().status().failing());
 
         nodes.all().get(0).storage().control().clear().join();

@@ -1,6 +1,5 @@
 package dev.ratelimit.runtime.admin;
 
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +12,11 @@ import java.util.zip.CRC32;
 /**
  * The latest change to each target. It never changes, and merging gives the same set in any order.
  *
- * <p>A change that has ended or was undone stays for a while, so that a node which has missed the end cannot bring it back.
+ * <p>A change that has ended or was undone stays until a thousand others have ended, so that an old file or a node which has missed the end cannot bring it back.
  */
 @SuppressWarnings("ArrayRecordComponent")
 record ChangeSet(List<StoredChange> changes, byte[] bytes, long digest) {
     static final ChangeSet EMPTY = of(List.of());
-    static final Duration ENDED_KEPT_FOR = Duration.ofDays(1);
     static final int MAX_ENDED = 1000;
 
     private static ChangeSet of(List<StoredChange> changes) {
@@ -33,7 +31,6 @@ record ChangeSet(List<StoredChange> changes, byte[] bytes, long digest) {
         Stream.concat(changes.stream(), more.stream())
                 .forEach(
                         change -> latest.merge(change.target(), change, BinaryOperator.maxBy(StoredChange.PRECEDENCE)));
-        latest.values().removeIf(change -> change.untilNanos() < nowNanos - ENDED_KEPT_FOR.toNanos());
         latest.values().stream()
                 .filter(change -> !change.isInForce(nowNanos))
                 .sorted(Comparator.comparingLong(StoredChange::untilNanos).reversed())

@@ -75,9 +75,7 @@ record ManagedCaller(
     public void reset() {
         checkLimitsAreKnown();
         Limits limits = countedLimits();
-        String used = limits.equals(Limits.INSTANT)
-                ? "unknown"
-                : usageAfter(new Op.Read(), limits).used() + " used";
+        String used = usedText(limits);
         usageAfter(new Op.Reset(), limits);
         admin.announce(new StoredChange(
                 new StoredChange.Target(policyName, "bucket", id),
@@ -111,6 +109,17 @@ record ManagedCaller(
 
     private BucketRef bucket(Limits limits) {
         return policy().bucket(CallerName.bucketOf(id), limits, admin.parts.clock());
+    }
+
+    /** A count that is withheld can still be reset. */
+    private String usedText(Limits limits) {
+        try {
+            return limits.equals(Limits.INSTANT)
+                    ? "unknown"
+                    : usageAfter(new Op.Read(), limits).used() + " used";
+        } catch (StoreUnavailableException withheld) {
+            return "unknown";
+        }
     }
 
     private void checkLimitsAreKnown() {

@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.bucket;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,7 @@ public final class Bucket {
     private History history;
     private QuotaCounts quotas = QuotaCounts.NONE;
     private OpenCalls calls = OpenCalls.NONE;
+    private Extras extras = Extras.NONE;
     private OpenCalls.@Nullable Undecided undecided;
 
     /** The report of the node that sent the write. Each grant adds to it. */
@@ -44,11 +48,38 @@ public final class Bucket {
                     levels[i] = stored.levelFor(limits, i).minus(limits.rate(i).leakedIn(atNanos - stored.atNanos()));
                 }
             }
+            extras = stored.extras().withoutPast(atNanos);
+            if (!extras.dropped().isEmpty() || !stored.hasLevelsOf(limits)) {
+                followChangedLimits(stored);
+            }
             undecided = calls.undecided();
             if (undecided != null && levels.length > 0) {
                 undecided = undecided.at(calls.total().undecided(), highestLevel());
             }
         }
+    }
+
+    /** Puts aside the levels of periods that the limits no longer have, and takes up those of periods that they have again. */
+    private void followChangedLimits(BucketState stored) {
+        List<Extras.DroppedLevel> dropped = new ArrayList<>(extras.dropped());
+        for (Level level : stored.levels()) {
+            if (level.roundedUp() > 0
+                    && stored.refilledAtNanos() > atNanos
+                    && limits.rates().stream().noneMatch(rate -> rate.periodNanos() == level.unit())) {
+                dropped.add(new Extras.DroppedLevel(level, stored.atNanos(), stored.refilledAtNanos()));
+            }
+        }
+        for (int i = 0; i < levels.length; i++) {
+            for (Iterator<Extras.DroppedLevel> all = dropped.iterator(); all.hasNext(); ) {
+                Extras.DroppedLevel old = all.next();
+                if (old.level().unit() == levels[i].unit()) {
+                    levels[i] = levels[i].max(old.level()
+                            .minus(limits.rate(i).leakedIn(Math.max(0, atNanos - old.atNanos()))));
+                    all.remove();
+                }
+            }
+        }
+        extras = extras.withDropped(dropped);
     }
 
     public BucketState state() {
@@ -57,13 +88,40 @@ public final class Bucket {
             emptyAt = Math.max(emptyAt, atNanos + limits.rate(i).nanosToFall(levels[i], 0));
         }
         return new BucketState(
-                atNanos, emptyAt, levels.length == 1 ? List.of(levels[0]) : List.of(levels), history, quotas, calls());
+                atNanos,
+                emptyAt,
+                levels.length == 1 ? List.of(levels[0]) : List.of(levels),
+                history,
+                quotas,
+                calls(),
+                quotas.counts().isEmpty() ? extras.withQuotaGroup(Extras.NO_GROUP) : extras);
     }
 
     /** Notes what a node's calls hold. The takes that follow are that node's, and add to it. */
     public void report(OpenCalls.Report report) {
         own = report;
         calls = calls.with(report);
+    }
+
+    /** A count stays in the group in which it began. */
+    void joinQuotaGroup(int group) {
+        if (!quotas.areRunning(atNanos) || (extras.quotaGroup() == Extras.NO_GROUP && group != Extras.NO_ROOM)) {
+            extras = extras.withQuotaGroup(group);
+        }
+    }
+
+    /** Puts back what that write has taken, if it is being applied for the second time. */
+    void undoTakes(int node, long stamp) {
+        long tokens = extras.takenBy(node, stamp);
+        if (tokens > 0) {
+            undecided = undecided == null ? null : undecided.plus(-tokens);
+            Arrays.setAll(levels, i -> levels[i].minus(tokens));
+            limits.quotas().forEach(quota -> quotas = quotas.with(quota, atNanos, used -> used - tokens));
+        }
+    }
+
+    void noteTakes(int node, long stamp, long tokens) {
+        extras = extras.with(new Extras.LastTake(node, stamp, tokens));
     }
 
     QuotaCounts.Count count(CalendarQuota quota) {
@@ -255,8 +313,12 @@ public final class Bucket {
         return granted;
     }
 
-    /** Adds the levels of {@code other}, as they stand now. */
-    void add(BucketState other) {
+    /** Adds what was spent in an outage, as it stands now, unless that is counted already or was reset since. */
+    void add(Op.Add outage) {
+        BucketState other = outage.spent();
+        if (quotas.hasOutage(outage.epoch()) || extras.reset().isAfter(other.atNanos())) {
+            return;
+        }
         Bucket more = new Bucket(other, limits, atNanos);
         undecided = null;
         for (int i = 0; i < levels.length; i++) {
@@ -264,7 +326,7 @@ public final class Bucket {
         }
         for (CalendarQuota quota : limits.quotas()) {
             long spent = quotas.usedIn(other.quotas(), quota, atNanos);
-            quotas = quotas.with(quota, atNanos, used -> used + spent);
+            quotas = quotas.plusOutage(quota, atNanos, outage.epoch(), spent);
         }
     }
 
@@ -315,6 +377,13 @@ public final class Bucket {
 
     /** Fills the bucket and ends any pause. Calls in progress keep their slots. */
     public void reset() {
+        // A file that is not loaded yet may have more than this copy.
+        long keptUntil = state().emptyAtNanos();
+        for (Limit limit : limits.asList()) {
+            keptUntil = Math.max(keptUntil, atNanos + limit.windowNanos(atNanos));
+        }
+        long epoch = Math.max(extras.reset().epoch(), quotas.lastEpoch()) + 1;
+        extras = extras.withDropped(List.of()).with(new Extras.LastReset(epoch, atNanos, keptUntil));
         undecided = null;
         quotas = QuotaCounts.NONE;
         empty();

@@ -3,6 +3,8 @@ package dev.ratelimit.runtime.bucket;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is stored for a bucket: the tokens used, and when. It holds no copy of the limits, so new numbers apply at once.
@@ -13,7 +15,30 @@ import java.util.List;
  * @param history what give-backs and pauses need to know
  */
 public record BucketState(
-        long atNanos, long refilledAtNanos, List<Level> levels, History history, QuotaCounts quotas, OpenCalls calls) {
+        long atNanos,
+        long refilledAtNanos,
+        List<Level> levels,
+        History history,
+        QuotaCounts quotas,
+        OpenCalls calls,
+        Extras extras) {
+    /** Each file has its own shift of time, so the eras of two saves of one bucket differ by a little. */
+    private static final long SAME_ERA_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A state that equals none. */
+    public static final BucketState NONE =
+            new BucketState(-Limit.FOREVER, -Limit.FOREVER, List.of(), History.startingAt(0));
+
+    public BucketState(
+            long atNanos,
+            long refilledAtNanos,
+            List<Level> levels,
+            History history,
+            QuotaCounts quotas,
+            OpenCalls calls) {
+        this(atNanos, refilledAtNanos, levels, history, quotas, calls, Extras.NONE);
+    }
+
     /** A state of rates alone. */
     public BucketState(long atNanos, long refilledAtNanos, List<Level> levels, History history) {
         this(atNanos, refilledAtNanos, levels, history, QuotaCounts.NONE, OpenCalls.NONE);
@@ -21,16 +46,26 @@ public record BucketState(
 
     /** After this time, the state equals none. */
     public long emptyAtNanos() {
-        return calls.keptUntil(quotas.keptUntil(refilledAtNanos));
+        return extras.keptUntil(calls.keptUntil(quotas.keptUntil(refilledAtNanos)));
     }
 
     public boolean isExpired(long nowNanos) {
         return emptyAtNanos() < nowNanos;
     }
 
-    /** Whether it has a quota's count, a lockout or a pause. Forgetting those costs more than a burst. */
-    public boolean lasts(long nowNanos) {
-        return quotas.keptUntil(nowNanos) > nowNanos || pausedNanos(nowNanos) > 0;
+    /** Whether it has a quota's count that must never be evicted. */
+    public boolean holdsQuota(long nowNanos) {
+        return quotas.areInUse(nowNanos) && extras.quotaGroup() != Extras.NO_ROOM;
+    }
+
+    /** Whether over half of a burst is in use. Only for a state that was written under these limits. */
+    public boolean isOverHalfUsed(Limits limits) {
+        for (int i = 0; i < levels.size(); i++) {
+            if (levels.get(i).roundedUp() > limits.rate(i).burst() / 2) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** How long a pause or a lockout still lasts. */
@@ -50,40 +85,83 @@ public record BucketState(
 
     /**
      * One state for two copies of a bucket that have grown apart. It has the rates of the copy that takes longer to refill, the
-     * longer pause, and the more used of each quota. Merging a copy again changes nothing.
+     * longer pause, and the calls that either has counted on a quota. What a copy has from before the other's reset is left out.
+     * Merging a copy again changes nothing. The receipts of this copy stay valid, unless it began later and had used less.
      */
-    public BucketState mostUsed(BucketState other) {
-        BucketState rates = other.refilledAtNanos > refilledAtNanos ? other : this;
+    public BucketState merge(BucketState other) {
+        BucketState ours = afterResetOf(other);
+        BucketState theirs = other.afterResetOf(this);
+        BucketState rates = theirs.refilledAtNanos > ours.refilledAtNanos ? theirs : ours;
+        // What is taken over from an older copy is as old as that, so that a reset in a third copy still outranks it.
+        boolean takesOlder = theirs.refilledAtNanos > ours.refilledAtNanos
+                && theirs.history.era() < ours.history.era() - SAME_ERA_NANOS;
         return new BucketState(
                 rates.atNanos,
                 rates.refilledAtNanos,
                 rates.levels,
-                rates.history.withLongerPause(history).withLongerPause(other.history),
-                quotas.mostUsed(other.quotas),
-                calls.withAll(other.calls));
+                (takesOlder ? ours.history.inEra(theirs.history.era()) : ours.history).withLongerPause(theirs.history),
+                ours.quotas.merge(theirs.quotas),
+                calls.withAll(other.calls),
+                ours.extras.merge(theirs.extras));
     }
 
-    public BucketState withoutCalls() {
-        return calls.reports().isEmpty() ? this : with(OpenCalls.NONE);
+    /** A copy that began after the reset, because the real one was away, keeps its rates and its pause. */
+    private BucketState afterResetOf(BucketState other) {
+        long reset = other.extras.reset().epoch();
+        if (reset <= extras.reset().epoch()) {
+            return this;
+        }
+        boolean isOlder = other.extras.reset().isAfter(history.era());
+        BucketState kept = isOlder ? other : this;
+        QuotaCounts since = quotas.without(entry -> (isOlder ? entry.first() : entry.last()) <= reset);
+        return new BucketState(
+                kept.atNanos, kept.refilledAtNanos, kept.levels, kept.history, since, calls, kept.extras);
+    }
+
+    /** This result of a write that was made in that {@linkplain EpochCounts epoch}. */
+    BucketState written(long epoch, @Nullable BucketState stored) {
+        Extras.LastReset reset = extras.reset();
+        if (quotas.counts().isEmpty() && reset.epoch() == 0) {
+            return this;
+        }
+        BucketState before = stored == null ? NONE : stored;
+        boolean wasReset = reset.epoch() != 0 && !reset.equals(before.extras.reset());
+        return new BucketState(
+                atNanos,
+                refilledAtNanos,
+                levels,
+                history,
+                quotas.written(epoch, before.quotas),
+                calls,
+                wasReset
+                        ? extras.with(new Extras.LastReset(
+                                Math.max(epoch, reset.epoch()), reset.atNanos(), reset.keptUntilNanos()))
+                        : extras);
     }
 
     /**
-     * This saved state in the time of a later run, where its own time may be negative. No call, receipt or stamp of the earlier
-     * run counts there.
+     * This saved state in the time of a later run, where its own time may be negative. No call or stamp of the earlier run counts there.
+     *
+     * @param savedWallNanos the wall-clock time of the save
      */
-    public BucketState restored(long shiftNanos, long nowNanos) {
+    public BucketState restored(long shiftNanos, long savedWallNanos) {
         long pausedUntil = history.pausedUntilNanos() == 0 ? 0 : Math.max(0, history.pausedUntilNanos() + shiftNanos);
         return new BucketState(
                 atNanos + shiftNanos,
                 refilledAtNanos + shiftNanos,
                 levels,
-                History.startingAt(nowNanos).pausedUntil(pausedUntil, history.pausedByCode()),
-                quotas.shiftedBy(shiftNanos),
-                OpenCalls.NONE);
+                History.startingAt(history.era() + shiftNanos).pausedUntil(pausedUntil, history.pausedByCode()),
+                quotas.restored(shiftNanos, savedWallNanos),
+                OpenCalls.NONE,
+                extras.restored(shiftNanos));
+    }
+
+    public BucketState with(QuotaCounts newQuotas, Extras newExtras) {
+        return new BucketState(atNanos, refilledAtNanos, levels, history, newQuotas, calls, newExtras);
     }
 
     public BucketState with(History newHistory) {
-        return new BucketState(atNanos, refilledAtNanos, levels, newHistory, quotas, calls);
+        return new BucketState(atNanos, refilledAtNanos, levels, newHistory, quotas, calls, extras);
     }
 
     BucketState withPauseOf(History other) {
@@ -93,11 +171,21 @@ public record BucketState(
                 levels,
                 history.withLongerPause(other),
                 quotas,
-                calls);
+                calls,
+                extras);
     }
 
     BucketState with(OpenCalls newCalls) {
-        return new BucketState(atNanos, refilledAtNanos, levels, history, quotas, newCalls);
+        return new BucketState(atNanos, refilledAtNanos, levels, history, quotas, newCalls, extras);
+    }
+
+    /** Whether it has one level for each rate of these limits, and no other. */
+    boolean hasLevelsOf(Limits limits) {
+        boolean same = levels.size() == limits.rateCount();
+        for (int i = 0; same && i < levels.size(); i++) {
+            same = levels.get(i).unit() == limits.rate(i).periodNanos();
+        }
+        return same;
     }
 
     /** The level, at {@link #atNanos}, that the rate at {@code index} carries on from. */

@@ -28,6 +28,10 @@ public record History(long era, long givenBack, List<Long> stamps, long pausedUn
         return new History(Math.max(era + 1, nowNanos), 0, stamps, pausedUntilNanos, pausedByCode);
     }
 
+    History inEra(long other) {
+        return new History(other, givenBack, stamps, pausedUntilNanos, pausedByCode);
+    }
+
     History afterGivingBack(long tokens) {
         return new History(era, Math.min(Limit.FOREVER, givenBack + tokens), stamps, pausedUntilNanos, pausedByCode);
     }

@@ -41,6 +41,8 @@ public final class Limits {
     private @Nullable Limits withShares;
     private @Nullable Part lastPart;
     private @Nullable Limits lastOnCalendar;
+    private @Nullable Boolean slow;
+    private @Nullable Boolean shareable;
 
     private record Part(int some, int all, Limits limits) {}
 
@@ -177,6 +179,27 @@ public final class Limits {
 
     public boolean hasQuota() {
         return !quotas.isEmpty();
+    }
+
+    /** Whether a token that is miscounted shows for long: there is a quota, or a burst takes over a minute to return. */
+    public boolean isSlow() {
+        Boolean known = slow;
+        if (known == null) {
+            known = hasQuota()
+                    || Stream.of(rates).anyMatch(rate -> rate.refillNanos() > ShareTerms.LONGEST_REFILL.toNanos());
+            slow = known;
+        }
+        return known;
+    }
+
+    /** Whether these are rates that are fast and large enough to divide between nodes. */
+    public boolean canHaveShares() {
+        Boolean known = shareable;
+        if (known == null) {
+            known = shareTerms != null || ShareTerms.obstacle(this) == null;
+            shareable = known;
+        }
+        return known;
     }
 
     public boolean hasConcurrency() {

@@ -131,12 +131,16 @@ public sealed interface Op {
         }
     }
 
-    /** Charges what a node admitted by itself during an outage, and has not leaked since. */
-    record Add(BucketState spent) implements Settlement {
+    /**
+     * Charges what a node admitted by itself during an outage, and has not leaked since.
+     *
+     * @param epoch lets a quota count it once, even across restarts; 0 for none. See {@link EpochCounts}
+     */
+    record Add(BucketState spent, long epoch) implements Settlement {
 
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
-            return write.atLeastOnce(() -> bucket.add(spent));
+            return write.atLeastOnce(() -> bucket.add(this));
         }
     }
 

@@ -7,19 +7,34 @@ import org.jspecify.annotations.Nullable;
 /**
  * Operations to apply to one bucket, atomically. A write carries its limits and its time, so it gives the same result
  * wherever it runs: on each copy of the bucket, and again on the sender, which needs only the state that the write met
- * to know every answer. Applied twice, it may take tokens twice, but it gives back and debits once.
+ * to know every answer. Applied twice, it may take tokens of a fast bucket twice. Everything else counts once.
  *
  * @param stamp tells this write from others: it rises with time, and no node uses one twice
  * @param touch whether to store the state even if nothing changed, so that a bucket that refuses counts as in use
- * @param own what the sender's calls hold of the bucket before this write; null if it has nothing to say of them
+ * @param own what the sender's calls hold of the bucket before this write; null if it has nothing to say of them. It also names
+ *     the sender, so a write that {@link #lasts} always has it
+ * @param quotaGroup for a quota count that begins with this write; see {@link Extras}
+ * @param epoch in which quotas count it, or 0 in a store that has only one copy of a bucket; see {@link EpochCounts}
  */
 public record Write(
-        Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops, OpenCalls.@Nullable Report own) {
+        Limits limits,
+        long nowNanos,
+        long stamp,
+        boolean touch,
+        List<Op> ops,
+        OpenCalls.@Nullable Report own,
+        int quotaGroup,
+        long epoch) {
     private static final Op PROBE = new Op.Pause(0);
     private static final Op.Take ONE_AT_ONCE = new Op.Take(1, 0, 0, InProgress.ONE_SLOT);
 
     public Write(Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops) {
         this(limits, nowNanos, stamp, touch, ops, null);
+    }
+
+    public Write(
+            Limits limits, long nowNanos, long stamp, boolean touch, List<Op> ops, OpenCalls.@Nullable Report own) {
+        this(limits, nowNanos, stamp, touch, ops, own, Extras.NO_GROUP, 0);
     }
 
     /**
@@ -29,7 +44,7 @@ public record Write(
      * @param mustStore false if the stored state may stay as it is
      * @param decisions one for each {@link Op.Take}, in order
      * @param leased the tokens that an {@link Op.Lease} got
-     * @param drained whether it refused a call, or the next one could not start at once
+     * @param drained whether it refused a call, left over half of a burst in use, or the next call could not start at once
      */
     public record Result(
             BucketState state, boolean mustStore, List<Decision> decisions, long leased, boolean drained) {}
@@ -37,6 +52,28 @@ public record Write(
     /** A write that changes nothing, but must reach every copy of the bucket. It is a pause that is already over. */
     public static Write probe(Limits limits, long nowNanos) {
         return new Write(limits, nowNanos, 0, false, List.of(PROBE));
+    }
+
+    /** This saved write of additions and lockouts, in the time of a later run. */
+    public Write restored(long shiftNanos, long wallOffsetNanos) {
+        List<Op> shifted = ops.stream()
+                .<Op>map(op -> op instanceof Op.Lock lock
+                        ? new Op.Lock(lock.untilNanos() + shiftNanos, lock.onlyIfEmpty())
+                        : op instanceof Op.Add add ? new Op.Add(add.spent().restored(shiftNanos, 0), add.epoch()) : op)
+                .toList();
+        Limits now = limits.hasQuota()
+                ? limits.onCalendar(new WallTime(limits.quotas().get(0).time().zone(), wallOffsetNanos))
+                : limits;
+        return new Write(now, nowNanos, stamp, touch, shifted, own, quotaGroup, epoch);
+    }
+
+    /** Whether it must name its sender and its epoch. */
+    public static boolean lasts(Limits limits, List<Op> ops) {
+        return limits.isSlow() || ops.contains(new Op.Reset());
+    }
+
+    public Write inEpoch(long newEpoch) {
+        return new Write(limits, nowNanos, stamp, touch, ops, own, quotaGroup, newEpoch);
     }
 
     public boolean isProbe() {
@@ -48,7 +85,7 @@ public record Write(
         List<Op> all = new ArrayList<>(ops.size() + 1);
         all.add(recall);
         all.addAll(ops);
-        return new Write(limits, nowNanos, stamp, touch, all, own);
+        return new Write(limits, nowNanos, stamp, touch, all, own, quotaGroup, epoch);
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -70,6 +107,13 @@ public record Write(
         if (own != null) {
             bucket.report(own);
         }
+        if (limits.hasQuota()) {
+            bucket.joinQuotaGroup(quotaGroup);
+        }
+        int taker = takerToNote();
+        if (taker != 0) {
+            bucket.undoTakes(taker, stamp);
+        }
         boolean changed = false;
         for (Op op : ops) {
             changed |= op.applyTo(bucket, progress);
@@ -77,16 +121,27 @@ public record Write(
         if (progress.settled) {
             bucket.stamp(stamp);
         }
-        boolean drained = progress.refused || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
+        if (taker != 0) {
+            bucket.noteTakes(taker, stamp, progress.taken);
+        }
+        BucketState after = bucket.state().written(epoch, stored);
+        boolean drained = progress.refused || after.isOverHalfUsed(limits) || bucket.nanosUntilFits(ONE_AT_ONCE) > 0;
         if (!changed && (progress.paused || !bucket.calls().equals(callsBefore))) {
             // Store only the report and the pause. Their sender may not know the caller's plan, and its limits must not
             // replace the levels of that plan.
             BucketState state = stored == null || (progress.paused && stored.refilledAtNanos() < nowNanos)
-                    ? bucket.state()
+                    ? after
                     : stored.with(bucket.calls()).withPauseOf(bucket.history());
             return new Result(state, true, progress.decisions, progress.leased, drained);
         }
-        return new Result(bucket.state(), changed, progress.decisions, progress.leased, drained);
+        return new Result(after, changed, progress.decisions, progress.leased, drained);
+    }
+
+    /** The sender, if this write takes from a slow bucket that several nodes use; otherwise 0. */
+    private int takerToNote() {
+        return own != null && limits.isSlow() && ops.stream().anyMatch(Op.Take.class::isInstance)
+                ? Long.hashCode(own.node())
+                : 0;
     }
 
     /** What the operations of a write have done so far. Each method says whether the bucket's counts must be stored. */
@@ -96,6 +151,7 @@ public record Write(
         private final History before;
         private final List<Decision> decisions;
         private long leased;
+        private long taken;
         private boolean settled;
         private boolean refused;
         private boolean paused;
@@ -108,6 +164,7 @@ public record Write(
 
         boolean decided(Decision decision) {
             decisions.add(decision);
+            taken += decision instanceof Decision.Granted granted ? granted.cost() : 0;
             refused |= decision instanceof Decision.Refused;
             return write.touch || decision instanceof Decision.Granted;
         }

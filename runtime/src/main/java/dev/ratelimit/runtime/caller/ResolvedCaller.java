@@ -36,6 +36,11 @@ public record ResolvedCaller(
         PLAN
     }
 
+    /** @param hints those with which this caller was resolved */
+    public boolean isLoggedIn(CallerHints hints) {
+        return first != null && hints.sources().get(0).namesUser();
+    }
+
     /** The key, for people to read. */
     public String text() {
         String text = first != null ? first : address != null ? address.toString() : "";

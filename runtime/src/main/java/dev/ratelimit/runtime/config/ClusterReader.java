@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.config;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -26,7 +25,7 @@ final class ClusterReader {
     private ClusterReader() {}
 
     /** Returns null if the node is on its own. Its other cluster properties are checked all the same. */
-    static Settings.@Nullable Cluster read(Section cluster, String application, Duration longestWait) {
+    static Settings.@Nullable Cluster read(Section cluster, String application) {
         Property members = cluster.property("members");
         Property dns = cluster.property("dns");
         if (members.isSet() && dns.isSet()) {
@@ -50,8 +49,7 @@ final class ClusterReader {
                 cluster.property("insecure").value(Values::bool),
                 cluster.property("expected-nodes")
                         .optional(text -> Values.integer(text, 1, MAX_NODES))
-                        .orElse(0),
-                longestWait);
+                        .orElse(0));
         return members.isSet() || dns.isSet() ? settings : null;
     }
 

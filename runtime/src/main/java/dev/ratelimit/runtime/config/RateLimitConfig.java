@@ -199,12 +199,12 @@ public interface RateLimitConfig {
 
         /**
          * The longest wait for the store before {@code on-store-failure} applies. A cluster waits for a node that has
-         * fallen silent for 30% of it.
+         * fallen silent for 30% of it, unless the limit is slow or small.
          */
-        @ConfigDocDefault("500ms, and 3s for a cluster whose nodes are slow but answer")
+        @ConfigDocDefault("500ms; 3s for a cluster whose nodes are slow but answer; 3.5s for a slow or small limit")
         Optional<String> timeout();
 
-        /** The per-key buckets that a node holds before it evicts some. */
+        /** The per-key buckets that a node holds before it evicts some. Quotas are never evicted, and can add half as many again. */
         @ConfigDocDefault("what fits in a quarter of the heap, at most 1000000")
         Optional<String> maxKeys();
 

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.config;
 
 import dev.ratelimit.runtime.caller.address.Proxies;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.Timeouts;
 import io.smallrye.config.SmallRyeConfig;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * The whole configuration, checked. {@link RateLimitConfig} says what each property means.
  *
  * @param policies by name, sorted
- * @param storeTimeout the longest wait for a server, or for a bean that names the caller
+ * @param storeTimeout the longest wait for a bean that names the caller
+ * @param timeouts the longest waits for a shared store
  * @param directory null unless {@code store.directory} is set
  * @param defaultFolders where the node picks a folder for itself; null unless {@link #withDefaultFolders} has set it
  * @param durable false if the application accepts that counts can be lost
@@ -34,6 +36,7 @@ public record Settings(
         Proxies proxies,
         int ipv6Prefix,
         Duration storeTimeout,
+        Timeouts timeouts,
         long maxKeys,
         @Nullable Path directory,
         @Nullable Path defaultFolders,
@@ -47,6 +50,9 @@ public record Settings(
     /** Falling back is not exact, so a cluster that is only slow, as at a cold start, gets this long. */
     private static final Duration USUAL_CLUSTER_WAIT = Duration.ofSeconds(3);
 
+    /** Outlasts a pause of three seconds. */
+    private static final Duration USUAL_EXACT_WAIT = Duration.ofMillis(3500);
+
     /** Time for a few pings and their answers. */
     private static final Duration SHORTEST_SILENCE = Duration.ofMillis(60);
 
@@ -59,7 +65,6 @@ public record Settings(
      * @param bindAddress null for the site-local address
      * @param application the application's name
      * @param expectedNodes 0 if it is not set, so that the node counts the members
-     * @param longestWait for nodes that are slow, but answer
      */
     public record Cluster(
             List<InetSocketAddress> members,
@@ -71,8 +76,7 @@ public record Settings(
             int owners,
             @Nullable String tlsConfigurationName,
             boolean insecure,
-            int expectedNodes,
-            Duration longestWait) {}
+            int expectedNodes) {}
 
     /**
      * Reads the properties of the active profiles.
@@ -98,13 +102,17 @@ public record Settings(
                 ProxyReader.read(root, config),
                 ipv6Prefix,
                 timeout.orElse(USUAL_TIMEOUT),
+                timeout.map(Timeouts::both)
+                        .orElse(new Timeouts(
+                                remote.property("client").isSet() ? USUAL_TIMEOUT : USUAL_CLUSTER_WAIT,
+                                USUAL_EXACT_WAIT)),
                 store.property("max-keys")
                         .optional(text -> Values.whole(text, 1, Integer.MAX_VALUE))
                         .orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
                 readDirectory(store, durable, remote.property("client")),
                 null,
                 durable,
-                ClusterReader.read(cluster, application, timeout.orElse(USUAL_CLUSTER_WAIT)),
+                ClusterReader.read(cluster, application),
                 readRemote(remote, cluster, application),
                 root.section("admin").property("role").optional(Settings::role).orElse(null));
         problems.throwIfAny();
@@ -118,6 +126,7 @@ public record Settings(
                 proxies,
                 ipv6Prefix,
                 storeTimeout,
+                timeouts,
                 maxKeys,
                 directory,
                 parent,
@@ -125,11 +134,6 @@ public record Settings(
                 cluster,
                 remote,
                 adminRole);
-    }
-
-    /** The longest that a call waits for a shared store. */
-    public Duration longestWait() {
-        return cluster == null ? storeTimeout : cluster.longestWait();
     }
 
     /** For how long a node of the cluster may say nothing before calls stop waiting for it. */

@@ -69,7 +69,7 @@ public class EngineProducer {
     private static Storage storage(
             Settings settings, RegistryTls tls, Instance<RemoteServers> remote, SteadyClock clock) {
         if (!settings.enabled()) {
-            return Storage.none(clock);
+            return Stores.none(clock);
         }
         if (settings.remote() != null) {
             if (!remote.isResolvable()) {
@@ -77,12 +77,12 @@ public class EngineProducer {
                         "quarkus.rate-limit.remote.client=" + settings.remote().client()
                                 + ": the application has no Infinispan client. Add the extension io.quarkus:quarkus-infinispan-client");
             }
-            return Storage.remote(settings, remote.get(), clock);
+            return Stores.remote(settings, remote.get(), clock);
         }
         if (settings.cluster() == null) {
-            return Storage.local(settings, clock);
+            return Stores.local(settings, clock);
         }
         String tlsName = settings.cluster().tlsConfigurationName();
-        return Storage.clustered(settings, tlsName == null ? null : tls.open(tlsName), clock);
+        return Stores.clustered(settings, tlsName == null ? null : tls.open(tlsName), clock);
     }
 }

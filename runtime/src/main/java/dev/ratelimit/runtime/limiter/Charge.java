@@ -41,7 +41,8 @@ final class Charge {
         this.fair = fair;
         this.limiter = limiter;
         this.ticket = ticket;
-        this.bucket = ticket.policy().bucket(key, limits, limiter.clock);
+        this.bucket = ticket.policy()
+                .bucket(key, limits, ticket.caller().isLoggedIn(ticket.request().hints()), limiter.clock);
         this.reservedPercent = reservedPercent;
     }
 

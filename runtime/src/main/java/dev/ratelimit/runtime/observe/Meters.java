@@ -142,6 +142,9 @@ public class Meters implements DecisionListener {
                 "store.evictions",
                 "Per-key buckets evicted for want of room",
                 StoreStatus::evictions);
+        FunctionCounter.builder("ratelimit.quota.overflows", storage, each -> (double) each.callsWithoutRoom())
+                .description("Calls on a quota for whose count store.max-keys had no room")
+                .register(registry);
         gauge(registry, storage, "store.failing", "1 while on-store-failure applies", each -> each.failing() ? 1 : 0);
         gauge(registry, storage, "store.keys", "Per-key buckets held", StoreStatus::keys);
         gauge(registry, storage, "cluster.nodes", "Nodes that share the buckets", StoreStatus::nodes);

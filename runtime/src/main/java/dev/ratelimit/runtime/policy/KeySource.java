@@ -36,6 +36,11 @@ public record KeySource(Kind kind, String name) {
         return kind == Kind.QUERY || kind == Kind.COOKIE || kind == Kind.PATH;
     }
 
+    /** Whether a value names somebody whom the application knows. Anybody can make up a header or a parameter. */
+    public boolean namesUser() {
+        return !isParameter() && kind != Kind.HEADER && kind != Kind.BASIC_USER;
+    }
+
     public boolean holdsCredentials() {
         return kind == Kind.HEADER && (name.equals("authorization") || name.equals("proxy-authorization"));
     }

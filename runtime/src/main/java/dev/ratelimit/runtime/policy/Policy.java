@@ -98,9 +98,18 @@ public record Policy(
         return Objects.requireNonNullElse(global, Limits.UNLIMITED);
     }
 
+    /** The global bucket, or that of a caller who is logged in. */
     public BucketRef bucket(BucketKey bucketKey, Limits limits, Clock clock) {
+        return bucket(bucketKey, limits, true, clock);
+    }
+
+    public BucketRef bucket(BucketKey bucketKey, Limits limits, boolean loggedIn, Clock clock) {
         boolean shared = bucketKey.isGlobal() ? sharesGlobal() : sharesPerKey();
-        return new BucketRef(bucketKey, onCalendar(shared ? limits.withShares() : limits, clock), onStoreFailure);
+        return new BucketRef(
+                bucketKey,
+                onCalendar(shared ? limits.withShares() : limits, clock),
+                onStoreFailure,
+                BucketRef.quotaGroup(globalKey, loggedIn));
     }
 
     /** The limits, with any quotas on this policy's calendar. */

@@ -21,7 +21,11 @@ public interface Board {
         /** The regular callers, for fair use. */
         REGULARS,
         /** A node's vote on the wall clock. */
-        WALL_CLOCK
+        WALL_CLOCK,
+        /** Whether a node of a cluster is stopping, and claims the turn to leave. */
+        STOPPING,
+        /** Whether a node of a cluster has yet to load its folder. */
+        LOADING
     }
 
     /**

@@ -1,6 +1,32 @@
 package dev.ratelimit.runtime.store;
 
+import dev.ratelimit.runtime.bucket.Extras;
 import dev.ratelimit.runtime.bucket.Limits;
 
-/** A bucket, the limits that it is to be held to, and what its calls get while the store has failed. */
-public record BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure) {}
+/**
+ * A bucket, the limits that it is to be held to, and what its calls get while the store has failed.
+ *
+ * @param quotaGroup whose room a new quota count takes; see {@link Extras}
+ */
+public record BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure, int quotaGroup) {
+    public BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure) {
+        this(key, limits, onFailure, Extras.NO_GROUP);
+    }
+
+    /** The group of one policy's callers who are logged in, or of the others. It is part of the stored format. */
+    public static int quotaGroup(BucketKey globalKey, boolean loggedIn) {
+        return 2 * (1 + (globalKey.hashCode() & 0x7FFFF)) + (loggedIn ? 0 : 1);
+    }
+
+    public static boolean isAnonymous(int quotaGroup) {
+        return quotaGroup % 2 == 1;
+    }
+
+    public BucketRef with(Limits newLimits) {
+        return new BucketRef(key, newLimits, onFailure, quotaGroup);
+    }
+
+    public BucketRef inQuotaGroup(int group) {
+        return new BucketRef(key, limits, onFailure, group);
+    }
+}

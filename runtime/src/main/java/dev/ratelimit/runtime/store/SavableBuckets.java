@@ -7,11 +7,19 @@ import java.util.function.Consumer;
 
 /** What saving to a file needs of a store. Methods may block, and calls go on meanwhile. The defaults are a single node's. */
 public interface SavableBuckets {
-    /** Visits the buckets that this node holds, also after the store has closed. A key may come twice. */
+    interface Changed {
+        /** Visits the buckets that have changed since the last call, also after the store has closed. */
+        void drain(Consumer<SavedBucket> action);
+    }
+
+    /** To be called once. Changes before it are not noted. */
+    Changed trackChanges();
+
+    /** Visits the buckets that this node holds. */
     void forEach(Consumer<SavedBucket> action);
 
     /**
-     * Merges each into the store, where the more used state wins.
+     * {@linkplain BucketState#merge Merges} each into the store.
      *
      * @throws StoreUnavailableException if only some may have arrived
      */

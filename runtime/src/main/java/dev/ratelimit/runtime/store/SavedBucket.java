@@ -5,6 +5,6 @@ import dev.ratelimit.runtime.bucket.BucketState;
 /**
  * A bucket on its way to or from a file.
  *
- * @param drained whether a cluster guards it against eviction
+ * @param drained whether it is guarded against eviction
  */
 public record SavedBucket(BucketKey key, BucketState state, boolean drained) {}

@@ -14,9 +14,15 @@ public final class OccasionalWarning {
 
     private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
     private final Logger log;
+    private final Logger.Level level;
 
     public OccasionalWarning(String category) {
+        this(category, Logger.Level.WARN);
+    }
+
+    public OccasionalWarning(String category, Logger.Level level) {
         this.log = Logger.getLogger(category);
+        this.level = level;
     }
 
     /** @param message tells the sources apart. Beyond a hundred different ones in a minute, none is logged */
@@ -24,7 +30,7 @@ public final class OccasionalWarning {
         long now = System.nanoTime();
         warnedAt.values().removeIf(last -> now - last >= EVERY_NANOS);
         if (warnedAt.size() < MAX_SOURCES && warnedAt.putIfAbsent(message, now) == null) {
-            log.warn(message + ". This is logged once a minute", cause);
+            log.log(level, message + ". This is logged once a minute", cause);
         }
     }
 }

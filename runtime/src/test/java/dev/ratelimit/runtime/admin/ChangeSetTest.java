@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -51,14 +52,16 @@ class ChangeSetTest {
     }
 
     @Test
-    void endedChangesAreBoundedInCountAndTime() {
+    void theLatestEndedChangesAreKeptHoweverOldTheyAre() {
         List<StoredChange> changes = new ArrayList<>(List.of(change("lasting", "1/s", "olga", 0, StoredChange.NO_END)));
         IntStream.range(0, 3000).forEach(i -> changes.add(change("p" + i, "1/s", "olga", 0, i)));
 
         ChangeSet soon = ChangeSet.EMPTY.with(changes, 3000);
-        ChangeSet later = soon.with(List.of(), 3001 + ChangeSet.ENDED_KEPT_FOR.toNanos());
+        ChangeSet later = soon.with(List.of(), TimeUnit.DAYS.toNanos(1000));
 
         assertThat(AdminCodec.changes(soon.bytes())).hasSize(ChangeSet.MAX_ENDED + 1);
-        assertThat(AdminCodec.changes(later.bytes())).containsExactly(changes.get(0));
+        assertThat(AdminCodec.changes(later.bytes()))
+                .hasSize(ChangeSet.MAX_ENDED + 1)
+                .contains(changes.get(0), changes.get(3000));
     }
 }

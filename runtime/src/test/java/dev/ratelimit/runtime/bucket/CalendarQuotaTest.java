@@ -149,7 +149,7 @@ class CalendarQuotaTest {
         BucketState lateAndFew =
                 new Bucket(null, limits, later).take(Op.Take.of(2)).state();
 
-        for (BucketState merged : List.of(earlyAndMany.mostUsed(lateAndFew), lateAndFew.mostUsed(earlyAndMany))) {
+        for (BucketState merged : List.of(earlyAndMany.merge(lateAndFew), lateAndFew.merge(earlyAndMany))) {
             Bucket bucket = new Bucket(merged, limits, later);
             assertThat(BucketUsage.of(bucket, limits, 0).used()).isEqualTo(2);
             assertThat(BucketUsage.of(bucket, limits, 1).used()).isEqualTo(9);

@@ -16,6 +16,7 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.policy.QuotaStyle;
 import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -196,6 +197,7 @@ class SettingsTest {
                         settings.proxies(),
                         64,
                         Duration.ofMillis(500),
+                        new Timeouts(Duration.ofSeconds(3), Duration.ofMillis(3500)),
                         KeyRoom.defaultFor(Runtime.getRuntime().maxMemory()),
                         null,
                         null,
@@ -241,16 +243,7 @@ class SettingsTest {
                 InetSocketAddress.createUnresolved("::1", 3),
                 InetSocketAddress.createUnresolved("::1", 7900));
         Settings.Cluster cluster = new Settings.Cluster(
-                members,
-                InetAddress.getLoopbackAddress(),
-                7900,
-                "shop",
-                "shop",
-                3,
-                "nodes",
-                true,
-                5,
-                Duration.ofSeconds(2));
+                members, InetAddress.getLoopbackAddress(), 7900, "shop", "shop", 3, "nodes", true, 5);
         assertThat(settings)
                 .isEqualTo(new Settings(
                         false,
@@ -258,6 +251,7 @@ class SettingsTest {
                         settings.proxies(),
                         56,
                         Duration.ofSeconds(2),
+                        Timeouts.both(Duration.ofSeconds(2)),
                         10_000,
                         null,
                         null,
@@ -287,7 +281,7 @@ class SettingsTest {
                 .properties("~cluster.members=a\n~store.timeout=" + timeout)
                 .read();
 
-        assertThat(settings.longestWait()).hasMillis(wait);
+        assertThat(settings.timeouts().fast()).hasMillis(wait);
         assertThat(settings.longestSilence()).hasMillis(silence);
     }
 

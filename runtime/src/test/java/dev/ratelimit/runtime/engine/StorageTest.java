@@ -60,7 +60,7 @@ class StorageTest {
                 return 1;
             }
         };
-        Function<SteadyClock, Storage> store = clock -> Storage.clustered(settings, null, clock);
+        Function<SteadyClock, Storage> store = clock -> Stores.clustered(settings, null, clock);
 
         assertThatThrownBy(() -> Engine.start(
                         settings,
@@ -79,7 +79,7 @@ class StorageTest {
         frozen.fail(Simulation.Fault.LOSES_WRITES);
         SteadyClock clock = new SteadyClock();
         Semaphore never = new Semaphore(0);
-        try (Storage storage = Storage.inFrontOf(
+        try (Storage storage = Stores.inFrontOf(
                 frozen, frozen, new LocalBoard(), null, settings(Map.of("store.timeout", "50ms")), clock)) {
             IntStream.range(0, 8).forEach(task -> storage.every(Duration.ofMillis(1), never::acquireUninterruptibly));
             TestCluster.await("the tasks to block", () -> never.getQueueLength() >= 2);

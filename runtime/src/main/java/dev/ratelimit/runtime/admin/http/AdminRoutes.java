@@ -140,7 +140,7 @@ record AdminRoutes(Engine engine, Router router) {
             AdminResponses.problem(
                     routing,
                     503,
-                    "The rate limit store is unavailable. Changes that are in force stay in force. Try again later.");
+                    "The rate limit store is unavailable, or the plan is unknown. Changes that are in force stay in force. Try again later.");
         } else if (routing.statusCode() == 413) {
             AdminResponses.problem(routing, AdminInput.bodyTooLarge());
         } else if (routing.statusCode() == 400) {

@@ -112,7 +112,12 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
                 throw new StoreUnavailableException();
             }
             return new FoundBucket(
-                    policy.bucket(caller.bucket(), caller.limits(), limiter.engine.clock()), caller.plan());
+                    policy.bucket(
+                            caller.bucket(),
+                            caller.limits(),
+                            caller.isLoggedIn(request.hints()),
+                            limiter.engine.clock()),
+                    caller.plan());
         });
     }
 

@@ -1,14 +1,14 @@
 package dev.ratelimit.runtime.store.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.cluster.cache.BucketCache;
 import dev.ratelimit.runtime.store.cluster.cache.StoredState;
-import dev.ratelimit.runtime.store.codec.Codec;
-import dev.ratelimit.runtime.store.codec.FormatException;
-import dev.ratelimit.runtime.store.node.NodeStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -16,82 +16,58 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster node's side of saving: it saves its own copies, and loads a file into whichever nodes own the buckets now.
- *
- * <p>Infinispan drops a node's copies when it stops. So the closing thread notes them just before the node leaves, which takes
- * no disk, and every later call answers from that.
  */
 public final class ClusterBuckets implements SavableBuckets {
-    private static final int BATCH = 256;
+    private static final int BATCH = 1024;
     private static final int BATCHES_IN_FLIGHT = 4;
     private static final long LONGEST_BATCH_SECONDS = 10;
 
-    private record AtLeaving(
-            List<Map.Entry<BucketKey, StoredState>> copies,
-            List<SavedBucket> unsent,
-            List<Integer> members,
-            boolean settled) {}
+    /** Each file has its own shift of time, so two saves of one state differ by a little. */
+    private static final long SAME_TIME_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final ClusterStore store;
-    private final int owners;
-    private final NodeStore node;
-    private volatile @Nullable AtLeaving atLeaving;
 
-    private ClusterBuckets(ClusterStore store, int owners, NodeStore node) {
+    public ClusterBuckets(ClusterStore store) {
         this.store = store;
-        this.owners = owners;
-        this.node = node;
     }
 
-    /** @param node stands in front of the store */
-    public static ClusterBuckets of(ClusterStore store, int owners, NodeStore node) {
-        ClusterBuckets buckets = new ClusterBuckets(store, owners, node);
-        store.beforeLeaving(buckets::noteCopies);
-        return buckets;
-    }
-
-    private void noteCopies() {
-        List<Map.Entry<BucketKey, StoredState>> copies = new ArrayList<>();
-        forEachCopy((key, stored) -> copies.add(Map.entry(key, stored)));
-        List<SavedBucket> unsent = new ArrayList<>();
-        node.forEachUnsent(unsent::add);
-        atLeaving = new AtLeaving(copies, unsent, members(), isSettled());
+    @Override
+    public Changed trackChanges() {
+        Map<BucketKey, StoredState> changed = new ConcurrentHashMap<>();
+        store.caches().global().trackChanges(changed);
+        store.caches().perKey().trackChanges(changed);
+        return action -> changed.keySet().forEach(key -> decode(key, requireNonNull(changed.remove(key)), action));
     }
 
     @Override
     public void forEach(Consumer<SavedBucket> action) {
-        AtLeaving noted = atLeaving;
-        if (noted == null) {
-            forEachCopy((key, stored) -> decode(key, stored).ifPresent(action));
-            node.forEachUnsent(action);
-        } else {
-            noted.copies.forEach(copy -> decode(copy.getKey(), copy.getValue()).ifPresent(action));
-            noted.unsent.forEach(action);
+        store.caches().global().copies().forEach((key, stored) -> decode(key, stored, action));
+        store.caches().perKey().copies().forEach((key, stored) -> decode(key, stored, action));
+    }
+
+    private static void decode(BucketKey key, StoredState stored, Consumer<SavedBucket> action) {
+        SavedBucket bucket = stored.readable(key);
+        if (bucket != null) {
+            action.accept(bucket);
         }
     }
 
-    private void forEachCopy(BiConsumer<BucketKey, StoredState> action) {
-        store.caches().global().copies().forEach(action);
-        store.caches().perKey().copies().forEach(action);
-    }
-
-    private static Optional<SavedBucket> decode(BucketKey key, StoredState stored) {
-        try {
-            return Optional.of(new SavedBucket(key, stored.state(), Codec.decodeDrained(stored.bytes())));
-        } catch (FormatException ofANewerRelease) {
-            return Optional.empty();
-        }
+    /** Whether this node's copy has all that the saved one has, so that there is nothing to send. */
+    private boolean isHeld(SavedBucket saved) {
+        BucketState held = store.localCopy(saved.key());
+        return held != null
+                && held.merge(saved.state().restored(-SAME_TIME_NANOS, 0)).equals(held);
     }
 
     /** A batch has the keys of one segment, so it has one primary owner even during a rebalance, and cannot deadlock. */
@@ -107,6 +83,9 @@ public final class ClusterBuckets implements SavableBuckets {
             inFlight.add(segment.cache.restore(batch));
         };
         buckets.forEachRemaining(bucket -> {
+            if (isHeld(bucket)) {
+                return;
+            }
             BucketCache cache = store.caches().of(bucket.key());
             Segment segment = new Segment(cache, cache.segmentOf(bucket.key()));
             List<SavedBucket> batch = batches.computeIfAbsent(segment, empty -> new ArrayList<>());
@@ -135,16 +114,12 @@ public final class ClusterBuckets implements SavableBuckets {
     /** A member's address is a random UUID, so its hash code is the same on every node. */
     @Override
     public List<Integer> members() {
-        AtLeaving noted = atLeaving;
-        return noted != null
-                ? noted.members
-                : store.peers().view().members().stream().map(Object::hashCode).toList();
+        return store.peers().view().members().stream().map(Object::hashCode).toList();
     }
 
     @Override
     public boolean isSettled() {
-        AtLeaving noted = atLeaving;
-        return noted != null ? noted.settled : store.isSettled();
+        return store.isSettled();
     }
 
     /** A node that has died stays in the view for some seconds, but the caches do not settle meanwhile. */
@@ -156,6 +131,6 @@ public final class ClusterBuckets implements SavableBuckets {
     private boolean hasAnOwnerOfEach(List<Integer> earlierMembers) {
         List<Integer> present = members();
         long gone = earlierMembers.stream().filter(id -> !present.contains(id)).count();
-        return gone < Math.min(owners, earlierMembers.size());
+        return gone < Math.min(store.owners(), earlierMembers.size());
     }
 }

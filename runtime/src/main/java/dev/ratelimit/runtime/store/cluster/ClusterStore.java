@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.store.cluster;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.EpochCounts;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.Board;
@@ -11,12 +12,13 @@ import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.cluster.cache.ClusterCaches;
 import dev.ratelimit.runtime.store.cluster.cache.PendingWrite;
 import dev.ratelimit.runtime.store.cluster.cache.StoredState;
-import dev.ratelimit.runtime.store.cluster.eviction.Evictor;
 import dev.ratelimit.runtime.store.cluster.jgroups.BindAddress;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterChannel;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import dev.ratelimit.runtime.store.cluster.jgroups.Membership;
 import dev.ratelimit.runtime.store.codec.FormatException;
+import dev.ratelimit.runtime.store.room.Evictor;
+import dev.ratelimit.runtime.store.room.QuotaRoom;
 import dev.ratelimit.runtime.time.PeriodicTasks;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -42,32 +44,40 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClusterStore implements Backend {
 
-    private static final Duration LONGEST_HANDOVER = Duration.ofSeconds(10);
-    private static final Duration HANDOVER_POLL = Duration.ofMillis(10);
+    private static final Duration LONGEST_REBALANCE = Duration.ofSeconds(10);
+    private static final Duration REBALANCE_POLL = Duration.ofMillis(10);
+
+    private record Epoch(long viewId, long number) {}
 
     private final SteadyClock clock;
+    private final int owners;
     private final Membership membership;
     private final ClusterChannel channel;
     private final ClusterCaches caches;
     private final ClusterTopology topology;
     private final Board board;
+    private final TurnToLeave turn;
+    private final AbsentBuckets absent;
     private final Evictor evictor;
     private final WriteBatcher batcher;
     private final ScheduledExecutorService batchThread = new ScheduledThreadPoolExecutor(
             1, new DefaultThreadFactory("rate-limit-batches", true), new ThreadPoolExecutor.DiscardPolicy());
-    private final PeriodicTasks tasks = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-cluster", true));
+    private final PeriodicTasks tasks = new PeriodicTasks(2, new DefaultThreadFactory("rate-limit-cluster", true));
     private final AtomicBoolean closed = new AtomicBoolean();
-
-    private volatile Runnable beforeLeaving = () -> {};
+    private volatile @Nullable Epoch epoch;
 
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
 
         this.clock = clock;
+        owners = settings.owners();
         membership = new Membership(clock, settings.expectedNodes());
         channel = new ClusterChannel(settings, address, clock, membership);
         caches = ClusterCaches.start(settings, channel);
         topology = new ClusterTopology(settings, membership, caches, channel.peers(), clock);
         board = new PeerBoard(channel.peers());
+        turn = new TurnToLeave(board, channel.peers(), this::isSettled);
+        absent = new AbsentBuckets(board, () -> membership.fallbackNodes() - nodes() >= owners, this::isSettled);
+        tasks.every(AbsentBuckets.EVERY, absent::check);
         evictor = new Evictor(caches.perKey().copies(), settings.maxKeys(), clock);
         tasks.every(Evictor.EVERY, evictor::trim);
         tasks.every(WallClockVote.EVERY, WallClockVote.start(board, channel.peers(), clock)::announce);
@@ -97,13 +107,26 @@ public final class ClusterStore implements Backend {
 
     /** A probe is likely to hang, and would hold up a batch. */
     @Override
-    public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
+    public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write sent) {
+        Write write = Write.lasts(sent.limits(), sent.ops()) ? sent.inEpoch(epoch()) : sent;
         if (!key.isGlobal() && !write.isProbe() && !closed.get()) {
             return batcher.apply(caches.perKey().ownersOf(key).get(0), key, write);
         }
         PendingWrite pending = new PendingWrite(key, write);
         caches.of(key).apply(List.of(pending));
         return pending;
+    }
+
+    /** When the members change, a bucket may be lost and start afresh. What is counted from then on must not be taken for earlier calls. */
+    private long epoch() {
+        long viewId = peers().view().id();
+        Epoch known = epoch;
+        if (known == null || known.viewId != viewId) {
+            // Threads that race here begin two epochs, which does no harm.
+            known = new Epoch(viewId, EpochCounts.newEpoch(clock.nanos() + clock.wallOffsetNanos()));
+            epoch = known;
+        }
+        return known.number;
     }
 
     @Override
@@ -138,32 +161,36 @@ public final class ClusterStore implements Backend {
         }
     }
 
-    /** Leaves once the other owners have their copies, which they may lack just after another node came or went. */
+    /** Leaves once the nodes that stay have a copy of every bucket. */
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
             topology.close();
             try {
-                awaitSettled();
-                beforeLeaving.run();
+                caches.beginStop();
+                turn.await();
             } finally {
                 leave();
             }
         }
     }
 
-    void beforeLeaving(Runnable action) {
-        beforeLeaving = action;
+    public AbsentBuckets absentBuckets() {
+        return absent;
+    }
+
+    public QuotaRoom quotaRoom() {
+        return evictor.quotaRoom();
     }
 
     /** Says whether the caches have settled. A node that is alone does not wait. */
     boolean awaitSettled() {
-        long deadline = System.nanoTime() + LONGEST_HANDOVER.toNanos();
+        long deadline = System.nanoTime() + LONGEST_REBALANCE.toNanos();
         while (nodes() > 1
                 && !isSettled()
                 && System.nanoTime() - deadline < 0
                 && !Thread.currentThread().isInterrupted()) {
-            LockSupport.parkNanos(HANDOVER_POLL.toNanos());
+            LockSupport.parkNanos(REBALANCE_POLL.toNanos());
         }
         return isSettled();
     }
@@ -190,6 +217,10 @@ public final class ClusterStore implements Backend {
 
     ClusterCaches caches() {
         return caches;
+    }
+
+    int owners() {
+        return owners;
     }
 
     ClusterChannel channel() {

@@ -28,6 +28,8 @@ public record BoardCodec(Function<Topic, byte[]> own) {
             case REPORT -> throw new IllegalArgumentException("A report is only read");
             case REGULARS -> plain(MessageKinds.REGULARS, value);
             case WALL_CLOCK -> plain(MessageKinds.WALL_CLOCK_VOTE, value);
+            case STOPPING -> plain(MessageKinds.STOPPING, value);
+            case LOADING -> plain(MessageKinds.LOADING, value);
         };
     }
 
@@ -35,6 +37,8 @@ public record BoardCodec(Function<Topic, byte[]> own) {
         return switch (topic) {
             case CHANGES, DIGEST, REPORT -> admin(MessageKinds.ADMIN_QUESTION, READ, NONE, NONE);
             case REGULARS -> plain(MessageKinds.REGULARS_QUESTION, NONE);
+            case STOPPING -> plain(MessageKinds.STOPPING_QUESTION, NONE);
+            case LOADING -> plain(MessageKinds.LOADING_QUESTION, NONE);
             case WALL_CLOCK -> throw new IllegalArgumentException("A vote is only posted");
         };
     }
@@ -46,6 +50,14 @@ public record BoardCodec(Function<Topic, byte[]> own) {
         switch (kind) {
             case MessageKinds.REGULARS -> values.accept(Topic.REGULARS, bytes(in, in.remaining()));
             case MessageKinds.WALL_CLOCK_VOTE -> values.accept(Topic.WALL_CLOCK, bytes(in, in.remaining()));
+            case MessageKinds.STOPPING -> values.accept(Topic.STOPPING, bytes(in, in.remaining()));
+            case MessageKinds.LOADING -> values.accept(Topic.LOADING, bytes(in, in.remaining()));
+            case MessageKinds.LOADING_QUESTION -> {
+                return post(Topic.LOADING, own.apply(Topic.LOADING));
+            }
+            case MessageKinds.STOPPING_QUESTION -> {
+                return post(Topic.STOPPING, own.apply(Topic.STOPPING));
+            }
             case MessageKinds.REGULARS_QUESTION -> {
                 return post(Topic.REGULARS, own.apply(Topic.REGULARS));
             }

@@ -32,9 +32,11 @@ public final class Codec {
         boolean plain = !state.levels().isEmpty() && state.quotas().counts().isEmpty();
         Varints.Out out = StateCodec.putRates(new Varints.Out().put(plain ? FIRST_VERSION : LATEST_VERSION), state);
         boolean pausedByCode = state.history().pausedByCode();
-        if (StateCodec.hasMoreThanRates(state) || pausedByCode) {
+        boolean hasExtras = ExtrasCodec.isNeeded(state);
+        if (StateCodec.hasMoreThanRates(state) || pausedByCode || hasExtras) {
             StateCodec.putRest(out.put(drained ? 1 : 0), state);
-            return (pausedByCode ? out.put(1) : out).toBytes();
+            return (hasExtras ? ExtrasCodec.put(out.put(pausedByCode ? 1 : 0), state) : pausedByCode ? out.put(1) : out)
+                    .toBytes();
         }
         return (drained ? out.put(1) : out).toBytes();
     }
@@ -55,7 +57,8 @@ public final class Codec {
         flag(in);
         BucketState state = in.hasNext() ? StateCodec.withRest(rates, in) : rates;
         History history = state.history();
-        return flag(in) ? state.with(history.pausedUntil(history.pausedUntilNanos(), true)) : state;
+        state = flag(in) ? state.with(history.pausedUntil(history.pausedUntilNanos(), true)) : state;
+        return in.hasNext() ? ExtrasCodec.read(state, in) : state;
     }
 
     /** Reads no more of a state than its {@link BucketState#emptyAtNanos}. */

@@ -14,6 +14,10 @@ public final class MessageKinds {
     public static final byte WALL_CLOCK_VOTE = 7;
     public static final byte REGULARS = 8;
     public static final byte REGULARS_QUESTION = 9;
+    public static final byte STOPPING = 10;
+    public static final byte STOPPING_QUESTION = 11;
+    public static final byte LOADING = 12;
+    public static final byte LOADING_QUESTION = 13;
 
     private MessageKinds() {}
 }

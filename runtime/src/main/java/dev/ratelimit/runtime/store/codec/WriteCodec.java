@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.codec;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.Concurrency;
+import dev.ratelimit.runtime.bucket.Extras;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
@@ -66,6 +67,14 @@ final class WriteCodec {
                 StateCodec.put(out, take.holds());
             }
         }
+        if (write.epoch() != 0 || (write.limits().hasQuota() && (adds || write.quotaGroup() != Extras.NO_GROUP))) {
+            out.put(write.quotaGroup() + 1L).put(write.epoch());
+            for (Op op : write.ops()) {
+                if (op instanceof Op.Add add) {
+                    out.put(add.epoch());
+                }
+            }
+        }
         return out;
     }
 
@@ -90,7 +99,13 @@ final class WriteCodec {
                             ? new Op.Take(take.cost(), take.maxWaitNanos(), take.reservedPercent(), StateCodec.held(in))
                             : op);
         }
-        return new Write(limits, now, stamp, touch, completed, own);
+        if (!in.hasNext()) {
+            return new Write(limits, now, stamp, touch, completed, own);
+        }
+        int quotaGroup = (int) in.next() - 1;
+        long epoch = in.next();
+        completed.replaceAll(op -> op instanceof Op.Add add ? new Op.Add(add.spent(), in.next()) : op);
+        return new Write(limits, now, stamp, touch, completed, own, quotaGroup, epoch);
     }
 
     private static void put(Varints.Out out, Limit limit, int version) {
@@ -159,7 +174,7 @@ final class WriteCodec {
             case GIVE_BACK -> new Op.GiveBack(state(in, version), in.next(), in.next(), in.next());
             case DEBIT -> new Op.Debit(in.next());
             case LEASE -> new Op.Lease(in.next(), in.next());
-            case ADD -> new Op.Add(state(in, version));
+            case ADD -> new Op.Add(state(in, version), 0);
             case PAUSE -> new Op.Pause(in.next());
             case RESET -> new Op.Reset();
             case RECALL -> new Op.Recall(in.next(), ShareCodec.uses(in));

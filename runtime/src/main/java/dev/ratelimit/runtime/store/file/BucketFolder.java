@@ -1,52 +1,33 @@
 package dev.ratelimit.runtime.store.file;
 
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.quarkus.runtime.configuration.ConfigurationException;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One node's folder: its lock, and the names of its files. The current file is only ever replaced by a complete one. A
- * <em>kept</em> file is an earlier one that may still be needed, and is loaded at the next start too.
- */
+/** One node's folder, locked against other nodes. */
 public final class BucketFolder implements AutoCloseable {
-    static final String CURRENT = "buckets";
-    static final String UNFINISHED = CURRENT + ".new";
-
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
     private static final String PROPERTY = "quarkus.rate-limit.store.directory";
-    private static final String KEPT = "kept";
 
     /**
      * Closing any channel to a file drops the whole process's lock on it. So a second node in this JVM must fail on the
      * first of these, before it opens the one that keeps other processes out.
      */
     private static final List<String> LOCKS = List.of("jvm.lock", "process.lock");
-
-    interface Content {
-        void writeTo(OutputStream out) throws IOException;
-    }
 
     private final Path path;
     private final Deque<FileChannel> locks = new ArrayDeque<>();
@@ -56,7 +37,7 @@ public final class BucketFolder implements AutoCloseable {
     }
 
     /**
-     * Creates the folder if it is missing, locks it, and keeps its current file.
+     * Creates the folder if it is missing, and locks it.
      *
      * @throws ConfigurationException if it cannot be used
      */
@@ -115,7 +96,6 @@ public final class BucketFolder implements AutoCloseable {
                 return false;
             }
         }
-        keepCurrent();
         return true;
     }
 
@@ -138,65 +118,6 @@ public final class BucketFolder implements AutoCloseable {
 
     public Path path() {
         return path;
-    }
-
-    /** Oldest first. */
-    List<Path> kept() throws IOException {
-        return numbered(KEPT);
-    }
-
-    /** Gives the current file, if there is one, a name under which no save replaces it. */
-    Optional<Path> keepCurrent() throws IOException {
-        Path current = path.resolve(CURRENT);
-        return Files.exists(current) ? Optional.of(rename(current, KEPT)) : Optional.empty();
-    }
-
-    /** Never replaces a file. */
-    Path rename(Path file, String kind) throws IOException {
-        long last =
-                numbered(kind).stream().mapToLong(BucketFolder::number).max().orElse(0);
-        return Files.move(file, path.resolve(CURRENT + "." + kind + "-" + (last + 1)));
-    }
-
-    /** Replaces the current file, if the new one is complete on the disk and then still wanted. */
-    boolean replaceCurrent(Content content, BooleanSupplier wanted) throws IOException {
-        Path unfinished = path.resolve(UNFINISHED);
-        try {
-            // Unlike a channel, this stream also works on a thread that has been interrupted, as at shutdown.
-            try (FileOutputStream out = new FileOutputStream(unfinished.toFile())) {
-                content.writeTo(out);
-                out.getFD().sync();
-            }
-            if (!wanted.getAsBoolean()) {
-                return false;
-            }
-            Files.move(unfinished, path.resolve(CURRENT), StandardCopyOption.ATOMIC_MOVE);
-            syncNames();
-            return true;
-        } finally {
-            Files.deleteIfExists(unfinished);
-        }
-    }
-
-    private void syncNames() {
-        try (FileChannel names = FileChannel.open(path, READ)) {
-            names.force(true);
-        } catch (IOException e) {
-            LOG.debug("Not every system can sync a folder", e);
-        }
-    }
-
-    private List<Path> numbered(String kind) throws IOException {
-        try (Stream<Path> files = Files.list(path)) {
-            return files.filter(file -> file.getFileName().toString().matches(CURRENT + "\\." + kind + "-\\d{1,18}"))
-                    .sorted(Comparator.comparingLong(BucketFolder::number))
-                    .toList();
-        }
-    }
-
-    private static long number(Path file) {
-        String name = file.toString();
-        return Long.parseLong(name.substring(name.lastIndexOf('-') + 1));
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.store.file;
 import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavableChanges;
-import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.codec.FormatException;
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import dev.ratelimit.runtime.time.SteadyClock;
@@ -12,80 +11,142 @@ import java.io.StreamCorruptedException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.jboss.logging.Logger;
 
-/** Merges a file into the running node, or sets it aside if it is damaged or too new. One thread at a time uses it. */
+/**
+ * Merges the files of earlier runs into the running node, and deletes them later. A bucket that is loaded into a cluster is on no
+ * disk until its owners have saved it. One thread at a time uses it, but any may ask {@link #mayLackBuckets}.
+ */
 final class BucketLoader {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
+    private static final long TRY_AGAIN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final OccasionalWarning warnings = new OccasionalWarning("dev.ratelimit");
-    private final BucketFolder folder;
+    private final FolderFiles names;
     private final SavableBuckets buckets;
     private final SavableChanges changes;
     private final SteadyClock clock;
+    private final Runnable meanwhile;
+    private final List<List<Path>> toLoad = new CopyOnWriteArrayList<>();
+    private final List<List<Path>> loaded = new ArrayList<>();
+    private long nextTrySystemNanos = System.nanoTime();
 
-    /** Those of the file with which this node started. */
-    private List<Integer> earlierMembers = List.of();
+    /** The size of the cluster in the last run whose buckets the cluster lacked. */
+    private volatile int earlierNodes;
 
-    BucketLoader(BucketFolder folder, SavableBuckets buckets, SavableChanges changes, SteadyClock clock) {
-        this.folder = folder;
+    /** The logs that this process has written while it was alone. No other node has their calls. */
+    private final Set<List<Path>> writtenAlone = new HashSet<>();
+
+    /** @param meanwhile runs for each record */
+    BucketLoader(
+            FolderFiles names, SavableBuckets buckets, SavableChanges changes, SteadyClock clock, Runnable meanwhile)
+            throws IOException {
+        this.meanwhile = meanwhile;
+        this.names = names;
         this.buckets = buckets;
         this.changes = changes;
         this.clock = clock;
+        toLoad.addAll(names.runs());
     }
 
-    /**
-     * Says whether the file is done with. Otherwise it is to be tried again later.
-     *
-     * @param again whether this node has the file's buckets already, but in another time than the cluster's
-     */
-    boolean load(Path path, boolean again) {
-        try (BucketFile file = BucketFile.open(path)) {
-            earlierMembers = again ? earlierMembers : file.header().members();
-            return merge(file);
+    /** How many nodes the cluster had when this node last ran. */
+    int earlierNodes() {
+        return earlierNodes;
+    }
+
+    boolean mayLackBuckets() {
+        return !toLoad.isEmpty();
+    }
+
+    /** Tries the files that are still to load, but not too often. Says whether any was loaded. */
+    boolean load() {
+        if (toLoad.isEmpty() || System.nanoTime() - nextTrySystemNanos < 0) {
+            return false;
+        }
+        int before = loaded.size();
+        toLoad.removeAll(toLoad.stream().filter(this::load).toList());
+        nextTrySystemNanos = System.nanoTime() + TRY_AGAIN_NANOS;
+        return loaded.size() > before;
+    }
+
+    /** This node has these buckets already, but in another time than the cluster's. The wait gives the merge time to begin. */
+    void loadAgainAfterJump(List<Path> thisRun) {
+        toLoad.addAll(loaded);
+        loaded.clear();
+        if (!thisRun.isEmpty()) {
+            toLoad.add(thisRun);
+            writtenAlone.add(thisRun);
+        }
+        nextTrySystemNanos = System.nanoTime() + TRY_AGAIN_NANOS;
+    }
+
+    void deleteLoaded() throws IOException {
+        for (; !loaded.isEmpty(); loaded.remove(0)) {
+            for (Path file : loaded.get(0)) {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+
+    /** Says whether the files are done with. */
+    private boolean load(List<Path> files) {
+        Path first = files.get(0);
+        try (SavedRun run =
+                FolderFiles.isFirstFormat(first) ? FirstFormatFile.open(first) : new LoggedRun(files, meanwhile)) {
+            if (!writtenAlone.contains(files) && buckets.stillHoldsBucketsOf(run.members())) {
+                LOG.infof("The rate limit cluster still has the buckets that are saved in %s", names.folder());
+                earlierNodes = 0;
+            } else {
+                earlierNodes = run.members().size();
+                merge(run);
+            }
+            loaded.add(files);
+            return true;
         } catch (StoreUnavailableException e) {
             warnings.warn(
-                    "The rate limit cluster has not taken the buckets in " + path + ". This node tries again", null);
+                    "The rate limit cluster has not taken the buckets in " + first + ". This node tries again", null);
             return false;
         } catch (FormatException e) {
-            return setAside(path, "newer", "needs a newer release (" + e.getMessage() + ")");
+            return setAside(files, "newer", "needs a newer release (" + e.getMessage() + ")");
         } catch (StreamCorruptedException e) {
-            return setAside(path, "damaged", "is damaged (" + e.getMessage() + ")");
+            return setAside(files, "damaged", "is damaged (" + e.getMessage() + ")");
         } catch (IOException | UncheckedIOException e) {
-            warnings.warn("The rate limit file " + path + " cannot be read. This node tries again", e);
-            return Files.notExists(path);
+            warnings.warn("The rate limit file " + first + " cannot be read. This node tries again", e);
+            return files.stream().allMatch(Files::notExists);
         }
     }
 
-    private boolean merge(BucketFile file) {
-        // The running nodes know better than the file, which would undo the resets and give-backs since it was saved.
-        if (buckets.stillHoldsBucketsOf(earlierMembers)) {
-            LOG.infof("The rate limit cluster still has the buckets that are saved in %s", folder.path());
-            return true;
-        }
-        long now = clock.nanos();
-        long shift = file.header().shiftTo(now, now + clock.ownWallOffsetNanos());
-        changes.restoreChanges(file.header().changes(), shift);
+    private void merge(SavedRun run) {
+        SaveTime now = SaveTime.now(clock);
+        run.restoreChanges(changes, now);
         LongAdder count = new LongAdder();
-        buckets.restore(file.buckets()
-                .map(saved -> new SavedBucket(saved.key(), saved.state().restored(shift, now), saved.drained()))
-                .filter(bucket -> !bucket.state().isExpired(now))
-                .peek(bucket -> count.increment())
+        buckets.restore(run.buckets(now)
+                .filter(bucket -> !bucket.state().isExpired(now.nanos()))
+                .peek(bucket -> {
+                    count.increment();
+                    meanwhile.run();
+                })
                 .iterator());
-        LOG.infof("Loaded %d rate limit buckets from %s", count.sum(), folder.path());
-        return true;
+        LOG.infof("Loaded %d rate limit buckets from %s", count.sum(), names.folder());
     }
 
-    private boolean setAside(Path path, String kind, String problem) {
+    private boolean setAside(List<Path> files, String reason, String problem) {
         try {
-            LOG.errorf(
-                    "A file of rate limit buckets %s, and is set aside as %s. The node goes on without it",
-                    problem, folder.rename(path, kind));
+            for (Path file : files) {
+                LOG.errorf(
+                        "A file of rate limit buckets %s, and is set aside as %s. The node goes on without it",
+                        problem, names.setAside(file, reason));
+            }
             return true;
         } catch (IOException e) {
-            warnings.warn("The rate limit file " + path + " " + problem + ", and cannot be set aside", e);
+            warnings.warn("The rate limit file " + files.get(0) + " " + problem + ", and cannot be set aside", e);
             return false;
         }
     }

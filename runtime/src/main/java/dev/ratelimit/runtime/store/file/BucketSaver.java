@@ -1,208 +1,330 @@
 package dev.ratelimit.runtime.store.file;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavableChanges;
+import dev.ratelimit.runtime.store.SavableWrites;
+import dev.ratelimit.runtime.store.SavedBucket;
+import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import dev.ratelimit.runtime.time.PeriodicTasks;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Loads a folder at the start, and then saves all of this node's buckets to it every five seconds and at the end.
+ * Loads a folder at the start, and then appends what has changed to a {@link BucketLog} twice a second and at the end.
  *
- * <p>Saving has a thread of its own and only reads the store, so no call waits for it. A file has each bucket as it was at some
- * moment of the save. The monitor guards all fields, and makes the last save wait for one that is under way.
+ * <p>Saving has a thread of its own and only reads the store, so no call waits for it. The monitor guards all fields, and makes the
+ * last save wait for one that is under way.
  *
- * <p>A bucket that is loaded into a cluster, or that moves, is on no disk until its new owners have saved. So the file that had
- * it is kept for another round.
+ * <p>A bucket that moves to other nodes is on no disk until they have saved it. So in a cluster, files are deleted only after
+ * nothing has moved for a while.
  *
  * <p>When a node that started alone meets an older cluster, its time jumps forward and its buckets seem to have refilled. It
- * then loads its files from before the jump again. A save during which the time jumped has two times in it, and is dropped.
+ * then begins a new log, and loads the one from before the jump.
  */
 public final class BucketSaver implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit");
-    private static final Duration TICK = Duration.ofMillis(250);
-    private static final long SAVE_EVERY_NANOS = TimeUnit.SECONDS.toNanos(5);
-
-    /** A round, a tick and this stay within the ten seconds that a crash may lose. */
-    private static final long LONGEST_SAVE_NANOS = TimeUnit.MILLISECONDS.toNanos(4500);
-
+    private static final Duration EVERY = Duration.ofMillis(500);
     private static final long LEAST_JUMP_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long LONGEST_START_NANOS = TimeUnit.MINUTES.toNanos(5);
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** After a jump, this is also the time for the merge to begin. */
-    private static final long LOAD_AGAIN_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /** A log is compacted when it has this many records for each bucket, and some to spare. */
+    private static final int RECORDS_PER_BUCKET = 3;
+
+    private static final int SPARE_RECORDS = 10_000;
+    private static final int STEPS_PER_LOOK_AT_THE_TIME = 1024;
+
+    /** What there is to save. */
+    public record Contents(SavableBuckets buckets, SavableWrites writes, SavableChanges changes) {}
 
     private final PeriodicTasks thread = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-saves", true));
     private final OccasionalWarning warnings = new OccasionalWarning("dev.ratelimit");
-    private final BucketFolder folder;
+    private final FolderFiles names;
     private final SavableBuckets buckets;
     private final SavableChanges changes;
     private final SteadyClock clock;
     private final BucketLoader loader;
-    private final List<Path> toLoad = new ArrayList<>();
+    private final UnsentFile unsent;
+    private final SavableBuckets.Changed changed;
+    private BucketLog log;
+    private long run;
 
-    /** The kept files that need no loading, each with the count of {@link #settledSaves} when it came here. */
-    private final Map<Path, Long> toDelete = new HashMap<>();
+    /** The time of the latest round. */
+    private SaveTime time;
 
-    private long settledSaves;
-    private List<Integer> savedMembers = List.of();
+    private final long startedSystemNanos = System.nanoTime();
+    private volatile int mostNodes;
     private long caughtUpNanos;
-    private boolean hasJumped;
-    private long nextSaveSystemNanos;
-    private long nextLoadSystemNanos;
-    private boolean stopped;
+    private long roundSystemNanos = System.nanoTime();
+    private long calmSinceSystemNanos = System.nanoTime();
+    private long retrySystemNanos = System.nanoTime();
+    private List<Integer> members = List.of();
+    private byte @Nullable [] savedChanges;
+    private @Nullable List<Integer> savedMembers;
+
+    /** Whether the newest file has every bucket. */
+    private boolean complete;
+
+    private long compactAtRecords;
+    private long steps;
+    private boolean stopping;
     private boolean closed;
 
-    private BucketSaver(BucketFolder folder, SavableBuckets buckets, SavableChanges changes, SteadyClock clock) {
-        this.folder = folder;
-        this.buckets = buckets;
-        this.changes = changes;
+    private BucketSaver(FolderFiles names, Contents contents, SteadyClock clock) throws IOException {
+        this.names = names;
+        this.buckets = contents.buckets;
+        this.changes = contents.changes;
         this.clock = clock;
-        this.loader = new BucketLoader(folder, buckets, changes, clock);
+        this.time = SaveTime.now(clock);
         this.caughtUpNanos = clock.caughtUpNanos();
+        this.loader = new BucketLoader(names, buckets, changes, clock, this::saveMeanwhile);
+        this.unsent = new UnsentFile(names, contents.writes);
+        this.run = names.lastRun() + 1;
+        this.log = new BucketLog(names, run);
+        this.changed = buckets.trackChanges();
     }
 
     /** Returns once the folder's files are loaded, or have to wait for the cluster. */
-    public static BucketSaver start(
-            BucketFolder folder, SavableBuckets buckets, SavableChanges changes, SteadyClock clock) {
-        BucketSaver saver = new BucketSaver(folder, buckets, changes, clock);
-        saver.loadFolder();
-        saver.thread.every(TICK, saver::tick);
-        return saver;
-    }
-
-    private synchronized void loadFolder() {
+    public static BucketSaver start(BucketFolder folder, Contents contents, SteadyClock clock) {
         try {
-            toLoad.addAll(folder.kept());
+            BucketSaver saver = new BucketSaver(new FolderFiles(folder.path()), contents, clock);
+            saver.loadFolder();
+            saver.thread.every(EVERY, saver::round);
+            return saver;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        load();
-        nextSaveSystemNanos = System.nanoTime() + SAVE_EVERY_NANOS;
     }
 
-    private synchronized void tick() {
-        if (stopped) {
+    private synchronized void loadFolder() {
+        loader.load();
+        attempt(this::saveChanges);
+    }
+
+    /** Whether a file has yet to be loaded. */
+    public boolean mayLackBuckets() {
+        return loader.mayLackBuckets();
+    }
+
+    /** Whether the cluster had more nodes before a restart, and those may still be starting. */
+    public boolean awaitsNodes() {
+        return Math.max(mostNodes, Math.max(1, buckets.members().size())) < loader.earlierNodes()
+                && System.nanoTime() - startedSystemNanos < LONGEST_START_NANOS;
+    }
+
+    private synchronized void round() {
+        if (closed) {
             return;
         }
-        long now = System.nanoTime();
-        try {
-            noticeJump();
-            if (now - nextSaveSystemNanos >= 0) {
-                nextSaveSystemNanos = now + SAVE_EVERY_NANOS;
-                saveRound();
+        attempt(this::saveChanges);
+        if (!stopping) {
+            if (buckets.isSettled() && loader.load()) {
+                calmSinceSystemNanos = System.nanoTime();
+                attempt(this::saveChanges);
             }
-        } catch (IOException e) {
-            warnings.warn(failure(e), null);
+            if (System.nanoTime() - retrySystemNanos >= 0) {
+                attempt(this::compact);
+            }
         }
-        if (System.nanoTime() - now > LONGEST_SAVE_NANOS) {
+    }
+
+    private void saveChanges() throws IOException {
+        long before = roundSystemNanos;
+        roundSystemNanos = System.nanoTime();
+        SaveTime now = SaveTime.now(clock);
+        boolean jumped = hasJumped();
+        caughtUpNanos = clock.caughtUpNanos();
+        // Older records would be read by a wall clock that has since been set right.
+        complete &= Math.abs(now.wallOffsetNanos() - time.wallOffsetNanos()) < LEAST_JUMP_NANOS;
+        if (jumped) {
+            beginRun(new SaveTime(time.nanos() + roundSystemNanos - before, now.wallNanos()));
+        }
+        time = now;
+        appendChanged(Long.MAX_VALUE);
+        appendChangesAndMembers();
+        log.sync();
+        unsent.update(now, closed);
+        if (System.nanoTime() - roundSystemNanos > EVERY.toNanos() * 4) {
             warnings.warn(
-                    "Saving rate limit buckets to " + folder.path()
-                            + " is so slow that a crash can lose more than ten seconds",
+                    "Saving rate limit buckets to " + names.folder()
+                            + " is so slow that a crash can lose several seconds",
                     null);
         }
-        if (!toLoad.isEmpty() && now - nextLoadSystemNanos >= 0 && buckets.isSettled()) {
-            load();
+    }
+
+    /** @param withoutJump this moment in the time from before the jump */
+    private void beginRun(SaveTime withoutJump) throws IOException {
+        try (BucketLog ended = log) {
+            time = withoutJump;
+            appendChanged(withoutJump.nanos());
+            loader.loadAgainAfterJump(ended.files());
+        } finally {
+            log = new BucketLog(names, ++run);
+            forgetWhatIsSaved();
         }
     }
 
-    private void load() {
-        for (Path file : List.copyOf(toLoad)) {
-            if (loader.load(file, hasJumped)) {
-                toLoad.remove(file);
-                if (Files.exists(file)) {
-                    toDelete.put(file, settledSaves);
+    /** Takes all changes off the heap, also when the disk has no room for them. */
+    private void appendChanged(long upToNanos) {
+        List<UncheckedIOException> failure = new ArrayList<>(1);
+        changed.drain(bucket -> {
+            try {
+                if (failure.isEmpty() && bucket.state().atNanos() <= upToNanos) {
+                    append(bucket);
                 }
+            } catch (UncheckedIOException e) {
+                failure.add(e);
             }
+        });
+        if (!failure.isEmpty()) {
+            throw failure.get(0);
         }
-        nextLoadSystemNanos = System.nanoTime() + LOAD_AGAIN_NANOS;
     }
 
-    private void noticeJump() throws IOException {
-        long caughtUp = clock.caughtUpNanos();
-        if (caughtUp - caughtUpNanos > LEAST_JUMP_NANOS) {
-            hasJumped = true;
-            toLoad.addAll(toDelete.keySet());
-            toDelete.clear();
-            folder.keepCurrent().ifPresent(toLoad::add);
-            nextLoadSystemNanos = System.nanoTime() + LOAD_AGAIN_NANOS;
+    /** To be called often during long work, so that a kill then loses no more than at other times. A jump of the time has to wait. */
+    private void saveMeanwhile() {
+        if (++steps % STEPS_PER_LOOK_AT_THE_TIME == 0
+                && System.nanoTime() - roundSystemNanos > EVERY.toNanos()
+                && !hasJumped()) {
+            roundSystemNanos = System.nanoTime();
+            time = new SaveTime(clock.nanos(), clock.nanos() + time.wallOffsetNanos());
+            attempt(() -> {
+                appendChanged(Long.MAX_VALUE);
+                appendChangesAndMembers();
+                log.sync();
+            });
         }
-        caughtUpNanos = caughtUp;
     }
 
-    /** Deletes first, so that a kept file cannot take the room that would let it go. */
-    private void saveRound() throws IOException {
-        deleteKeptBefore(settledSaves);
-        boolean settled = buckets.isSettled();
-        List<Integer> members = settled ? buckets.members() : List.of();
+    private boolean hasJumped() {
+        return clock.caughtUpNanos() - caughtUpNanos > LEAST_JUMP_NANOS;
+    }
+
+    private void append(SavedBucket bucket) {
+        log.append(FileRecord.of(
+                FileRecord.Kind.BUCKET, time, bucket.key(), Codec.encode(bucket.state(), bucket.drained())));
+    }
+
+    /** The members of a node that is stopping stay as they were: others may leave without handing over. */
+    private void appendChangesAndMembers() {
+        byte[] latest = changes.savedChanges();
+        if (!Arrays.equals(latest, savedChanges)) {
+            // Twice, or one damaged byte would undo them all.
+            log.append(new FileRecord(FileRecord.Kind.CHANGES, time, latest));
+            log.append(new FileRecord(FileRecord.Kind.CHANGES, time, latest));
+            savedChanges = latest;
+        }
+        if (!stopping) {
+            boolean settled = buckets.isSettled();
+            List<Integer> present = settled ? buckets.members() : List.of();
+            calmSinceSystemNanos = settled && present.equals(members) ? calmSinceSystemNanos : System.nanoTime();
+            members = present;
+            mostNodes = Math.max(mostNodes, present.size());
+        }
         if (!members.equals(savedMembers)) {
-            folder.keepCurrent().ifPresent(file -> toDelete.put(file, settledSaves));
+            ByteBuffer ids = ByteBuffer.allocate(members.size() * Integer.BYTES);
+            members.forEach(ids::putInt);
+            log.append(new FileRecord(FileRecord.Kind.MEMBERS, time, ids.array()));
             savedMembers = members;
         }
-        if (save(members) && settled) {
-            settledSaves++;
+    }
+
+    private void compact() throws IOException {
+        if (complete && log.files().size() == 1 && log.records() > compactAtRecords) {
+            forgetWhatIsSaved();
+            log.beginFile(time);
+        }
+        if (!complete) {
+            appendAll();
+        }
+        boolean alone = members.size() <= 1 && buckets.isSettled() && (members.isEmpty() || stopping);
+        if (complete && (alone || System.nanoTime() - calmSinceSystemNanos > CALM_NANOS)) {
+            log.deleteEarlierFiles();
+            loader.deleteLoaded();
         }
     }
 
-    private boolean save(List<Integer> members) throws IOException {
-        long now = clock.nanos();
-        BucketFile.Header header =
-                new BucketFile.Header(now, now + clock.ownWallOffsetNanos(), members, changes.savedChanges());
-        return folder.replaceCurrent(
-                out -> BucketFile.write(out, header, buckets::forEach),
-                () -> clock.caughtUpNanos() - caughtUpNanos <= LEAST_JUMP_NANOS);
-    }
-
-    private void deleteKeptBefore(long saves) throws IOException {
-        for (Map.Entry<Path, Long> kept : Map.copyOf(toDelete).entrySet()) {
-            if (kept.getValue() < saves) {
-                Files.deleteIfExists(kept.getKey());
-                toDelete.remove(kept.getKey());
+    private void appendAll() throws IOException {
+        complete = true;
+        AtomicLong count = new AtomicLong();
+        buckets.forEach(bucket -> {
+            if (complete && !hasJumped() && !bucket.state().isExpired(time.nanos())) {
+                append(bucket);
+                count.incrementAndGet();
+                saveMeanwhile();
             }
+        });
+        compactAtRecords = RECORDS_PER_BUCKET * count.get() + SPARE_RECORDS;
+        saveChanges();
+    }
+
+    private void forgetWhatIsSaved() {
+        complete = false;
+        savedChanges = null;
+        savedMembers = null;
+    }
+
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private synchronized void attempt(Step step) {
+        try {
+            step.run();
+        } catch (UncheckedIOException e) {
+            failed(requireNonNull(e.getCause()));
+        } catch (IOException e) {
+            failed(e);
         }
     }
 
-    private String failure(IOException cause) {
-        return "Rate limit buckets cannot be saved to %s (%s). Limits still apply, and the last good file stays"
-                .formatted(folder.path(), BucketFolder.describe(cause));
+    /** Any record may be missing now, so all are written again. */
+    private void failed(IOException cause) {
+        forgetWhatIsSaved();
+        retrySystemNanos = System.nanoTime() + RETRY_NANOS;
+        String message =
+                "Rate limit buckets cannot be saved to %s (%s). Limits still apply, and what was saved before stays"
+                        .formatted(names.folder(), BucketFolder.describe(cause));
+        if (closed) {
+            LOG.error(message);
+        } else {
+            warnings.warn(message, null);
+        }
     }
 
-    /** Ends the rounds, which must come before the store closes. */
-    public void stop() {
-        thread.close();
-        synchronized (this) {
-            stopped = true;
+    /** To be called before the store closes, and loses its buckets. From then on only changes are saved. */
+    public synchronized void beforeStoreCloses() {
+        if (!stopping) {
+            attempt(this::saveChanges);
+            stopping = true;
+            attempt(this::compact);
         }
     }
 
     /** Saves for the last time, which must come after the store has closed. */
     @Override
-    public void close() {
-        stop();
-        synchronized (this) {
-            if (closed) {
-                return;
-            }
+    public synchronized void close() {
+        if (!closed) {
             closed = true;
-            try {
-                noticeJump();
-                if (save(buckets.isSettled() ? buckets.members() : List.of())) {
-                    deleteKeptBefore(Long.MAX_VALUE);
-                }
-            } catch (IOException e) {
-                LOG.error(failure(e));
-            }
+            stopping = true;
+            thread.close();
+            attempt(this::saveChanges);
+            attempt(log::close);
         }
     }
 }

@@ -6,12 +6,15 @@ import dev.ratelimit.runtime.store.remote.RemoteServer;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import org.infinispan.client.hotrod.DataFormat;
 import org.infinispan.client.hotrod.Flag;
 import org.infinispan.client.hotrod.MetadataValue;
@@ -23,10 +26,11 @@ import org.infinispan.client.hotrod.exceptions.HotRodClientException;
 import org.infinispan.commons.configuration.StringConfiguration;
 import org.infinispan.commons.dataconversion.MediaType;
 import org.infinispan.commons.marshall.IdentityMarshaller;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** An application's two caches on an Infinispan Server. One thread connects, and any may do the rest. */
-public final class HotRodServer implements RemoteServer {
+public final class HotRodServer implements RemoteServer, RemoteServer.PerKeyEntries {
 
     /** Plain bytes, whatever marshaller the application has given its client. */
     private static final DataFormat BYTES = DataFormat.builder()
@@ -42,19 +46,18 @@ public final class HotRodServer implements RemoteServer {
     private static final String ENCODING = "<encoding media-type=\"application/octet-stream\"/>";
     private static final byte[] TIME = "time".getBytes(StandardCharsets.US_ASCII);
     private static final long NO_IDLE_LIMIT = -1;
+    private static final int BATCH = 1000;
 
     private final Map<Space, RemoteCache<byte[], byte[]>> caches = new ConcurrentHashMap<>();
     private final RemoteCacheManager client;
     private final String clientName;
     private final String prefix;
-    private final long maxKeys;
 
     /** The client stays the caller's to close. */
-    public HotRodServer(RemoteCacheManager client, String clientName, String name, long maxKeys) {
+    public HotRodServer(RemoteCacheManager client, String clientName, String name) {
         this.client = client;
         this.clientName = clientName;
         this.prefix = "rate-limit." + URLEncoder.encode(name, StandardCharsets.UTF_8);
-        this.maxKeys = maxKeys;
     }
 
     /** It creates only what is missing, so a client that may not create caches works with ready ones. */
@@ -62,8 +65,9 @@ public final class HotRodServer implements RemoteServer {
     public void connect() {
         try {
             Set<String> present = client.getCacheNames();
-            caches.put(Space.GLOBAL, find(present, prefix + ".global", ""));
-            caches.put(Space.PER_KEY, find(present, prefix + ".per-key", "<memory max-count=\"" + maxKeys + "\"/>"));
+            caches.put(Space.GLOBAL, find(present, prefix + ".global"));
+            caches.put(Space.PER_KEY, find(present, prefix + ".per-key"));
+            stopEviction(cache(Space.PER_KEY).getName());
         } catch (RuntimeException e) {
             throw ServerErrors.translate(e);
         }
@@ -119,15 +123,51 @@ public final class HotRodServer implements RemoteServer {
     }
 
     @Override
-    public CompletableFuture<Long> countKeys() {
-        return cache(Space.PER_KEY)
-                .serverStatisticsAsync()
-                .toCompletableFuture()
-                .thenApply(statistics -> Math.max(
-                        0,
-                        Long.parseLong(Objects.requireNonNullElse(
-                                statistics.getStatistic(ServerStatistics.CLUSTER_APPROXIMATE_ENTRIES_UNIQUE),
-                                statistics.getStatistic(ServerStatistics.APPROXIMATE_ENTRIES_UNIQUE)))));
+    public PerKeyEntries perKeyEntries() {
+        return this;
+    }
+
+    @Override
+    public long count() {
+        ServerStatistics statistics = cache(Space.PER_KEY).serverStatistics();
+        return Math.max(
+                0,
+                Long.parseLong(Objects.requireNonNullElse(
+                        statistics.getStatistic(ServerStatistics.CLUSTER_APPROXIMATE_ENTRIES_UNIQUE),
+                        statistics.getStatistic(ServerStatistics.APPROXIMATE_ENTRIES_UNIQUE))));
+    }
+
+    @Override
+    public void removeIf(BiPredicate<byte[], byte[]> unwanted) {
+        RemoteCache<byte[], byte[]> cache = cache(Space.PER_KEY);
+        Deque<CompletableFuture<?>> removals = new ArrayDeque<>();
+        try (var entries = cache.retrieveEntriesWithMetadata(null, BATCH)) {
+            entries.forEachRemaining(entry -> {
+                if (entry.getValue().getValue() instanceof byte[] value
+                        && unwanted.test((byte[]) entry.getKey(), value)) {
+                    removals.add(cache.removeWithVersionAsync(
+                            (byte[]) entry.getKey(), entry.getValue().getVersion()));
+                }
+                if (removals.size() > BATCH) {
+                    removals.remove().join();
+                }
+            });
+        }
+        removals.forEach(CompletableFuture::join);
+    }
+
+    /**
+     * An earlier release has created the cache with a maximum, under which the server evicts quotas too. A maximum can be raised but not
+     * removed, and Hot Rod cannot ask whether there is one.
+     */
+    private void stopEviction(String name) {
+        try {
+            client.administration()
+                    .updateConfigurationAttribute(name, "memory.max-count", String.valueOf(Integer.MAX_VALUE));
+        } catch (HotRodClientException e) {
+            Logger.getLogger(HotRodServer.class)
+                    .debugf(e, "The cache %s has no maximum, or this user may not change it", name);
+        }
     }
 
     @Override
@@ -145,8 +185,8 @@ public final class HotRodServer implements RemoteServer {
         return requireNonNull(caches.get(space));
     }
 
-    private RemoteCache<byte[], byte[]> find(Set<String> present, String name, String memory) {
-        RemoteCache<?, ?> cache = present.contains(name) ? client.getCache(name) : create(name, ENCODING + memory);
+    private RemoteCache<byte[], byte[]> find(Set<String> present, String name) {
+        RemoteCache<?, ?> cache = present.contains(name) ? client.getCache(name) : create(name, ENCODING);
         return requireNonNull(cache, name).withDataFormat(BYTES);
     }
 

@@ -26,14 +26,14 @@ public class QuarkusClients implements RemoteServers {
     }
 
     @Override
-    public Optional<RemoteServer> find(String client, String name, long maxKeys) {
+    public Optional<RemoteServer> find(String client, String name) {
         boolean unnamed = client.equalsIgnoreCase("default");
         if (!unnamed && !wasBuilt(client)) {
             return Optional.empty();
         }
         return Optional.ofNullable(clients.getNamedRemoteCacheManager(
                         unnamed ? InfinispanClientUtil.DEFAULT_INFINISPAN_CLIENT_NAME : client))
-                .map(found -> new HotRodServer(found, client, name, maxKeys));
+                .map(found -> new HotRodServer(found, client, name));
     }
 
     private boolean wasBuilt(String name) {

@@ -1,95 +1,117 @@
 package dev.ratelimit.runtime.store.local;
 
-import static java.util.Objects.requireNonNull;
-
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.time.Clock;
-import java.util.List;
-import java.util.Map;
+import dev.ratelimit.runtime.store.SavableBuckets;
+import dev.ratelimit.runtime.store.SavedBucket;
+import dev.ratelimit.runtime.store.room.EvictableBuckets;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BiConsumer;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The cells in which a single node holds its buckets. Global buckets are never evicted. Beyond {@code store.max-keys} others, the least
- * often used goes, unless it {@linkplain BucketState#lasts lasts}. It is then set apart, where there is room for three quarters as many again.
- * The cache does not shrink for those: Caffeine would then evict each new key at once.
- *
- * <p>Any thread may use it. The cache sets a cell apart under the same lock under which it adds one, so a key never has two cells. A cell
- * never moves back, so a visit misses none.
- */
-final class Cells {
+/** The cells in which a single node holds its buckets, and which of them are to be saved. Any thread may use it. */
+final class Cells implements EvictableBuckets {
+    /** No restart is quicker, so a bucket that refills in this time is not worth saving. */
+    private static final long WORTH_SAVING_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> global = new ConcurrentHashMap<>();
-    private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> setApart = new ConcurrentHashMap<>();
-    private final ConcurrentMap<BucketKey, AtomicReference<@Nullable BucketState>> evictable;
-    private final LongAdder evictions = new LongAdder();
-    private final long maxKeys;
+    private final ConcurrentHashMap<BucketKey, Cell> global = new ConcurrentHashMap<>();
+    private final ConcurrentHashMap<BucketKey, Cell> perKey = new ConcurrentHashMap<>();
+    private final Queue<Cell> changed = new ConcurrentLinkedQueue<>();
+    private volatile boolean tracksChanges;
 
-    Cells(long maxKeys, Clock clock) {
-        this.maxKeys = maxKeys;
-        this.evictable = Caffeine.newBuilder()
-                .maximumSize(maxKeys)
-                .executor(Runnable::run)
-                .<BucketKey, AtomicReference<@Nullable BucketState>>evictionListener(
-                        (key, cell, cause) -> evicted(requireNonNull(key), requireNonNull(cell), clock.nanos()))
-                .build()
-                .asMap();
-    }
-
-    /** Reading counts as use. */
     @Nullable
-    AtomicReference<@Nullable BucketState> find(BucketKey key) {
-        var cell = (key.isGlobal() ? global : evictable).get(key);
-        return cell != null ? cell : setApart.get(key);
+    Cell find(BucketKey key) {
+        return mapOf(key).get(key);
     }
 
-    @SuppressWarnings("NullAway")
-    AtomicReference<@Nullable BucketState> findOrAdd(BucketKey key) {
-        while (true) {
-            var cell = (key.isGlobal() ? global : evictable)
-                    .computeIfAbsent(key, absent -> setApart.containsKey(absent) ? null : new AtomicReference<>());
-            cell = cell != null ? cell : setApart.get(key);
-            if (cell != null) {
-                return cell;
+    Cell add(BucketKey key) {
+        return mapOf(key).computeIfAbsent(key, Cell::new);
+    }
+
+    void remove(Cell cell) {
+        mapOf(cell.key).remove(cell.key, cell);
+    }
+
+    /** Says whether the cell still had that state. */
+    boolean replace(Cell cell, @Nullable BucketState stored, BucketState next, boolean drained) {
+        if (!cell.compareAndSet(stored, next)) {
+            return false;
+        }
+        cell.usedNanos = next.atNanos();
+        cell.drained = drained;
+        // The state before counts too: a file that has it must hear of a give-back.
+        if (tracksChanges
+                && !cell.changed
+                && (isWorthSaving(next, next.atNanos()) || (stored != null && isWorthSaving(stored, next.atNanos())))) {
+            noteChange(cell);
+        }
+        return true;
+    }
+
+    SavableBuckets.Changed trackChanges() {
+        tracksChanges = true;
+        return action -> {
+            // A cell that changes again goes to the end of the queue, so this pass stops at a mark.
+            Cell end = new Cell(BucketKey.global(0, 0));
+            changed.add(end);
+            for (Cell cell = changed.remove(); !end.equals(cell); cell = changed.remove()) {
+                cell.changed = false;
+                action.accept(new SavedBucket(
+                        cell.key, Objects.requireNonNullElse(cell.state(), BucketState.NONE), cell.drained));
+            }
+        };
+    }
+
+    void forEach(Consumer<Cell> action) {
+        global.values().forEach(action);
+        perKey.values().forEach(action);
+    }
+
+    void clear() {
+        forEach(cell -> {
+            cell.set(Cell.DROPPED);
+            remove(cell);
+            if (tracksChanges) {
+                noteChange(cell);
+            }
+        });
+    }
+
+    @Override
+    public long count() {
+        return perKey.mappingCount();
+    }
+
+    @Override
+    public void dropIf(long oneIn, Predicate<Held> unwanted) {
+        long seen = 0;
+        for (Cell cell : perKey.values()) {
+            if (seen++ % oneIn == 0) {
+                BucketState state = cell.state();
+                Held held = new Held(
+                        cell.key, Objects.requireNonNullElse(state, BucketState.NONE), cell.drained, cell.usedNanos);
+                if (unwanted.test(held) && cell.compareAndSet(state, Cell.DROPPED)) {
+                    remove(cell);
+                }
             }
         }
     }
 
-    void remove(BucketKey key, AtomicReference<@Nullable BucketState> cell) {
-        evictable.remove(key, cell);
-        setApart.remove(key, cell);
+    private void noteChange(Cell cell) {
+        cell.changed = true;
+        changed.add(cell);
     }
 
-    /** A key may come twice. */
-    void forEach(BiConsumer<BucketKey, AtomicReference<@Nullable BucketState>> action) {
-        List.of(global, evictable, setApart).forEach(cells -> cells.forEach(action));
+    private static boolean isWorthSaving(BucketState state, long nowNanos) {
+        return state.emptyAtNanos() - nowNanos > WORTH_SAVING_NANOS;
     }
 
-    void clear() {
-        List.of(global, evictable, setApart).forEach(Map::clear);
-    }
-
-    /** The per-key ones. */
-    long size() {
-        return evictable.size() + (long) setApart.size();
-    }
-
-    long evictions() {
-        return evictions.sum();
-    }
-
-    private void evicted(BucketKey key, AtomicReference<@Nullable BucketState> cell, long nowNanos) {
-        BucketState state = cell.get();
-        if (state != null && state.lasts(nowNanos) && setApart.size() < maxKeys / 4 * 3) {
-            setApart.put(key, cell);
-        } else {
-            evictions.increment();
-        }
+    private ConcurrentHashMap<BucketKey, Cell> mapOf(BucketKey key) {
+        return key.isGlobal() ? global : perKey;
     }
 }

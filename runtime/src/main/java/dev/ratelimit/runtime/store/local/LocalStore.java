@@ -1,12 +1,11 @@
 package dev.ratelimit.runtime.store.local;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
-import dev.ratelimit.runtime.bucket.History;
+import dev.ratelimit.runtime.bucket.EpochCounts;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.OpenCalls;
@@ -14,39 +13,44 @@ import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Buckets;
+import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.store.SavableBuckets;
+import dev.ratelimit.runtime.store.SavableWrites;
 import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.StoreControl;
 import dev.ratelimit.runtime.store.StoreStatus;
+import dev.ratelimit.runtime.store.room.Evictor;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The buckets of a node that is alone. Every decision is exact and made inline.
  *
- * <p>Each bucket is a cell holding an immutable state, changed by compare-and-set, so {@link Cells} is written only to add
- * or drop a cell. Reading a cell counts as use against eviction, also for a refusal. The sweeper marks a cell before
- * dropping it, and a thread that meets the mark starts over, so no charge is lost with it. A charge that races with an
- * eviction is lost with the evicted bucket.
+ * <p>Each bucket is a {@link Cell} holding an immutable state, so the map of {@link Cells} is written only to add or drop one.
  */
-public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
-    private static final BucketState DROPPED = new BucketState(0, 0, List.of(), new History(0, 0, List.of(), 0));
-
-    private final Cells cells;
+public final class LocalStore implements Buckets, StoreControl, SavableBuckets, SavableWrites {
+    private final Cells cells = new Cells();
     private final OwnCalls ownCalls = new OwnCalls();
-    private final Clock clock;
     private final AtomicLong stamps = new AtomicLong();
+    private final Evictor evictor;
+    private final Clock clock;
+    private final long epoch;
 
     public LocalStore(long maxKeys, Clock clock) {
-        this.cells = new Cells(maxKeys, clock);
+        this.evictor = new Evictor(cells, maxKeys, clock);
         this.clock = clock;
+        this.epoch = EpochCounts.newEpoch(clock.nanos() + clock.wallOffsetNanos());
+    }
+
+    public Evictor evictor() {
+        return evictor;
     }
 
     @Override
@@ -55,28 +59,54 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
             return completedFuture(ownCalls.during(
                     bucket.key(),
                     InProgress.NONE,
-                    held -> write(bucket, take, held).decisions().get(0)));
+                    held -> write(bucket, take, held, clock.nanos()).decisions().get(0)));
         }
-        return completedFuture(update(
-                bucket.key(),
-                stored -> new Bucket(stored, bucket.limits(), nowNanos).take(take),
-                decision -> decision instanceof Decision.Granted ? decision.state() : null));
+        return completedFuture(
+                bucket.limits().hasQuota()
+                        ? write(bucket, take, null, nowNanos).decisions().get(0)
+                        : takeFromRates(bucket, take, nowNanos));
+    }
+
+    /** As {@link #write}, without the lists that a write needs. */
+    private Decision takeFromRates(BucketRef bucket, Op.Take take, long nowNanos) {
+        while (true) {
+            Cell cell = cellOf(bucket.key());
+            BucketState stored = cell.state();
+            Decision decision = new Bucket(stored, bucket.limits(), nowNanos).take(take);
+            if (decision instanceof Decision.Refused) {
+                cell.noteRefusal(nowNanos);
+                return decision;
+            }
+            BucketState next = decision.state();
+            if (cells.replace(cell, stored, next, next.isOverHalfUsed(bucket.limits()))) {
+                return decision;
+            }
+        }
     }
 
     @Override
     public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
-        var cell = cells.find(bucket.key());
-        BucketState stored = cell == null ? null : cell.get();
+        Cell cell = cells.find(bucket.key());
+        BucketState stored = cell == null ? null : cell.state();
+        if (cell == null || stored == null) {
+            return null;
+        }
         long wait = new Bucket(stored, bucket.limits(), nowNanos).nanosUntilFits(take);
-        return stored == null || wait == 0 ? null : new Decision.Refused(bucket.limits(), stored, wait);
+        if (wait == 0) {
+            return null;
+        }
+        cell.noteRefusal(nowNanos);
+        return new Decision.Refused(bucket.limits(), stored, wait);
     }
 
     @Override
     public CompletableFuture<?> settle(
             BucketRef bucket, Decision.Granted grant, long difference, InProgress ended, long sinceNanos) {
-        Op settlement = requireNonNull(Op.Settlement.of(grant, difference));
+        Op settlement = Objects.requireNonNullElseGet(Op.Settlement.of(grant, difference), Op.Read::new);
         return completedFuture(
-                ended.isNone() ? write(bucket, settlement, null) : writeEnding(bucket, settlement, ended));
+                ended.isNone()
+                        ? write(bucket, settlement, null, clock.nanos())
+                        : writeEnding(bucket, settlement, ended));
     }
 
     @Override
@@ -96,18 +126,39 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     }
 
     private Write.Result writeEnding(BucketRef bucket, Op op, InProgress ended) {
-        return ownCalls.during(bucket.key(), ended, held -> write(bucket, op, held));
+        return ownCalls.during(bucket.key(), ended, held -> write(bucket, op, held, clock.nanos()));
     }
 
     /** @param held null leaves the bucket's calls as they are */
-    private Write.Result write(BucketRef bucket, Op op, @Nullable InProgress held) {
-        long now = clock.nanos();
-        OpenCalls.Report own = held == null ? null : OpenCalls.Report.alone(now, held);
-        return update(
-                bucket.key(),
-                stored -> new Write(bucket.limits(), now, stamps.incrementAndGet(), false, List.of(op), own)
-                        .applyTo(stored),
-                result -> result.mustStore() ? result.state() : null);
+    private Write.Result write(BucketRef bucket, Op op, @Nullable InProgress held, long nowNanos) {
+        OpenCalls.Report own = held == null ? null : OpenCalls.Report.alone(nowNanos, held);
+        while (true) {
+            Cell cell = cellOf(bucket.key());
+            BucketState stored = cell.state();
+            long stamp = op.phase() == Op.Phase.SETTLEMENT ? stamps.incrementAndGet() : 0;
+            Write.Result result = new Write(
+                            bucket.limits(), nowNanos, stamp, false, List.of(op), own, bucket.quotaGroup(), epoch)
+                    .applyTo(stored);
+            if (!result.mustStore() && result.drained()) {
+                cell.noteRefusal(nowNanos);
+            }
+            if (!result.mustStore() || cells.replace(cell, stored, result.state(), result.drained())) {
+                return result;
+            }
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private Cell cellOf(BucketKey key) {
+        Cell cell = cells.find(key);
+        if (cell != null && cell.get() != Cell.DROPPED) {
+            return cell;
+        }
+        if (cell != null) {
+            cells.remove(cell);
+        }
+        evictor.trimIfFarBehind();
+        return cells.add(key);
     }
 
     @Override
@@ -121,57 +172,62 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets {
     public void sweep() {
         // A thread may have read the clock a moment ago and not yet reached its cell.
         long before = clock.nanos() - TimeUnit.SECONDS.toNanos(1);
-        cells.forEach((key, cell) -> {
-            BucketState stored = cell.get();
-            if (!key.isGlobal()
-                    && (stored == null || stored.isExpired(before))
-                    && cell.compareAndSet(stored, DROPPED)) {
-                cells.remove(key, cell);
-            }
-        });
+        cells.dropIf(1, held -> held.state().isExpired(before));
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
+    public Changed trackChanges() {
+        return cells.trackChanges();
+    }
+
+    @Override
     public void forEach(Consumer<SavedBucket> action) {
-        cells.forEach((key, cell) -> {
-            BucketState stored = cell.get();
-            if (stored != null && stored != DROPPED) {
-                action.accept(new SavedBucket(key, stored, false));
+        cells.forEach(cell -> {
+            BucketState stored = cell.state();
+            if (stored != null) {
+                action.accept(new SavedBucket(cell.key, stored, cell.drained));
             }
         });
     }
 
     @Override
     public void restore(Iterator<SavedBucket> buckets) {
-        buckets.forEachRemaining(saved -> update(
-                saved.key(),
-                stored -> stored == null ? saved.state() : stored.mostUsed(saved.state()),
-                merged -> merged));
+        buckets.forEachRemaining(saved -> {
+            Cell cell;
+            BucketState stored;
+            do {
+                cell = cellOf(saved.key());
+                stored = cell.state();
+            } while (!cells.replace(
+                    cell,
+                    stored,
+                    stored == null ? saved.state() : stored.merge(saved.state()),
+                    cell.drained || saved.drained()));
+        });
+    }
+
+    @Override
+    public List<Unsent> unsent() {
+        return List.of();
+    }
+
+    @Override
+    public void restoreUnsent(List<Unsent> writes) {
+        for (Unsent unsent : writes) {
+            Write write = unsent.write();
+            write(
+                    new BucketRef(unsent.key(), write.limits(), OnStoreFailure.LOCAL, write.quotaGroup()),
+                    write.ops().get(0),
+                    null,
+                    clock.nanos());
+        }
     }
 
     @Override
     public StoreStatus status() {
-        return new StoreStatus(1, cells.size(), cells.evictions(), false, 0);
+        return new StoreStatus(1, cells.count(), evictor.evicted(), false, 0);
     }
 
     @Override
     public void close() {}
-
-    /** @param toStore gives the state that a result leaves, or null if it changes nothing */
-    @SuppressWarnings("ReferenceEquality")
-    private <T> T update(
-            BucketKey key, Function<@Nullable BucketState, T> change, Function<T, @Nullable BucketState> toStore) {
-        while (true) {
-            var cell = cells.findOrAdd(key);
-            for (BucketState stored = cell.get(); stored != DROPPED; stored = cell.get()) {
-                T result = change.apply(stored);
-                BucketState next = toStore.apply(result);
-                if (next == null || cell.compareAndSet(stored, next)) {
-                    return result;
-                }
-            }
-            cells.remove(key, cell);
-        }
-    }
 }

@@ -49,6 +49,7 @@ final class BucketWriter {
     private final NodeBuckets buckets;
     private final Sender store;
     private final OutageDetector outages;
+    private final UnsentWrites unsent;
     private final Clock clock;
     private final RandomGenerator random;
     private volatile LongConsumer roundTrips = nanos -> {};
@@ -58,7 +59,14 @@ final class BucketWriter {
         CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write);
     }
 
-    BucketWriter(NodeBuckets buckets, Sender store, OutageDetector outages, Clock clock, RandomGenerator random) {
+    BucketWriter(
+            NodeBuckets buckets,
+            Sender store,
+            OutageDetector outages,
+            UnsentWrites unsent,
+            Clock clock,
+            RandomGenerator random) {
+        this.unsent = unsent;
         this.buckets = buckets;
         this.store = store;
         this.outages = outages;
@@ -68,7 +76,7 @@ final class BucketWriter {
 
     /** Queues the operation, or gives it up if the store has failed or too many are waiting. */
     PendingOp submit(NodeBucket found, PendingOp pending) {
-        Runnable then = outages.mayWrite(found.key) && clock.nanos() < pending.deadlineNanos
+        Runnable then = outages.mayWrite(pending.bucket) && clock.nanos() < pending.deadlineNanos
                 ? buckets.<Runnable>locked(found, here -> hasRoom(here) ? enqueue(here, pending) : pending::giveUp)
                 : pending::giveUp;
         then.run();
@@ -86,6 +94,9 @@ final class BucketWriter {
                         WriteQueue.MAX_OWED
                                 + " settlements of one bucket are waiting for the rate limit store. Further ones are dropped",
                         null);
+            }
+            if (failure != null) {
+                unsent.mayExist();
             }
             return pending;
         });
@@ -122,6 +133,10 @@ final class BucketWriter {
         recent.forEach(this::giveUp);
     }
 
+    boolean isIdle() {
+        return inFlight.get() == 0;
+    }
+
     void timeWrites(LongConsumer listener) {
         roundTrips = listener;
     }
@@ -137,8 +152,9 @@ final class BucketWriter {
         WriteQueue queue = here.writes();
         FallbackBucket fallback = here.fallback;
         Op.Add spent = fallback == null ? null : fallback.report();
-        if (spent != null) {
-            queue.owe(new PendingOp(pending.bucket, spent, pending.deadlineNanos));
+        if (fallback != null && spent != null) {
+            // The operation may come from code that does not know the caller's plan.
+            queue.owe(new PendingOp(fallback.bucket(), spent, pending.deadlineNanos));
         }
         for (PendingOp again : queue.retryOwed(pending.deadlineNanos)) {
             oweIfUnanswered(again);
@@ -174,7 +190,15 @@ final class BucketWriter {
         pending.forEach(op -> op.stamp = stamp);
         KnownBucket known = here.known;
         List<Op> ops = withLease(pending, known == null ? null : known.leaseWanted(limits, now));
-        Write write = new Write(limits, now, stamp, !here.key.isGlobal(), ops, report(here, pending, now));
+        Write write = new Write(
+                limits,
+                now,
+                stamp,
+                !here.key.isGlobal(),
+                ops,
+                report(here, pending, Write.lasts(limits, ops), now),
+                pending.get(0).bucket.quotaGroup(),
+                0);
         // A global refusal's hold has to be drawn anew for each token, or one node would keep a short one.
         if (known != null && !here.key.isGlobal()) {
             known.expect(write);
@@ -185,15 +209,15 @@ final class BucketWriter {
         return queue.inFlight;
     }
 
-    /** Ends the calls that end with these operations. Null if calls in progress play no part in the bucket. */
-    private OpenCalls.@Nullable Report report(NodeBucket here, List<PendingOp> ops, long nowNanos) {
+    /** Ends the calls that end with these operations. Null if there are no calls in progress, unless a report is needed anyway. */
+    private OpenCalls.@Nullable Report report(NodeBucket here, List<PendingOp> ops, boolean needed, long nowNanos) {
         for (PendingOp pending : ops) {
             if (!pending.ended.isNone()
                     || (pending.op instanceof Op.Take take && !take.holds().isNone())) {
                 here.calls(pending.bucket).changedHere(InProgress.NONE, pending.claimEnded(), nowNanos);
             }
         }
-        return here.calls == null ? null : new OpenCalls.Report(node, nowNanos, here.held());
+        return here.calls == null && !needed ? null : new OpenCalls.Report(node, nowNanos, here.held());
     }
 
     /** The lease follows the settlements, because it voids earlier receipts. Settlements alone fetch none. */
@@ -283,7 +307,7 @@ final class BucketWriter {
             here.fallback = null;
         }
         Op.Take refused = sent.refused(result);
-        boolean mostlySpent = refused != null || sent.leavesMostlySpent(result);
+        boolean mostlySpent = refused != null || result.drained();
         Collection<PendingOp> waiting = here.writes().waiting;
         if (here.known == null && !mostlySpent && !here.key.isGlobal() && waiting.isEmpty()) {
             return 0;

@@ -10,40 +10,30 @@ import dev.ratelimit.runtime.bucket.OpenCalls;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.OnStoreFailure;
-import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.Topology;
+import dev.ratelimit.runtime.store.Uncounted;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides calls while the store has failed, as {@code on-store-failure} says. With {@code local}, this node admits its part of each limit
  * from a {@link FallbackBucket}, and tells the store what it spent when the store is back. The caller holds the bucket's monitor.
  */
-record Fallback(Backend backend, Topology topology, Clock clock) {
+record Fallback(Backend backend, Topology topology, NodeBuckets buckets, Clock clock) {
 
     private static final long LONGEST_RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
-
-    /** Settles a call that {@code allow} has let through, and that no bucket of this node has counted. */
-    record Uncounted(LongConsumer givenBack) implements Decision.Issuer {
-
-        @Override
-        public @Nullable Op giveBack(Op.GiveBack giveBack) {
-            givenBack.accept(giveBack.tokens());
-            return null;
-        }
-
-        @Override
-        public @Nullable Op debit(Op.Debit debit) {
-            return null;
-        }
-    }
 
     /** Null if the call is to be rejected. A call that is admitted counts as in progress, in any mode. */
     @Nullable
     Decision decide(NodeBucket here, BucketRef bucket, Op.Take take, long nowNanos) {
+        if (bucket.onFailure() == OnStoreFailure.LOCAL
+                && here.fallback == null
+                && bucket.limits().hasQuota()
+                && !buckets.hasRoomForQuota()) {
+            return null;
+        }
         // Reports of calls in progress must be in order, so their time is read under the monitor.
         long now = take.holds().isNone() ? nowNanos : clock.nanos();
         Decision decision =
@@ -56,14 +46,7 @@ record Fallback(Backend backend, Topology topology, Clock clock) {
                                         take,
                                         OpenCalls.Report.alone(
                                                 now, take.holds().isNone() ? InProgress.NONE : here.held()));
-                    case ALLOW ->
-                        new Decision.Granted(
-                                Limits.UNLIMITED,
-                                new Bucket(null, Limits.UNLIMITED, 0).state(),
-                                take.cost(),
-                                0,
-                                new Uncounted(tokens -> {}),
-                                take.holds());
+                    case ALLOW -> Uncounted.grant(take.cost(), take.holds());
                     case REJECT -> null;
                 };
         if (decision instanceof Decision.Granted granted && !granted.held().isNone()) {
@@ -98,16 +81,6 @@ record Fallback(Backend backend, Topology topology, Clock clock) {
                 : partOf(here, bucket).lock(lock, OpenCalls.Report.alone(clock.nanos(), here.held()));
     }
 
-    /** The bucket as it will be once the store has been told what this node spent; null if it has spent nothing. */
-    @Nullable
-    SavedBucket unsent(NodeBucket here) {
-        FallbackBucket part = here.fallback;
-        return part == null
-                ? null
-                : new SavedBucket(
-                        here.key, part.addedTo(mostUsedKnown(here, part.bucket().limits())), false);
-    }
-
     private FallbackBucket partOf(NodeBucket here, BucketRef bucket) {
         FallbackBucket part = here.fallback;
         if (part == null) {
@@ -130,6 +103,6 @@ record Fallback(Backend backend, Topology topology, Clock clock) {
         }
         KnownBucket known = here.known;
         BucketState seen = known == null ? null : known.lastSeen();
-        return seen == null ? copy : copy == null ? seen : seen.mostUsed(copy);
+        return seen == null ? copy : copy == null ? seen : seen.merge(copy);
     }
 }

@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.node;
 import dev.ratelimit.runtime.bucket.Bucket;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.EpochCounts;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
@@ -33,6 +34,10 @@ final class FallbackBucket implements Decision.Issuer {
     private Limits limits;
     private BucketState state;
     private long unreported;
+
+    /** Of the tokens that are unreported. */
+    private long epoch;
+
     private long capsUntilNanos = NEVER;
 
     /** It starts as full as the bucket was when it was last seen. */
@@ -41,6 +46,7 @@ final class FallbackBucket implements Decision.Issuer {
         this.clock = clock;
         this.bucket = bucket;
         this.limits = bucket.limits().part(1, nodes);
+        this.epoch = newEpoch();
         this.state = lastSeen == null
                 ? new Bucket(null, limits, clock.nanos()).state()
                 : new Bucket(lastSeen, bucket.limits(), clock.nanos()).scaledTo(limits);
@@ -121,18 +127,38 @@ final class FallbackBucket implements Decision.Issuer {
 
     /** What has been spent since the last report, which the caller must now deliver; null if nothing. */
     Op.@Nullable Add report() {
-        long tokens = unreported;
-        unreported = 0;
-        return tokens == 0
+        Op.Add spent = unreported(clock.nanos());
+        if (spent != null) {
+            unreported = 0;
+            epoch = newEpoch();
+        }
+        return spent;
+    }
+
+    /** The same without reporting it. It is equal for as long as nothing is spent. */
+    Op.@Nullable Add unreported() {
+        return unreported(state.atNanos());
+    }
+
+    private Op.@Nullable Add unreported(long atNanos) {
+        return unreported == 0
                 ? null
-                : new Op.Add(new Bucket(state, limits, clock.nanos()).newest(tokens, bucket.limits()));
+                : new Op.Add(new Bucket(state, limits, atNanos).newest(unreported, bucket.limits()), epoch);
+    }
+
+    boolean hasUnreportedQuota() {
+        return unreported > 0 && bucket.limits().hasQuota();
+    }
+
+    private long newEpoch() {
+        return EpochCounts.newEpoch(clock.nanos() + clock.wallOffsetNanos());
     }
 
     /** The whole bucket with this part's lockout and with what has not been reported, which this does not report. */
     BucketState addedTo(@Nullable BucketState whole) {
         long now = clock.nanos();
         List<Op> ops = List.of(
-                new Op.Add(new Bucket(state, limits, now).newest(unreported, bucket.limits())),
+                new Op.Add(new Bucket(state, limits, now).newest(unreported, bucket.limits()), 0),
                 new Op.Lock(state.history().pausedUntilNanos(), false));
         return new Write(bucket.limits(), now, now, false, ops).applyTo(whole).state();
     }

@@ -27,7 +27,7 @@ final class NodeBucket {
         TOKENS,
         /** A caller who was refused in an outage passes again, or a settlement or a lockout is lost. */
         A_REFUSAL,
-        /** It is never dropped: the bound or a running call depends on it. */
+        /** It is never dropped: the bound, a running call or a quota depends on it. */
         NEEDED
     }
 
@@ -109,9 +109,16 @@ final class NodeBucket {
         return spent != null ? spent.bucket() : writes != null ? writes.owedTo() : null;
     }
 
+    boolean owesQuota() {
+        FallbackBucket spent = fallback;
+        BucketRef owedTo = writes == null ? null : writes.owedTo();
+        return (spent != null && spent.hasUnreportedQuota())
+                || (owedTo != null && owedTo.limits().hasQuota());
+    }
+
     Worth worth() {
         FallbackBucket spent = fallback;
-        if (key.isGlobal() || share != null || inFlight() != null || !held().isNone()) {
+        if (key.isGlobal() || share != null || inFlight() != null || !held().isNone() || owesQuota()) {
             return Worth.NEEDED;
         }
         if (writes != null || (spent != null && spent.hasRefused())) {

@@ -7,12 +7,13 @@ import java.util.Iterator;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one map of what this node has for each bucket. A sweep drops the buckets that are {@linkplain NodeBucket.Worth worth} nothing. When
  * the map is full, a new bucket first pushes out the one that is worth the least of a few. Buckets that are needed do not count
- * towards the bound: calls in progress, writes and local shares each have a limit already.
+ * towards the bound: calls in progress, writes, local shares and the quotas of an outage each have a limit of their own.
  *
  * <p>A bucket is dropped under its own monitor, and marked, so a thread that has just found it looks again. A thread that holds one
  * bucket's monitor must not call this class for another: making room locks other buckets.
@@ -27,9 +28,12 @@ final class NodeBuckets {
 
     private final ConcurrentHashMap<BucketKey, NodeBucket> byKey = new ConcurrentHashMap<>();
     private final OccasionalWarning losses = new OccasionalWarning("dev.ratelimit.store");
+    private final OccasionalWarning refusals = new OccasionalWarning("dev.ratelimit.store", Logger.Level.ERROR);
     private final long maxBuckets;
     /** As the last whole sweep has counted them. */
     private volatile int needed;
+
+    private volatile int owingQuota;
     /** This object's monitor guards it. */
     private Iterator<NodeBucket> toSample = Collections.emptyIterator();
 
@@ -37,6 +41,7 @@ final class NodeBuckets {
     private Iterator<NodeBucket> toSweep = Collections.emptyIterator();
     private int neededSoFar;
     private int knownSoFar;
+    private int owingQuotaSoFar;
     private boolean crowded;
 
     NodeBuckets(long maxBuckets) {
@@ -103,11 +108,14 @@ final class NodeBuckets {
                 dropIfWorth(NodeBucket.Worth.NOTHING, here);
                 neededSoFar += here.worth() == NodeBucket.Worth.NEEDED ? 1 : 0;
                 knownSoFar += here.known == null ? 0 : 1;
+                owingQuotaSoFar += here.owesQuota() ? 1 : 0;
             }
         }
         if (!toSweep.hasNext()) {
             needed = neededSoFar;
             crowded = knownSoFar > CROWDED;
+            owingQuota = owingQuotaSoFar;
+            owingQuotaSoFar = 0;
             neededSoFar = 0;
             knownSoFar = 0;
         }
@@ -121,6 +129,17 @@ final class NodeBuckets {
         here.dropped = true;
         here.clear();
         return byKey.remove(here.key, here);
+    }
+
+    /** Whether this node can count one more caller's quota in an outage. A call that it cannot count must not pass. */
+    boolean hasRoomForQuota() {
+        if (owingQuota < maxBuckets) {
+            return true;
+        }
+        refusals.warn(
+                "The rate limit store has failed, and this node has no room for more callers' quotas. They get a 503. Raise quarkus.rate-limit.store.max-keys",
+                null);
+        return false;
     }
 
     int size() {

@@ -13,18 +13,19 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Buckets;
-import dev.ratelimit.runtime.store.SavedBucket;
+import dev.ratelimit.runtime.store.SavableWrites;
 import dev.ratelimit.runtime.store.StoreControl;
 import dev.ratelimit.runtime.store.StoreStatus;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.Topology;
+import dev.ratelimit.runtime.store.Uncounted;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -42,20 +43,22 @@ public final class NodeStore implements Buckets, StoreControl {
     public static final Duration TICK = Duration.ofMillis(20);
 
     private static final long SWEEP_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final int CATCH_UPS_PER_SWEEP = 256;
+    private static final int CATCH_UPS_PER_SWEEP = 1024;
     private static final long LEAST_ROOM = 20_000;
 
     private final Backend backend;
     private final Topology topology;
     private final Clock clock;
-    private final long timeoutNanos;
+    private final Timeouts timeouts;
     private final LocalShare.Room shareRoom;
     private final NodeBuckets buckets;
     private final @Nullable LocalShares shares;
     private final OutageDetector outages;
     private final Fallback fallback;
     private final BucketWriter writer;
+    private final UnsentWrites unsent;
     private long nextSweepNanos;
+    private volatile boolean stopping;
 
     /**
      * @param sharing null unless a policy uses local shares
@@ -66,27 +69,32 @@ public final class NodeStore implements Buckets, StoreControl {
             Topology topology,
             LocalShares.@Nullable Options sharing,
             Clock clock,
-            Duration timeout,
+            Timeouts timeouts,
             long maxKeys,
             RandomGenerator random) {
         this.backend = backend;
         this.topology = topology;
         this.clock = clock;
-        this.timeoutNanos = timeout.toNanos();
+        this.timeouts = timeouts;
         this.shareRoom = new LocalShare.Room(sharing == null ? 0 : sharing.maxShares());
         // Only half, because the store's own buckets stay on the heap during an outage.
         this.buckets = new NodeBuckets(Math.max(LEAST_ROOM, maxKeys / 2));
         this.shares = sharing == null
                 ? null
-                : new LocalShares(sharing, backend, topology, new ShareRecords(buckets, shareRoom), clock, timeout);
+                : new LocalShares(
+                        sharing, backend, topology, new ShareRecords(buckets, shareRoom), clock, timeouts.fast());
         BucketWriter.Sender sender = shares == null ? backend::apply : shares::apply;
-        this.outages = new OutageDetector(topology, sender, clock, timeout);
-        this.fallback = new Fallback(backend, topology, clock);
-        this.writer = new BucketWriter(buckets, sender, outages, clock, random);
+        this.outages = new OutageDetector(topology, sender, clock, timeouts);
+        this.unsent = new UnsentWrites(buckets, clock);
+        this.fallback = new Fallback(backend, topology, buckets, clock);
+        this.writer = new BucketWriter(buckets, sender, outages, unsent, clock, random);
     }
 
     @Override
     public CompletableFuture<Decision> take(BucketRef whole, Op.Take take, long nowNanos, long sinceNanos) {
+        if (stopping && whole.limits().hasQuota()) {
+            return orUnavailable(null);
+        }
         BucketRef bucket = onThisSide(whole, take);
         NodeBucket found = buckets.get(bucket.key());
         Decision local = shares == null ? null : shares.take(found, bucket, take.cost(), nowNanos);
@@ -94,9 +102,11 @@ public final class NodeStore implements Buckets, StoreControl {
         if (local != null) {
             return completedFuture(withTrueWait(local, whole, take));
         }
-        if (!outages.mayWrite(bucket.key())) {
-            return orUnavailable(
-                    buckets.<@Nullable Decision>locked(found, here -> fallback.decide(here, whole, take, nowNanos)));
+        if (!outages.mayWrite(bucket)) {
+            Decision alone =
+                    buckets.<@Nullable Decision>locked(found, here -> fallback.decide(here, whole, take, nowNanos));
+            unsent.mayExist();
+            return orUnavailable(alone);
         }
         local = found.fallback == null
                 ? null
@@ -105,7 +115,7 @@ public final class NodeStore implements Buckets, StoreControl {
         if (local != null) {
             return completedFuture(local);
         }
-        PendingOp op = writer.submit(found, new PendingOp(bucket, take, take, sinceNanos + timeoutNanos));
+        PendingOp op = writer.submit(found, new PendingOp(bucket, take, take, deadline(bucket, sinceNanos)));
         CompletableFuture<Decision> stored =
                 bucket.equals(whole) ? op : op.thenApply(answer -> withTrueWait(answer, whole, take));
         return stored.exceptionallyCompose(failure -> decideWithoutAnswer(found, whole, op, take));
@@ -121,7 +131,7 @@ public final class NodeStore implements Buckets, StoreControl {
         KnownBucket known = found.known;
         if (leased != null && known != null && known.isLeaseLow() && found.inFlight() == null) {
             // Any write fetches the next lease.
-            writer.submit(found, new PendingOp(bucket, new Op.Read(), nowNanos + timeoutNanos));
+            writer.submit(found, new PendingOp(bucket, new Op.Read(), deadline(bucket, nowNanos)));
         }
         return leased;
     }
@@ -140,11 +150,16 @@ public final class NodeStore implements Buckets, StoreControl {
             }
             return fallback.decide(here, whole, take, clock.nanos());
         });
+        unsent.mayExist();
         if (decision instanceof Decision.Granted granted && !granted.limits().hasBucket()) {
-            return completedFuture(granted.issuedBy(new Fallback.Uncounted(refund)));
+            return completedFuture(granted.issuedBy(new Uncounted(refund)));
         }
         refund.accept(take.cost());
         return orUnavailable(decision);
+    }
+
+    private long deadline(BucketRef bucket, long sinceNanos) {
+        return sinceNanos + timeouts.nanosFor(bucket.limits());
     }
 
     private static <T> CompletableFuture<T> orUnavailable(@Nullable T answer) {
@@ -155,9 +170,7 @@ public final class NodeStore implements Buckets, StoreControl {
     @SuppressWarnings("ReferenceEquality")
     private BucketRef onThisSide(BucketRef whole, Op.Take take) {
         Limits part = topology.nodes().onThisSide(whole.limits());
-        return part == whole.limits() || !part.canEverFit(take.cost(), take.maxWaitNanos())
-                ? whole
-                : new BucketRef(whole.key(), part, whole.onFailure());
+        return part == whole.limits() || !part.canEverFit(take.cost(), take.maxWaitNanos()) ? whole : whole.with(part);
     }
 
     /** Shortens a refusal's wait during a possible split. This side's part of a daily limit could ask for hours, but the whole limit applies again much sooner. */
@@ -197,7 +210,7 @@ public final class NodeStore implements Buckets, StoreControl {
                         found, here -> here.known != null && here.known().leaseCovers(take.cost(), nowNanos));
         return hasTokens
                 ? completedFuture(null)
-                : writer.submit(found, new PendingOp(bucket, new Op.Read(), take, sinceNanos + timeoutNanos))
+                : writer.submit(found, new PendingOp(bucket, new Op.Read(), take, deadline(bucket, sinceNanos)))
                         .handle((read, failure) -> read);
     }
 
@@ -213,7 +226,7 @@ public final class NodeStore implements Buckets, StoreControl {
         // Even when the call's own time is up, the tokens are still worth sending back.
         long now = clock.nanos();
         CompletableFuture<?> sent = writer.oweIfUnanswered(submit(bucket, settlement, ended));
-        return now - sinceNanos > timeoutNanos / 4 ? completedFuture(null) : sent;
+        return now - sinceNanos > timeouts.fast().toNanos() / 4 ? completedFuture(null) : sent;
     }
 
     /** In an outage, a lockout is tried on this node's part at once, and on the stored bucket later. */
@@ -233,7 +246,7 @@ public final class NodeStore implements Buckets, StoreControl {
     }
 
     private PendingOp submit(BucketRef bucket, Op op, InProgress ended) {
-        PendingOp pending = new PendingOp(bucket, op, clock.nanos() + timeoutNanos);
+        PendingOp pending = new PendingOp(bucket, op, deadline(bucket, clock.nanos()));
         if (!ended.isNone()) {
             pending.ended = ended;
             pending.exceptionally(failure -> {
@@ -270,7 +283,7 @@ public final class NodeStore implements Buckets, StoreControl {
         buckets.sweep(nowNanos, here -> {
             BucketRef due = here.calls == null ? null : here.calls.due(nowNanos);
             BucketRef bucket = due != null || catchUps.size() >= mostCatchUps ? due : here.unsent();
-            if (bucket != null && here.inFlight() == null && outages.mayWrite(here.key)) {
+            if (bucket != null && here.inFlight() == null && outages.mayWrite(bucket)) {
                 (due != null ? reports : catchUps).add(bucket);
             }
         });
@@ -278,11 +291,23 @@ public final class NodeStore implements Buckets, StoreControl {
         reports.forEach(bucket -> submit(bucket, new Op.Read(), InProgress.NONE));
     }
 
-    /** Visits the buckets that this node has charged during an outage, as they will be once the store has been told. */
-    public void forEachUnsent(Consumer<SavedBucket> action) {
-        List<SavedBucket> unsent = new ArrayList<>();
-        buckets.forEach(here -> Optional.ofNullable(fallback.unsent(here)).ifPresent(unsent::add));
-        unsent.forEach(action);
+    public SavableWrites unsentWrites() {
+        return unsent;
+    }
+
+    /**
+     * For a node that stops, while {@link #tick} still runs. It blocks until the store has what this node owes it, or that seems
+     * hopeless. From now on a call on a quota is refused, since this node may never be able to report it.
+     */
+    public void finishWrites() {
+        stopping = true;
+        long deadline = System.nanoTime() + timeouts.exact().toNanos();
+        while (topology.isUsable()
+                && !(writer.isIdle() && unsent.unsent().isEmpty())
+                && System.nanoTime() - deadline < 0
+                && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(TICK.toNanos());
+        }
     }
 
     /** Reports the nanoseconds that each write took, from now on. */

@@ -3,10 +3,11 @@ package dev.ratelimit.runtime.store.node;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Causes;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.time.Clock;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides when the store has failed, and for which buckets. A write that fails, takes {@code store.timeout} or needs a silent node starts an
  * outage for its bucket's owners, or for that bucket alone if the fault is the bucket's. Calls that
- * an outage affects do not wait. A probe goes out now and then, and the first that is answered in time ends it.
+ * an outage affects do not wait, except that calls on {@linkplain Timeouts#exact exact} limits sit out a pause. A probe goes out now and then, and the first that is answered in time ends it.
  *
  * <p>It takes no lock. A failure that races with a probe's answer may be dropped; the next write then reports it again.
  */
@@ -39,9 +40,14 @@ final class OutageDetector {
     private static final class Outage {
         final BucketKey key;
         final Limits limits;
+
+        /** Until then, the owners may only be pausing. */
+        final long pauseEndsNanos;
+
         volatile long nextProbeNanos;
 
-        Outage(BucketKey key, Limits limits) {
+        Outage(BucketKey key, Limits limits, long pauseEndsNanos) {
+            this.pauseEndsNanos = pauseEndsNanos;
             this.key = key;
             this.limits = limits;
         }
@@ -55,14 +61,14 @@ final class OutageDetector {
     private final Topology topology;
     private final BucketWriter.Sender store;
     private final Clock clock;
-    private final long timeoutNanos;
+    private final Timeouts timeouts;
     private volatile long lastTroubleNanos;
 
-    OutageDetector(Topology topology, BucketWriter.Sender store, Clock clock, Duration timeout) {
+    OutageDetector(Topology topology, BucketWriter.Sender store, Clock clock, Timeouts timeouts) {
         this.topology = topology;
         this.store = store;
         this.clock = clock;
-        this.timeoutNanos = timeout.toNanos();
+        this.timeouts = timeouts;
     }
 
     /** Why a write that is still unanswered counts as failed; null if it is only slow. */
@@ -71,18 +77,30 @@ final class OutageDetector {
         if (isOverdue(write, nowNanos)) {
             return new TimeoutException("no answer within store.timeout");
         }
-        return nowNanos - write.nowNanos() > USUAL_ANSWER_NANOS && topology.isSilent(key)
+        return nowNanos - write.nowNanos() > USUAL_ANSWER_NANOS
+                        && (write.limits().canHaveShares() || !mayWrite(key, write.limits()))
+                        && topology.isSilent(key)
                 ? new TimeoutException("a node has fallen silent: one of " + topology.ownersOf(key))
                 : null;
     }
 
     private boolean isOverdue(Write write, long nowNanos) {
-        return nowNanos - write.nowNanos() >= timeoutNanos;
+        return nowNanos - write.nowNanos() >= timeouts.nanosFor(write.limits());
     }
 
-    boolean mayWrite(BucketKey key) {
+    boolean mayWrite(BucketRef bucket) {
+        return mayWrite(bucket.key(), bucket.limits());
+    }
+
+    private boolean mayWrite(BucketKey key, Limits limits) {
         return topology.isUsable()
-                && (outages.isEmpty() || !(outages.containsKey(key) || outages.containsKey(topology.ownersOf(key))));
+                && (outages.isEmpty()
+                        || (letsPass(outages.get(key), limits)
+                                && letsPass(outages.get(topology.ownersOf(key)), limits)));
+    }
+
+    private boolean letsPass(@Nullable Outage outage, Limits limits) {
+        return outage == null || (!limits.canHaveShares() && clock.nanos() < outage.pauseEndsNanos);
     }
 
     /** Whether more than single buckets have failed. */
@@ -104,7 +122,12 @@ final class OutageDetector {
         boolean ofOneBucket = cause instanceof LocalShares.RecallException || topology.isFaultOfOneBucket(cause);
         outages.putIfAbsent(
                 ofOneBucket && outages.size() < MAX_FAILED_BUCKETS ? key : topology.ownersOf(key),
-                new Outage(key, write.limits()));
+                new Outage(
+                        key,
+                        write.limits(),
+                        cause instanceof TimeoutException
+                                ? write.nowNanos() + timeouts.exact().toNanos()
+                                : 0));
         report(cause.toString());
     }
 
@@ -127,7 +150,7 @@ final class OutageDetector {
         if (nowNanos < outage.nextProbeNanos || topology.isSilent(outage.key)) {
             return;
         }
-        outage.nextProbeNanos = nowNanos + Math.max(timeoutNanos, PROBE_EVERY_NANOS);
+        outage.nextProbeNanos = nowNanos + Math.max(timeouts.fast().toNanos(), PROBE_EVERY_NANOS);
         Write write = Write.probe(outage.limits, nowNanos);
         store.apply(outage.key, write).whenComplete((met, failure) -> {
             if (failure == null && !isOverdue(write, clock.nanos())) {

@@ -54,11 +54,6 @@ record SentWrite(NodeBucket here, Write write, List<PendingOp> ops) {
         }
     }
 
-    boolean leavesMostlySpent(Write.Result result) {
-        return result.drained()
-                || result.state().halfEmptyAt(write.limits()) > result.state().atNanos();
-    }
-
     /** A take that this write refused, or that it was asked about and would have refused. */
     Op.@Nullable Take refused(Write.Result result) {
         Iterator<Decision> decisions = result.decisions().iterator();

@@ -3,8 +3,10 @@ package dev.ratelimit.runtime.store.node;
 import dev.ratelimit.runtime.store.BucketRef;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +53,13 @@ final class WriteQueue {
     @Nullable
     BucketRef owedTo() {
         return owed.isEmpty() ? null : owed.get(0).bucket;
+    }
+
+    /** Everything that the store has not answered. */
+    Stream<PendingOp> unanswered() {
+        return Stream.of(owed, inFlight == null ? List.<PendingOp>of() : inFlight.ops(), waiting)
+                .flatMap(Collection::stream)
+                .filter(pending -> !pending.lateAnswer.isDone());
     }
 
     /** Removes what is owed, and returns a new attempt at each, in the order for sending. */

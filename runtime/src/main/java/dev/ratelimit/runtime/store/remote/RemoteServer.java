@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.store.remote;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,15 @@ public interface RemoteServer {
     @SuppressWarnings("ArrayRecordComponent")
     record Entry(byte[] value, long version) {}
 
+    /** Both methods block. */
+    interface PerKeyEntries {
+        /** An estimate. */
+        long count();
+
+        /** Removes each entry for whose key and value the answer is yes, unless it has changed meanwhile. */
+        void removeIf(BiPredicate<byte[], byte[]> unwanted);
+    }
+
     record Time(long unixMillis, long roundTripNanos) {}
 
     /** Creates what the server lacks. It blocks, and is called first, and again after every failure. */
@@ -36,8 +46,8 @@ public interface RemoteServer {
     /** Stores the value, unless the entry is no longer the one that was read, and says whether it did. */
     CompletableFuture<Boolean> replace(Space space, byte[] key, @Nullable Entry read, byte[] value, Duration lifespan);
 
-    /** An estimate of the entries in {@link Space#PER_KEY}. */
-    CompletableFuture<Long> countKeys();
+    /** The entries in {@link Space#PER_KEY}. The server must not evict any by itself. */
+    PerKeyEntries perKeyEntries();
 
     CompletableFuture<Void> clear();
 }

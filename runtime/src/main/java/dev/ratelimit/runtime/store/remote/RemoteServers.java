@@ -11,5 +11,5 @@ public interface RemoteServers {
      * @param client the client's name, or {@code default}
      * @param name nodes with the same one have the same buckets
      */
-    Optional<RemoteServer> find(String client, String name, long maxKeys);
+    Optional<RemoteServer> find(String client, String name);
 }

@@ -11,13 +11,16 @@ import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.Causes;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.codec.Codec;
+import dev.ratelimit.runtime.store.room.Evictor;
+import dev.ratelimit.runtime.store.room.QuotaRoom;
+import dev.ratelimit.runtime.time.PeriodicTasks;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -47,23 +50,30 @@ public final class RemoteStore implements Backend, Topology {
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("rate-limit-remote", true));
     private final Connection connection;
     private final int expectedNodes;
+    private final Timeouts timeouts;
     private final long timeoutNanos;
     private final SteadyClock clock;
     private final NodeList nodeList;
     private final RemoteBoard board;
     private final BeatFailures failures;
+    private final ServerBuckets buckets;
+    private final Evictor evictor;
+    private final PeriodicTasks evictions =
+            new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-evictions", true));
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean hasTime;
-    private volatile long keys;
     private volatile long lastReadNanos = System.nanoTime() - Limit.FOREVER;
 
-    private RemoteStore(RemoteServer server, int expectedNodes, Duration timeout, SteadyClock clock) {
+    private RemoteStore(RemoteServer server, int expectedNodes, long maxKeys, Timeouts timeouts, SteadyClock clock) {
         this.connection = new Connection(server);
         this.expectedNodes = expectedNodes;
-        this.timeoutNanos = timeout.toNanos();
+        this.timeouts = timeouts;
+        this.timeoutNanos = timeouts.fast().toNanos();
+        this.buckets = new ServerBuckets(connection);
+        this.evictor = new Evictor(buckets, maxKeys, clock);
         this.clock = clock;
         this.nodeList = new NodeList(connection, clock);
-        this.board = new RemoteBoard(connection, nodeList, timeout);
+        this.board = new RemoteBoard(connection, nodeList, timeouts.fast());
         this.failures = new BeatFailures(server.toString());
     }
 
@@ -71,14 +81,20 @@ public final class RemoteStore implements Backend, Topology {
      * Returns when the server has been reached, or has been tried.
      *
      * @param expectedNodes the fewest nodes that divide a limit when the server fails
-     * @param timeout how long a write keeps trying
+     * @param timeouts how long a write keeps trying
      */
-    public static RemoteStore start(RemoteServer server, int expectedNodes, Duration timeout, SteadyClock clock) {
-        RemoteStore store = new RemoteStore(server, expectedNodes, timeout, clock);
+    public static RemoteStore start(
+            RemoteServer server, int expectedNodes, long maxKeys, Timeouts timeouts, SteadyClock clock) {
+        RemoteStore store = new RemoteStore(server, expectedNodes, maxKeys, timeouts, clock);
         store.runForAtMost(LONGEST_START, store::beat);
         store.thread.scheduleWithFixedDelay(
                 store::beat, NodeList.BEAT.toMillis(), NodeList.BEAT.toMillis(), TimeUnit.MILLISECONDS);
+        store.evictions.every(NodeList.BEAT, store::sweep);
         return store;
+    }
+
+    public QuotaRoom quotaRoom() {
+        return evictor.quotaRoom();
     }
 
     public Board board() {
@@ -87,8 +103,16 @@ public final class RemoteStore implements Backend, Topology {
 
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
-        // Reading already counts as use against eviction, so a refusal need not be stored.
-        Write untouching = new Write(write.limits(), write.nowNanos(), write.stamp(), false, write.ops(), write.own());
+        // A flood of refusals would be a flood of writes to the server's disk.
+        Write untouching = new Write(
+                write.limits(),
+                write.nowNanos(),
+                write.stamp(),
+                false,
+                write.ops(),
+                write.own(),
+                write.quotaGroup(),
+                0);
         long sentNanos = System.nanoTime();
         return afterOthers(write)
                 .thenCompose(turn -> connection.call(server -> attempt(server, key, untouching, sentNanos)));
@@ -118,12 +142,12 @@ public final class RemoteStore implements Backend, Topology {
             if (!result.mustStore()) {
                 return completedFuture(met);
             }
-            if (System.nanoTime() - sentNanos > timeoutNanos) {
+            if (System.nanoTime() - sentNanos > timeouts.nanosFor(write.limits())) {
                 return failedFuture(new TimeoutException("no write within store.timeout"));
             }
             Duration lifespan = KEPT_WHEN_FULL.plusNanos(
                     result.state().emptyAtNanos() - result.state().atNanos());
-            return server.replace(space, key.toBytes(), read, Codec.encode(result.state()), lifespan)
+            return server.replace(space, key.toBytes(), read, Codec.encode(result.state(), result.drained()), lifespan)
                     .thenCompose(stored -> stored ? completedFuture(met) : attempt(server, key, write, sentNanos));
         });
     }
@@ -133,19 +157,21 @@ public final class RemoteStore implements Backend, Topology {
         return null;
     }
 
-    /** The server's estimate at the last sweep. It does not report evictions. */
+    /** The server's estimate at the last sweep, and what this node has evicted. */
     @Override
     public Size size() {
-        return new Size(keys, 0);
+        return new Size(buckets.lastCount(), evictor.evicted());
     }
 
-    /** The server expires the entries, so this only counts them. */
+    /** The server expires the entries, so this only counts and evicts them. */
     @Override
     public void sweep() {
         try {
-            keys = connection.call(RemoteServer::countKeys).join();
-        } catch (CompletionException e) {
-            LOG.debug("The server has not told how many buckets it holds", e);
+            if (isUsable()) {
+                evictor.trim();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The buckets on the server cannot be counted or evicted", e);
         }
     }
 
@@ -158,6 +184,7 @@ public final class RemoteStore implements Backend, Topology {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
+            evictions.close();
             runForAtMost(LONGEST_LEAVE, nodeList::leave);
             thread.shutdownNow();
         }

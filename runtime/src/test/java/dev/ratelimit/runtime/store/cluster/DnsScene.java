@@ -5,6 +5,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.engine.Stores;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.OnStoreFailure;
@@ -95,7 +96,7 @@ public final class DnsScene extends SimpleChannelInboundHandler<DatagramDnsQuery
                 .withDefaultValue("quarkus.rate-limit.store.timeout", "20s")
                 .withMapping(RateLimitConfig.class)
                 .build());
-        return Storage.clustered(settings, null, new SteadyClock());
+        return Stores.clustered(settings, null, new SteadyClock());
     }
 
     @Override

@@ -61,7 +61,7 @@ class CodecTest {
             List.of(new Op.Recall(500, List.of(new Op.Use(100, 2), new Op.Use(200, 3))), new Op.Refund(100, 2, 1)));
 
     private static final Write AFTER_OUTAGE =
-            new Write(WITH_SHARES.limits(), 300, 77, true, List.of(new Op.Add(STATE)));
+            new Write(WITH_SHARES.limits(), 300, 77, true, List.of(new Op.Add(STATE, 0)));
 
     private static final OpenCalls.Report REPORT = new OpenCalls.Report(9, 300, new InProgress(1, 2));
 
@@ -278,7 +278,7 @@ class CodecTest {
             case 2 -> new Op.GiveBack(state(random), number(random), number(random), number(random));
             case 3 -> new Op.Debit(number(random));
             case 4 -> new Op.Lease(number(random), number(random));
-            case 5 -> new Op.Add(state(random));
+            case 5 -> new Op.Add(state(random), 0);
             case 6 -> new Op.Pause(number(random));
             default -> new Op.Reset();
         };

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
 import dev.ratelimit.runtime.time.FakeTime;
 import dev.ratelimit.runtime.time.SteadyClock;
@@ -69,7 +70,6 @@ class ClusterRestartTest {
                 .forEach(CompletableFuture::join);
     }
 
-    /** While buckets move between nodes, Infinispan may repeat a write, which takes its tokens twice. */
     private void awaitSettled() {
         TestCluster.await(
                 "the rebalance",
@@ -90,7 +90,8 @@ class ClusterRestartTest {
 
     private static void assertHasAll(SavingNode node) {
         assertThat(CALLERS.stream().map(caller -> node.left("daily", caller))).containsOnly(2L);
-        assertThat(CALLERS.stream().map(caller -> node.left("monthly", caller))).containsOnly(2L);
+        assertThat(CALLERS.stream().map(caller -> node.stored("monthly", caller)))
+                .containsOnly(3L);
         assertThat(node.left("total", "ann")).isEqualTo(2);
         assertThat(node.lockout("ann")).isBetween(Duration.ofMinutes(175), Duration.ofMinutes(181));
         assertThat(node.left("daily", "bob")).isZero();
@@ -139,6 +140,7 @@ class ClusterRestartTest {
             useAll(before);
         }
         SavingNode behind = start(0, clock -> {}, List.of(0, 1), 1);
+        behind.use("monthly", "zoe", 2);
         try (LoggedLines log = new LoggedLines()) {
             start(1, clock -> clock.catchUp(TimeUnit.DAYS.toNanos(40)), List.of(1), 1);
             TestCluster.await("the second load", () -> log.at("INFO Loaded 122").size() > 0);
@@ -147,6 +149,7 @@ class ClusterRestartTest {
         assertHasAll(behind);
         TestCluster.await("the changes", () -> ahead.left("daily", "bob") == 0);
         assertHasAll(ahead);
+        ahead.awaitLeft("monthly", "zoe", 3);
     }
 
     @Test
@@ -163,6 +166,51 @@ class ClusterRestartTest {
         try (SavingNode after = SavingNode.start(folder)) {
             assertThat(List.of(after.left("daily", "ann"), after.left("daily", "bob")))
                     .containsExactly(0L, 3L);
+        }
+    }
+
+    @Test
+    void twoNodesThatStopAtOnceHandEverythingToTheThird() {
+        IntStream.range(0, 3).forEach(this::start);
+        awaitSettled();
+        useAll(running.get(2));
+
+        stopAtOnce(0, 1);
+
+        assertHasAll(running.get(2));
+    }
+
+    @Test
+    void whatTheFirstNodeCountsAfterARestartIsAddedToTheOthersFiles() {
+        IntStream.range(0, 3).forEach(this::start);
+        awaitSettled();
+        CALLERS.forEach(caller -> running.get(0).use("monthly", caller, 3));
+        stopAtOnce(0, 1, 2);
+
+        SavingNode first = start(1);
+        CALLERS.forEach(caller -> first.use("monthly", caller, 1));
+        start(2);
+        assertThatThrownBy(() -> first.left("monthly", "ann"))
+                .as("while a folder is missing")
+                .isInstanceOf(StoreUnavailableException.class);
+        start(0);
+
+        CALLERS.forEach(caller -> first.awaitLeft("monthly", caller, 1));
+    }
+
+    @Test
+    void whatNodesAdmitInAnOutageIsAddedUpOnceThoughTheyStopBeforeItEnds() {
+        for (int node = 0; node < 3; node++) {
+            SavingNode cutOff = start(node, clock -> {}, List.of(node), 3);
+            List.of("daily", "monthly").forEach(policy -> cutOff.use(policy, "ann", 1));
+            stop(node);
+        }
+
+        for (int restart = 0; restart < 2; restart++) {
+            IntStream.range(0, 3).forEach(this::start);
+            running.get(0).awaitLeft("monthly", "ann", 2);
+            running.get(0).awaitLeft("daily", "ann", 2);
+            stopAtOnce(0, 1, 2);
         }
     }
 }

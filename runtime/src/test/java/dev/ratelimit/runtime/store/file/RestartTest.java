@@ -5,19 +5,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ratelimit.PlanUsage;
+import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -119,40 +123,71 @@ class RestartTest {
     }
 
     @Test
-    void eachTruncatedFileIsSetAsideAndNamed() throws IOException {
+    void aDamagedFileOfFormat1IsSetAsideAndNamed() throws IOException {
         for (int number = 1; number <= 2; number++) {
-            saveWithThreeUsed();
-            byte[] whole = Files.readAllBytes(folder.resolve(BucketFolder.CURRENT));
-            assertIsSetAside(Arrays.copyOf(whole, whole.length - 9), "buckets.damaged-" + number, "is damaged");
+            assertIsSetAside("buckets", new byte[] {'Q', 'R', 'L'}, "buckets.damaged-" + number, "is damaged");
         }
     }
 
     @Test
-    void aFileThatCannotBeReadForAMomentIsLoadedLater(@TempDir Path elsewhere) throws IOException {
-        saveWithThreeUsed();
-        Path saved = Files.move(folder.resolve(BucketFolder.CURRENT), elsewhere.resolve("saved"));
+    void aDamagedRecordIsLoggedAndCostsNoOtherBucket() throws IOException {
+        try (SavingNode node = SavingNode.start(folder)) {
+            IntStream.range(0, 50).forEach(i -> node.use("monthly", "caller-" + i, 3));
+        }
+        byte[] bytes = Files.readAllBytes(log());
+        bytes[bytes.length / 2] ^= 1;
+        Files.write(log(), bytes);
+
+        try (LoggedLines lines = new LoggedLines();
+                SavingNode node = SavingNode.start(folder)) {
+            assertThat(IntStream.range(0, 50).filter(i -> node.left("monthly", "caller-" + i) != 2))
+                    .hasSizeLessThanOrEqualTo(1);
+            assertThat(lines.at("ERROR")).singleElement().asString().contains("is damaged in 1 place");
+        }
+    }
+
+    @Test
+    void aFileThatCannotBeReadForAMomentIsLoadedLaterAndAdded(@TempDir Path elsewhere) throws IOException {
+        try (SavingNode node = SavingNode.start(folder)) {
+            node.use("monthly", "ann", 3);
+        }
+        Path name = log();
+        Path saved = Files.move(name, elsewhere.resolve("saved"));
         // Reading a directory fails, even for root.
         Path unreadable = Files.createDirectory(elsewhere.resolve("target"));
-        Files.createSymbolicLink(folder.resolve("buckets.kept-9"), unreadable);
+        Files.createSymbolicLink(name, unreadable);
 
         try (SavingNode node = SavingNode.start(folder)) {
+            node.use("monthly", "ann", 1);
+            assertThatThrownBy(() -> node.left("monthly", "ann")).isInstanceOf(StoreUnavailableException.class);
             Files.move(saved, unreadable, StandardCopyOption.REPLACE_EXISTING);
-
-            TestCluster.await("the file to be loaded", () -> node.left("daily", "ann") == 2);
+            node.awaitLeft("monthly", "ann", 1);
         }
-        assertThat(folder.resolve("buckets.damaged-1")).doesNotExist();
+        assertThat(folder).isDirectoryNotContaining("glob:**damaged*");
+    }
+
+    @Test
+    void aLogThatIsLargeForTheHeapIsReadInParts() throws IOException {
+        try (SavingNode node = SavingNode.start(folder)) {
+            IntStream.range(0, 200).forEach(i -> node.use("daily", "caller-" + i, 1));
+        }
+
+        try (LoggedRun run = new LoggedRun(List.of(log()), () -> {}, 4 * Files.size(log()))) {
+            assertThat(run.buckets(new SaveTime(0, 0)).map(SavedBucket::key))
+                    .hasSize(200)
+                    .doesNotHaveDuplicates();
+        }
     }
 
     @Test
     void aNewerReleasesFileIsSetAsideAndNamed() throws IOException {
-        saveWithThreeUsed();
-        byte[] newer = Files.readAllBytes(folder.resolve(BucketFolder.CURRENT));
-        newer[7] = 2;
-        assertIsSetAside(newer, "buckets.newer-1", "needs a newer release");
+        byte[] newer = new FileRecord(FileRecord.Kind.VERSION, new SaveTime(0, 0), new byte[] {3}).toBytes();
+
+        assertIsSetAside("buckets-1-1.log", newer, "buckets-1-1.log.newer-1", "needs a newer release");
     }
 
-    private void assertIsSetAside(byte[] content, String name, String problem) throws IOException {
-        Files.write(folder.resolve(BucketFolder.CURRENT), content);
+    private void assertIsSetAside(String file, byte[] content, String name, String problem) throws IOException {
+        Files.write(folder.resolve(file), content);
         try (LoggedLines log = new LoggedLines()) {
             assertThat(leftAfterRestart()).isEqualTo(5);
             assertThat(log.at("ERROR")).singleElement().asString().contains(problem, "" + folder.resolve(name));
@@ -161,22 +196,82 @@ class RestartTest {
     }
 
     @Test
-    void aFullDiskFailsNoCallAndKeepsTheLastGoodFile() throws IOException {
+    void aFullDiskFailsNoCallAndKeepsWhatWasSaved() throws IOException {
         Path full = Path.of("/dev/full");
         assumeTrue(Files.exists(full), "needs a device that is always full");
-        saveWithThreeUsed();
+        Path next = folder.resolve("buckets-1-2.log");
         try (LoggedLines log = new LoggedLines()) {
             try (SavingNode node = SavingNode.start(folder)) {
-                Files.createSymbolicLink(folder.resolve(BucketFolder.UNFINISHED), full);
-                TestCluster.await("a save to fail", () -> !log.at("WARN").isEmpty());
+                node.use("daily", "ann", 3);
+                Files.createSymbolicLink(next, full);
+                resetUntil(node, () -> !log.at("WARN").isEmpty());
                 node.use("daily", "ann", 1);
-                Files.createSymbolicLink(folder.resolve(BucketFolder.UNFINISHED), full);
             }
             assertThat(List.of(log.at("WARN"), log.at("ERROR")))
                     .allSatisfy(lines ->
                             assertThat(lines).singleElement().asString().contains("cannot be saved to " + folder));
         }
+        Files.delete(next);
+
         assertThat(leftAfterRestart()).isEqualTo(2);
+    }
+
+    @Test
+    void theLogIsCompactedAndAnIdleNodeWritesNothing() throws Exception {
+        try (SavingNode node = SavingNode.start(folder)) {
+            node.use("daily", "ann", 3);
+            resetUntil(
+                    node,
+                    () -> Files.notExists(folder.resolve("buckets-1-1.log"))
+                            && Files.exists(folder.resolve("buckets-1-2.log")));
+            node.use("daily", "the last", 1);
+            node.engine().storage().control().sweep();
+            Thread.sleep(1200);
+            long size = Files.size(log());
+            Thread.sleep(1200);
+            assertThat(Files.size(log())).isEqualTo(size);
+        }
+
+        assertThat(leftAfterRestart()).isEqualTo(2);
+    }
+
+    /** Keeps changing the same few thousand buckets, once the node's first full save is behind it. */
+    private static void resetUntil(SavingNode node, BooleanSupplier done) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(700));
+        TestCluster.await("the compaction", () -> {
+            IntStream.range(0, 6000)
+                    .forEach(i -> node.call("daily", "caller-" + i).resetAndAwait());
+            return done.getAsBoolean();
+        });
+    }
+
+    private Path log() throws IOException {
+        List<List<Path>> runs = new FolderFiles(folder).runs();
+        assertThat(runs).hasSize(1);
+        assertThat(runs.get(0)).hasSize(1);
+        return runs.get(0).get(0);
+    }
+
+    @Test
+    void anOldFileUndoesNeitherAResetNorAnUndo(@TempDir Path elsewhere) throws IOException {
+        try (SavingNode node = SavingNode.start(folder)) {
+            List.of("daily", "monthly").forEach(policy -> node.use(policy, "ann", 3));
+            node.lockOut("ann");
+            node.admin().byKey("daily", "bob").limit("blocked", null);
+        }
+        Path old = Files.copy(log(), elsewhere.resolve("old"));
+        try (SavingNode node = SavingNode.start(folder)) {
+            List.of("daily", "monthly", "login")
+                    .forEach(policy -> node.call(policy, "ann").resetAndAwait());
+            node.admin().byKey("daily", "bob").removeLimit();
+        }
+        Files.copy(old, folder.resolve("buckets-9-1.log"));
+
+        try (SavingNode node = SavingNode.start(folder)) {
+            assertThat(List.of(node.left("daily", "ann"), node.left("monthly", "ann"), node.left("daily", "bob")))
+                    .containsOnly(5L);
+            assertThat(node.lockout("ann")).isZero();
+        }
     }
 
     @Test
@@ -220,19 +315,17 @@ class RestartTest {
     }
 
     @Test
-    void aKillDuringASaveKeepsTheSaveBefore() throws Exception {
+    void aKillKeepsWhatWasAppendedAndTheRunBefore() throws Exception {
         int callers = 50_000;
         try (SavingNode node = SavingNode.start(folder)) {
             IntStream.range(0, callers).forEach(i -> node.use("daily", "caller-" + i, 1));
         }
-        Path unfinished = folder.resolve(BucketFolder.UNFINISHED);
+        Path next = folder.resolve("buckets-2-1.log");
         Process jvm = otherJvm(List.of());
         try {
             jvm.getOutputStream().write("ann\nann\nann\n".getBytes(StandardCharsets.UTF_8));
             jvm.getOutputStream().flush();
-            TestCluster.await("the start", () -> Files.exists(folder.resolve("buckets.kept-1")));
-            TestCluster.await("the first save", () -> Files.exists(folder.resolve(BucketFolder.CURRENT)));
-            TestCluster.await("the second to begin", () -> unfinished.toFile().length() > 0);
+            TestCluster.await("the calls to be saved", () -> next.toFile().length() > 100_000 && hasThreeUsed(next));
         } finally {
             jvm.toHandle().destroyForcibly();
             jvm.waitFor();
@@ -243,7 +336,15 @@ class RestartTest {
             assertThat(node.engine().storage().status().keys()).isEqualTo(callers + 1);
             assertThat(log.at("ERROR")).isEmpty();
         }
-        assertThat(unfinished).doesNotExist();
+    }
+
+    private static boolean hasThreeUsed(Path log) {
+        try (LoggedRun run = new LoggedRun(List.of(log), () -> {})) {
+            return run.buckets(new SaveTime(0, 0))
+                    .anyMatch(bucket -> bucket.state().levels().get(0).roundedUp() == 3);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private Process otherJvm(List<String> under) throws IOException {

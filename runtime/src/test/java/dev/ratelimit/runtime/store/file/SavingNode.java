@@ -5,10 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimiter;
+import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.InProgress;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.engine.Storage;
+import dev.ratelimit.runtime.engine.Stores;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
@@ -51,9 +60,7 @@ record SavingNode(Engine engine) implements AutoCloseable {
                 .build());
         return new SavingNode(Engine.start(settings, Engine.Application.PLAIN, clock -> {
             setClock.accept(clock);
-            return settings.cluster() == null
-                    ? Storage.local(settings, clock)
-                    : Storage.clustered(settings, null, clock);
+            return settings.cluster() == null ? Stores.local(settings, clock) : Stores.clustered(settings, null, clock);
         }));
     }
 
@@ -72,6 +79,32 @@ record SavingNode(Engine engine) implements AutoCloseable {
 
     long left(String policy, String caller) {
         return call(policy, caller).peekAndAwait().available();
+    }
+
+    /** The tokens that the store has counted, even while that number is withheld. */
+    long stored(String policy, String caller) {
+        Policy found = engine.policies().get(policy);
+        BucketKey key = engine.callers()
+                .withoutPlan(
+                        found, CallerHints.of(found.keySources(false), null).withKey(policy, caller))
+                .bucket();
+        BucketRef bucket = found.bucket(key, found.perKeyLimits(), engine.clock());
+        return BucketUsage.after(
+                        bucket.limits(),
+                        () -> ((Buckets) engine.storage().control()).apply(bucket, new Op.Read(), InProgress.NONE))
+                .join()
+                .used();
+    }
+
+    /** A count is withheld for as long as it is unknown. */
+    void awaitLeft(String policy, String caller, long tokens) {
+        TestCluster.await(tokens + " tokens for " + caller, () -> {
+            try {
+                return left(policy, caller) == tokens;
+            } catch (StoreUnavailableException withheld) {
+                return false;
+            }
+        });
     }
 
     void lockOut(String caller) {

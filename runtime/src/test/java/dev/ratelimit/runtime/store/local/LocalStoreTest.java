@@ -17,6 +17,7 @@ import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -59,7 +60,8 @@ class LocalStoreTest {
             assertThat(List.of(take(key), take(key), take(key))).containsExactly(true, false, false);
         }
 
-        assertThat(store.status().keys()).isLessThanOrEqualTo(MAX_KEYS + 120);
+        store.evictor().trim();
+        assertThat(store.status().keys()).isLessThanOrEqualTo(MAX_KEYS);
         for (int user = 0; user < 60; user++) {
             assertThat(Stream.of(monthly.request(user, 2), monthly.request(user, 1), login.request(user, 1))
                             .map(request -> limiter.acquire(List.of(request), Origin.NOWHERE)
@@ -75,12 +77,30 @@ class LocalStoreTest {
         take(busy);
         Random random = new Random(3);
         for (int i = 0; i < 10 * MAX_KEYS; i++) {
+            time.advance(FakeTime.MILLI);
             take(BucketKey.perKey(random.nextLong(), 0));
+            assertThat(store.status().keys()).isLessThanOrEqualTo(MAX_KEYS + MAX_KEYS / 4 + 1);
             if (i % 20 == 0) {
                 assertThat(take(busy)).isFalse();
             }
         }
-        assertThat(store.status().keys()).isEqualTo(MAX_KEYS);
-        assertThat(store.status().evictions()).isEqualTo(9 * MAX_KEYS + 1);
+        store.evictor().trim();
+        assertThat(store.status().keys()).isBetween(MAX_KEYS * 7L / 8, (long) MAX_KEYS);
+        assertThat(store.status().evictions())
+                .isEqualTo(10 * MAX_KEYS + 1 - store.status().keys());
+    }
+
+    @Test
+    void bucketsThatAreOverHalfUsedOutliveAnyFloodOfLightlyUsedKeys() {
+        Rules rules = Rules.of("10/d", "unlimited");
+        IntStream.range(0, 140).forEach(user -> store.take(rules.bucket(user, time), Op.Take.of(6), 0, 0));
+
+        for (int i = 1000; i < 20 * MAX_KEYS; i++) {
+            time.advance(FakeTime.MILLI);
+            store.take(rules.bucket(i, time), Op.Take.of(5), time.nanos(), 0);
+        }
+
+        assertThat(IntStream.range(0, 140))
+                .allMatch(user -> store.knownRefusal(rules.bucket(user, time), Op.Take.of(5), time.nanos()) != null);
     }
 }

@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.cluster.TestCluster;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
@@ -45,7 +46,7 @@ class RealNodesTest {
                     cluster.store(i).topology(),
                     null,
                     cluster.clock(i),
-                    Duration.ofSeconds(20),
+                    Timeouts.both(Duration.ofSeconds(20)),
                     10_000,
                     new Random(i));
             TICKS.scheduleWithFixedDelay(client::tick, 0, NodeStore.TICK.toMillis(), TimeUnit.MILLISECONDS);

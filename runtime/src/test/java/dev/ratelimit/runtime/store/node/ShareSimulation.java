@@ -15,6 +15,7 @@ import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.Peers;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.codec.ShareCodec;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
@@ -62,7 +63,7 @@ final class ShareSimulation {
 
         Node(boolean usesShares) {
             LocalShares.Options sharing = usesShares ? new LocalShares.Options(this, Set.of("test"), maxShares) : null;
-            client = new NodeStore(this, this, sharing, time, TIMEOUT, 10_000, random);
+            client = new NodeStore(this, this, sharing, time, Timeouts.both(TIMEOUT), 10_000, random);
             shares = client.localShares();
             limiter = Rules.limiter(client, time, time);
         }

@@ -17,6 +17,7 @@ import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.time.FakeTime;
@@ -72,9 +73,13 @@ public final class Simulation implements Backend, Topology {
             (write, met) -> write.applyTo(met).state();
 
     public Simulation(long seed, int size, DecisionListener... listeners) {
+        this(seed, size, Timeouts.both(Duration.ofMillis(500)), listeners);
+    }
+
+    public Simulation(long seed, int size, Timeouts timeouts, DecisionListener... listeners) {
         random = new Random(seed);
         for (int i = 0; i < size; i++) {
-            NodeStore client = new NodeStore(this, this, null, time, Duration.ofMillis(500), 10_000, random);
+            NodeStore client = new NodeStore(this, this, null, time, timeouts, 10_000, random);
             clients.add(client);
             nodes.add(new Limiter(client, () -> size, time, time, Rules.CALLERS, List.of(listeners), 10_000));
         }

@@ -132,7 +132,7 @@ class StoreFailureTest {
     void callsDoNotWaitOutTheTimeoutForASilentNode() {
         cluster.fail(Simulation.Fault.SILENT);
 
-        assertThat(passing(0, Rules.of("30/h", "unlimited"), 5)).isEqualTo(5);
+        assertThat(passing(0, Rules.of("30/m", "unlimited"), 5)).isEqualTo(5);
         assertThat(cluster.time.nanos()).isLessThan(50 * MILLI);
     }
 

@@ -27,6 +27,7 @@ import org.infinispan.functional.Param;
 import org.infinispan.functional.impl.Params;
 import org.infinispan.interceptors.AsyncInterceptorChain;
 import org.infinispan.interceptors.distribution.NonTxDistributionInterceptor;
+import org.infinispan.interceptors.impl.EntryWrappingInterceptor;
 import org.infinispan.remoting.transport.Address;
 import org.infinispan.topology.CacheTopology;
 
@@ -39,6 +40,7 @@ public final class BucketCache {
     private final InvocationHelper invocations;
     private final DistributionManager distribution;
     private final LocalCopies copies;
+    private final ChangeTracking tracking;
 
     BucketCache(Cache<BucketKey, StoredState> cache) {
         this.cache = cache.getAdvancedCache();
@@ -46,8 +48,15 @@ public final class BucketCache {
         this.invocations = ComponentRegistry.componentOf(cache, InvocationHelper.class);
         this.distribution = this.cache.getDistributionManager();
         this.copies = new LocalCopies(cache);
-        ComponentRegistry.componentOf(cache, AsyncInterceptorChain.class)
-                .addInterceptorBefore(new StateReplication(commands, distribution), NonTxDistributionInterceptor.class);
+        this.tracking = new ChangeTracking(copies);
+        AsyncInterceptorChain chain = ComponentRegistry.componentOf(cache, AsyncInterceptorChain.class);
+        chain.addInterceptorBefore(new StateReplication(commands, distribution), NonTxDistributionInterceptor.class);
+        chain.addInterceptorBefore(tracking, EntryWrappingInterceptor.class);
+    }
+
+    /** From now on, puts the state of each copy that changes into this concurrent map. */
+    public void trackChanges(Map<BucketKey, StoredState> changed) {
+        tracking.into(changed);
     }
 
     /**
@@ -116,7 +125,10 @@ public final class BucketCache {
 
     /** Merges saved buckets, which must be of one segment, into their owners' copies. It never throws. */
     public CompletableFuture<?> restore(List<SavedBucket> buckets) {
-        RestoreBatch batch = RestoreBatch.of(buckets);
+        return restore(RestoreBatch.of(buckets));
+    }
+
+    CompletableFuture<?> restore(RestoreBatch batch) {
         return invoke(batch.states().keySet(), batch);
     }
 

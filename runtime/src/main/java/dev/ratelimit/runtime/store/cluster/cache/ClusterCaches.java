@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.cluster.cache;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterChannel;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.infinispan.manager.DefaultCacheManager;
 
@@ -10,11 +11,17 @@ import org.infinispan.manager.DefaultCacheManager;
 public record ClusterCaches(DefaultCacheManager manager, BucketCache global, BucketCache perKey) {
     /** Joins the cluster on that channel, and returns once this node has its copies of the buckets. */
     public static ClusterCaches start(ClusterSettings settings, ClusterChannel channel) {
+        InfinispanLogFilter.STOPPING.remove(channel.nodeName());
         return InfinispanLogFilter.quietly(channel.nodeName(), () -> join(settings, channel));
     }
 
     public BucketCache of(BucketKey key) {
         return key.isGlobal() ? global : perKey;
+    }
+
+    public void beginStop() {
+        InfinispanLogFilter.STOPPING.add(
+                manager.getCacheManagerConfiguration().transport().nodeName());
     }
 
     public void stop() {
@@ -40,8 +47,10 @@ public record ClusterCaches(DefaultCacheManager manager, BucketCache global, Buc
     }
 
     private static BucketCache cache(DefaultCacheManager manager, String name, ClusterSettings settings) {
-        MostUsedWins onMerge = new MostUsedWins(() -> manager.getCache(name));
-        return new BucketCache(manager.createCache(name, ClusterConfiguration.distributed(settings, onMerge)));
+        CompletableFuture<BucketCache> cache = new CompletableFuture<>();
+        MergedCopies onMerge = new MergedCopies(batch -> cache.thenAccept(started -> started.restore(batch)));
+        cache.complete(new BucketCache(manager.createCache(name, ClusterConfiguration.distributed(settings, onMerge))));
+        return cache.join();
     }
 
     /**

@@ -21,7 +21,7 @@ import org.infinispan.remoting.transport.jgroups.JGroupsTransport;
 public final class ClusterConfiguration {
 
     /** When Infinispan gives up on a write. No call waits longer for one, whatever {@code store.timeout} is. */
-    public static final Duration WRITE_TIMEOUT = Duration.ofSeconds(3);
+    private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(4);
 
     /** Part of the stored format: all nodes must agree on it. */
     private static final int SEGMENTS = 128;

@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.cluster.cache;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
@@ -12,6 +13,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.infinispan.topology.CacheTopology;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Infinispan and JGroups report every start, view and rebalance, and every failed write, while the limiter logs an outage
@@ -25,7 +27,10 @@ final class InfinispanLogFilter {
     /** Our cluster's threads have its node's name in theirs. */
     private static final Set<String> NODE_NAMES = new CopyOnWriteArraySet<>();
 
-    private static final ThreadLocal<Boolean> STARTING_OR_STOPPING = ThreadLocal.withInitial(() -> false);
+    /** When all nodes stop together, Infinispan reports lost data. The folders have it. */
+    static final Set<String> STOPPING = new CopyOnWriteArraySet<>();
+
+    private static final ThreadLocal<@Nullable String> STARTING_OR_STOPPING = new ThreadLocal<>();
 
     /** A filter lasts only as long as its logger is referred to. */
     private static final List<Logger> LOGGERS = Stream.of(
@@ -35,6 +40,7 @@ final class InfinispanLogFilter {
                     "org.infinispan.LIFECYCLE",
                     FAILED_WRITES,
                     MERGES,
+                    "org.infinispan.statetransfer.StateConsumerImpl",
                     "org.jgroups.JChannel",
                     "org.jgroups.protocols.pbcast.GMS")
             .map(Logger::getLogger)
@@ -53,7 +59,7 @@ final class InfinispanLogFilter {
     /** Runs a task that starts or stops the node with this name. */
     static <T> T quietly(String nodeName, Supplier<T> task) {
         NODE_NAMES.add(nodeName);
-        STARTING_OR_STOPPING.set(true);
+        STARTING_OR_STOPPING.set(nodeName);
         try {
             return task.get();
         } finally {
@@ -66,7 +72,10 @@ final class InfinispanLogFilter {
             // It may be logged on the caller's thread, but names its keys.
             return isOurThread() || Arrays.toString(line.getParameters()).contains(BucketKey.class.getSimpleName());
         }
-        return isOurThread() && (line.getLevel().intValue() < Level.WARNING.intValue() || isAboutInternalCache(line));
+        return isOurThread()
+                && (line.getLevel().intValue() < Level.WARNING.intValue()
+                        || isAboutInternalCache(line)
+                        || isThreadOf(STOPPING));
     }
 
     /**
@@ -81,7 +90,12 @@ final class InfinispanLogFilter {
     }
 
     private static boolean isOurThread() {
-        return STARTING_OR_STOPPING.get()
-                || NODE_NAMES.stream().anyMatch(Thread.currentThread().getName()::contains);
+        return isThreadOf(NODE_NAMES);
+    }
+
+    private static boolean isThreadOf(Set<String> nodeNames) {
+        String name = Objects.requireNonNullElse(
+                STARTING_OR_STOPPING.get(), Thread.currentThread().getName());
+        return nodeNames.stream().anyMatch(name::contains);
     }
 }

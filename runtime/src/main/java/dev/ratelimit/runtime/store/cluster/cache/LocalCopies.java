@@ -1,12 +1,11 @@
 package dev.ratelimit.runtime.store.cluster.cache;
 
 import dev.ratelimit.runtime.store.BucketKey;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import dev.ratelimit.runtime.store.SavedBucket;
+import dev.ratelimit.runtime.store.room.EvictableBuckets;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.infinispan.Cache;
 import org.infinispan.container.impl.InternalDataContainer;
 import org.infinispan.factories.ComponentRegistry;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The copies of buckets that this node holds for one cache. Nothing here sends a message: each owner keeps its own. Writes
  * go on meanwhile, so a pass over the copies may miss one or see an older state.
  */
-public final class LocalCopies {
+public final class LocalCopies implements EvictableBuckets {
     private final InternalDataContainer<BucketKey, StoredState> container;
 
     @SuppressWarnings("unchecked")
@@ -24,6 +23,7 @@ public final class LocalCopies {
         container = ComponentRegistry.componentOf(cache, InternalDataContainer.class);
     }
 
+    @Override
     public long count() {
         return container.sizeIncludingExpired();
     }
@@ -37,26 +37,26 @@ public final class LocalCopies {
         container.iteratorIncludingExpired().forEachRemaining(entry -> action.accept(entry.getKey(), entry.getValue()));
     }
 
-    /** An even sample. It spans all segments, because callers can choose keys that fall into one. */
-    public List<Map.Entry<BucketKey, StoredState>> oneIn(long stride) {
-        List<Map.Entry<BucketKey, StoredState>> sample = new ArrayList<>();
+    /** A sample spans all segments, because callers can choose keys that fall into one. */
+    @Override
+    public void dropIf(long oneIn, Predicate<Held> unwanted) {
         AtomicLong seen = new AtomicLong();
         forEach((key, stored) -> {
-            if (seen.getAndIncrement() % stride == 0) {
-                sample.add(Map.entry(key, stored));
+            SavedBucket bucket = seen.getAndIncrement() % oneIn == 0 ? stored.readable(key) : null;
+            if (bucket != null
+                    && unwanted.test(new Held(
+                            key,
+                            bucket.state(),
+                            bucket.drained(),
+                            bucket.state().atNanos()))) {
+                drop(key, stored);
             }
         });
-        return sample;
     }
 
-    /** Drops a copy unless it has changed or gone, and says whether it did. A write that races with this puts it back. */
-    public boolean drop(BucketKey key, StoredState seen) {
-        AtomicBoolean dropped = new AtomicBoolean();
-        container.compute(key, (same, held, factory) -> {
-            dropped.set(held != null && seen.equals(held.getValue()));
-            return dropped.get() ? null : held;
-        });
-        return dropped.get();
+    /** Drops a copy unless it has changed. A write that races with this puts it back. */
+    private void drop(BucketKey key, StoredState seen) {
+        container.compute(key, (same, held, factory) -> held != null && seen.equals(held.getValue()) ? null : held);
     }
 
     /** A full bucket equals none. */

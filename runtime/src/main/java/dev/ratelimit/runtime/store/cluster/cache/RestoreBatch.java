@@ -18,10 +18,7 @@ record RestoreBatch(Map<BucketKey, StoredState> states)
     static RestoreBatch of(List<SavedBucket> buckets) {
         Map<BucketKey, StoredState> states = new LinkedHashMap<>();
         for (SavedBucket bucket : buckets) {
-            states.merge(
-                    bucket.key(),
-                    new StoredState(Codec.encode(bucket.state(), bucket.drained())),
-                    StoredState::mostUsed);
+            states.merge(bucket.key(), StoredState.of(bucket.state(), bucket.drained()), StoredState::merge);
         }
         return new RestoreBatch(states);
     }
@@ -37,7 +34,7 @@ record RestoreBatch(Map<BucketKey, StoredState> states)
     @Override
     public Boolean apply(ReadWriteEntryView<BucketKey, StoredState> entry) {
         StoredState saved = requireNonNull(states.get(entry.key()));
-        entry.set(entry.find().map(held -> held.mostUsed(saved)).orElse(saved));
+        entry.set(entry.find().map(held -> held.merge(saved)).orElse(saved));
         return true;
     }
 }

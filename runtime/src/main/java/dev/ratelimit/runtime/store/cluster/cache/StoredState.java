@@ -1,6 +1,8 @@
 package dev.ratelimit.runtime.store.cluster.cache;
 
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.store.codec.FormatException;
 import java.util.Arrays;
@@ -14,6 +16,19 @@ public record StoredState(byte[] bytes) {
         return Codec.decodeState(bytes);
     }
 
+    static StoredState of(BucketState state, boolean drained) {
+        return new StoredState(Codec.encode(state, drained));
+    }
+
+    /** Null for a newer release's format. */
+    public @Nullable SavedBucket readable(BucketKey key) {
+        try {
+            return new SavedBucket(key, state(), Codec.decodeDrained(bytes));
+        } catch (FormatException ofANewerRelease) {
+            return null;
+        }
+    }
+
     /** Never, for a newer release's format: this node cannot judge it, so it neither sweeps it nor lets it lose a merge. */
     long emptyAtNanos() {
         try {
@@ -23,11 +38,10 @@ public record StoredState(byte[] bytes) {
         }
     }
 
-    /** As {@link BucketState#mostUsed}. A state that this node cannot read wins. */
-    StoredState mostUsed(StoredState other) {
+    /** As {@link BucketState#merge}. A state that this node cannot read wins. */
+    StoredState merge(StoredState other) {
         try {
-            return new StoredState(Codec.encode(
-                    state().mostUsed(other.state()), Codec.decodeDrained(bytes) || Codec.decodeDrained(other.bytes)));
+            return of(state().merge(other.state()), Codec.decodeDrained(bytes) || Codec.decodeDrained(other.bytes));
         } catch (FormatException unreadable) {
             return other.emptyAtNanos() > emptyAtNanos() ? other : this;
         }

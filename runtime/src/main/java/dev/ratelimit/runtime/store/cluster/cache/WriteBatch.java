@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.store.codec.FormatException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -57,6 +56,6 @@ record WriteBatch(Map<BucketKey, Write> writes)
             return met.stored;
         }
         Write.Result result = requireNonNull(writes.get(met.key)).applyTo(state);
-        return result.mustStore() ? new StoredState(Codec.encode(result.state(), result.drained())) : met.stored;
+        return result.mustStore() ? StoredState.of(result.state(), result.drained()) : met.stored;
     }
 }

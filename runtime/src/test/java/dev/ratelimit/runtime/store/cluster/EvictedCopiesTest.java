@@ -1,11 +1,10 @@
-package dev.ratelimit.runtime.store.cluster.eviction;
+package dev.ratelimit.runtime.store.cluster;
 
 import static dev.ratelimit.runtime.store.cluster.Calls.take;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.cluster.TestCluster;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import java.util.List;
 import java.util.stream.Stream;

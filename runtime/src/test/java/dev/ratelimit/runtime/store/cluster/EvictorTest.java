@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.store.cluster.eviction;
+package dev.ratelimit.runtime.store.cluster;
 
 import static dev.ratelimit.runtime.store.cluster.Calls.take;
 import static dev.ratelimit.runtime.store.cluster.Calls.used;
@@ -9,9 +9,6 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.store.cluster.Calls;
-import dev.ratelimit.runtime.store.cluster.ClusterStore;
-import dev.ratelimit.runtime.store.cluster.TestCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,27 +2,27 @@ package dev.ratelimit.runtime.store.cluster.cache;
 
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.infinispan.Cache;
 import org.infinispan.conflict.EntryMergePolicy;
 import org.infinispan.container.entries.CacheEntry;
 import org.infinispan.container.entries.ImmortalCacheEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a split heals, keeps the most used of each bucket's copies.
+ * When a split heals, {@linkplain StoredState#merge merges} each bucket's copies.
  *
- * <p>Infinispan drops its own write of the winner if the bucket was written during the merge, on the grounds that such a write
- * is newer. But each owner applies our writes to its own copy, so the copies would stay apart. The winner is therefore also
- * written as an ordinary entry. That forgets the calls between the reading of the copies and this write.
+ * <p>Infinispan drops its own write of the result if the bucket was written during the merge, on the grounds that such a write
+ * is newer. But each owner applies our writes to its own copy, so the copies would stay apart. Each owner therefore also
+ * merges the result into its copy.
  */
-final class MostUsedWins implements EntryMergePolicy<BucketKey, StoredState> {
+final class MergedCopies implements EntryMergePolicy<BucketKey, StoredState> {
 
-    private final Supplier<Cache<BucketKey, StoredState>> cache;
+    private final Consumer<RestoreBatch> owners;
 
-    MostUsedWins(Supplier<Cache<BucketKey, StoredState>> cache) {
-        this.cache = cache;
+    MergedCopies(Consumer<RestoreBatch> owners) {
+        this.owners = owners;
     }
 
     @Override
@@ -36,11 +36,11 @@ final class MostUsedWins implements EntryMergePolicy<BucketKey, StoredState> {
             return null;
         }
         BucketKey key = copies.get(0).getKey();
-        StoredState winner = copies.stream()
+        StoredState merged = copies.stream()
                 .map(CacheEntry::getValue)
-                .reduce(StoredState::mostUsed)
+                .reduce(StoredState::merge)
                 .orElseThrow();
-        cache.get().putAsync(key, winner);
-        return new ImmortalCacheEntry(key, winner);
+        owners.accept(new RestoreBatch(Map.of(key, merged)));
+        return new ImmortalCacheEntry(key, merged);
     }
 }
