@@ -95,8 +95,9 @@ record Faults(Rig rig, NodeSpec spec) {
             }
         });
         assertThat(run.calls().failures()).isEmpty();
+        run.assertSlowLimitsStopWaiting();
         System.out.printf(
-                "%.2f%% of calls during the freeze were answered within 50 ms%n",
+                "%.2f%% of calls to fast limits during the freeze were answered within 50 ms%n",
                 run.percentWithin(Duration.ofMillis(50), frozenAt.get(), resumedAt.get()));
         staysCharged(run);
         // How long these calls wait is the benchmark row "freeze".
@@ -146,6 +147,7 @@ record Faults(Rig rig, NodeSpec spec) {
             }
         });
         assertThat(run.calls().failures()).isEmpty();
+        run.assertSlowLimitsStopWaiting();
         assertThat(Stream.of("busy", "heavy").map(run::of).map(SPLIT::tightestWindow))
                 .allMatch(Bound.Window::withinBound);
         assertThat(run.of("drained").admitted()).isZero();

@@ -164,7 +164,8 @@ class FaultsIT {
         String key = rig.drainedKey();
         for (NodeSpec spec :
                 List.of(NodeSpec.standard(), Identity.create("foreign").trusting(ours))) {
-            Node intruder = rig.cluster.startOutsider(spec);
+            Node intruder =
+                    rig.cluster.startOutsider(spec.withProperty("quarkus.rate-limit.cluster.expected-nodes", "1"));
             Function<String, String> ask = what -> rig.load
                     .once(new Request(what, intruder.uri("/control/" + what), Map.of("X-Key", key)))
                     .body();

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -42,6 +43,9 @@ final class Rig implements AutoCloseable {
 
     static final int DRAINED_BURST = 6;
 
+    /** The traffic on limits that cannot have local shares. Its calls wait up to 3.5 s for a silent owner. */
+    private static final Set<String> SLOW_LIMITS = Set.of("drained", "counted");
+
     interface Fault {
         void happen() throws Exception;
     }
@@ -49,9 +53,9 @@ final class Rig implements AutoCloseable {
     /** What happened during a fault. */
     record Run(Calls calls, long charged, boolean paused) {
 
-        /** Of the calls sent in that time. */
+        /** Of the calls to fast limits that were sent in that time. */
         double percentWithin(Duration limit, long fromNanos, long untilNanos) {
-            return answered()
+            return toFastLimits()
                     .filter(call -> call.sentNanos() - fromNanos >= 0 && call.sentNanos() - untilNanos < 0)
                     .mapToInt(call -> call.answeredNanos() - call.sentNanos() <= limit.toNanos() ? 100 : 0)
                     .average()
@@ -73,9 +77,21 @@ final class Rig implements AutoCloseable {
             return calls.all().stream().filter(call -> call.status() != 0);
         }
 
-        private Duration slowest() {
-            return Duration.ofNanos(answered()
-                    .mapToLong(call -> call.answeredNanos() - call.sentNanos())
+        void assertSlowLimitsStopWaiting() {
+            assertThat(slowest(toSlowLimits())).isLessThan(Duration.ofMillis(4500));
+        }
+
+        private Stream<Call> toFastLimits() {
+            return answered()
+                    .filter(call -> !SLOW_LIMITS.contains(call.request().caller()));
+        }
+
+        private Stream<Call> toSlowLimits() {
+            return answered().filter(call -> SLOW_LIMITS.contains(call.request().caller()));
+        }
+
+        private static Duration slowest(Stream<Call> answered) {
+            return Duration.ofNanos(answered.mapToLong(call -> call.answeredNanos() - call.sentNanos())
                     .max()
                     .orElseThrow());
         }
@@ -91,10 +107,11 @@ final class Rig implements AutoCloseable {
 
         @Override
         public String toString() {
-            return "%d calls, slowest answer %d ms, tightest %s, drained caller admitted %d, %d charged for %d admitted, with shares %s and %d light calls refused%s"
+            return "%d calls, slowest answer %d ms (%d ms on slow limits), tightest %s, drained caller admitted %d, %d charged for %d admitted, with shares %s and %d light calls refused%s"
                     .formatted(
                             calls.offered(),
-                            slowest().toMillis(),
+                            slowest(toFastLimits()).toMillis(),
+                            slowest(toSlowLimits()).toMillis(),
                             tightest(),
                             of("drained").admitted(),
                             charged,

@@ -2,9 +2,11 @@ package dev.ratelimit.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.harness.Node;
 import dev.ratelimit.harness.NodeSpec;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -25,6 +27,28 @@ class SmallHeapIT {
     @EnabledIfSystemProperty(named = "faults.full", matches = "true")
     void threeNodes() throws Exception {
         flood("small-cluster", Collections.nCopies(3, SMALL));
+    }
+
+    @Test
+    void quotasAndLockoutsOutliveAFloodOfAddresses() throws Exception {
+        int users = 500;
+        int lockedOut = 50;
+        try (Rig rig = new Rig("small-quotas", List.of(CountsClient.withPolicies(SMALL.alone(), 5)))) {
+            Node node = rig.cluster.node(0);
+            CountsClient client = new CountsClient();
+            assertThat(IntStream.range(0, 3 * users).map(turn -> client.call(node, turn % users)))
+                    .containsOnly(200);
+            client.lockOut(node, lockedOut);
+            assertThat(client.lockedOut(node, lockedOut)).contains((long) lockedOut);
+
+            client.flood(List.of(node), 300_000);
+
+            assertThat(client.used(node, users).orElseThrow()).containsOnly(3L);
+            assertThat(client.lockedOut(node, lockedOut)).contains((long) lockedOut);
+            assertThat(IntStream.range(0, users))
+                    .allSatisfy(user -> assertThat(IntStream.range(0, 3).map(turn -> client.call(node, user)))
+                            .containsExactly(200, 200, 429));
+        }
     }
 
     private static void flood(String name, List<NodeSpec> specs) throws Exception {
