@@ -40,7 +40,7 @@ final class MergedCopies implements EntryMergePolicy<BucketKey, StoredState> {
                 .map(CacheEntry::getValue)
                 .reduce(StoredState::merge)
                 .orElseThrow();
-        owners.accept(new RestoreBatch(Map.of(key, merged)));
+        owners.accept(new RestoreBatch(Map.of(key, merged), false));
         return new ImmortalCacheEntry(key, merged);
     }
 }

@@ -11,8 +11,12 @@ import java.util.Map;
 import java.util.function.Function;
 import org.infinispan.functional.EntryView.ReadWriteEntryView;
 
-/** Saved states that travel as one command. Each owner merges them into its own copies, and a repeat changes nothing. */
-record RestoreBatch(Map<BucketKey, StoredState> states)
+/**
+ * States that travel as one command. Each owner merges them into its own copies, and a repeat changes nothing.
+ *
+ * @param ownResults whether this node has just worked them out from its copies, which they therefore replace. It is not sent
+ */
+record RestoreBatch(Map<BucketKey, StoredState> states, boolean ownResults)
         implements Function<ReadWriteEntryView<BucketKey, StoredState>, Boolean> {
 
     static RestoreBatch of(List<SavedBucket> buckets) {
@@ -20,11 +24,11 @@ record RestoreBatch(Map<BucketKey, StoredState> states)
         for (SavedBucket bucket : buckets) {
             states.merge(bucket.key(), StoredState.of(bucket.state(), bucket.drained()), StoredState::merge);
         }
-        return new RestoreBatch(states);
+        return new RestoreBatch(states, false);
     }
 
     static RestoreBatch of(byte[] bytes) {
-        return new RestoreBatch(Codec.decodeBatch(bytes, StoredState::new));
+        return new RestoreBatch(Codec.decodeBatch(bytes, StoredState::new), false);
     }
 
     byte[] toBytes() {
@@ -34,7 +38,8 @@ record RestoreBatch(Map<BucketKey, StoredState> states)
     @Override
     public Boolean apply(ReadWriteEntryView<BucketKey, StoredState> entry) {
         StoredState saved = requireNonNull(states.get(entry.key()));
-        entry.set(entry.find().map(held -> held.merge(saved)).orElse(saved));
+        entry.set(
+                ownResults ? saved : entry.find().map(held -> held.merge(saved)).orElse(saved));
         return true;
     }
 }

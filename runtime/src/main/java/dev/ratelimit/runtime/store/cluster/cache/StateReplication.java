@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.infinispan.commands.CommandsFactory;
 import org.infinispan.commands.functional.ReadWriteManyCommand;
-import org.infinispan.commands.write.PutMapCommand;
+import org.infinispan.commands.write.WriteCommand;
 import org.infinispan.context.InvocationContext;
 import org.infinispan.context.impl.FlagBitSets;
 import org.infinispan.distribution.DistributionManager;
@@ -21,8 +21,8 @@ import org.infinispan.topology.CacheTopology;
  * each backup would apply it to its own copy. But each owner evicts by itself, so the copies may differ, and would then record
  * different calls.
  *
- * <p>It runs while the primary owner holds the locks of the keys. While the sides of a split merge, it lets the batch pass:
- * the other side's copies must not be replaced before they are compared.
+ * <p>It runs while the primary owner holds the locks of the keys. While the sides of a split merge, the backups merge the states into their
+ * copies: those of the other side must not be replaced before they are compared.
  */
 final class StateReplication extends DDAsyncInterceptor {
     private final CommandsFactory commands;
@@ -37,9 +37,7 @@ final class StateReplication extends DDAsyncInterceptor {
     @SuppressWarnings("rawtypes")
     public Object visitReadWriteManyCommand(InvocationContext context, ReadWriteManyCommand command) {
         LocalizedCacheTopology topology = distribution.getCacheTopology();
-        if (command.isForwarded()
-                || !(command.getFunction() instanceof WriteBatch batch)
-                || topology.getPhase() == CacheTopology.Phase.CONFLICT_RESOLUTION) {
+        if (command.isForwarded() || !(command.getFunction() instanceof WriteBatch batch)) {
             return invokeNext(context, command);
         }
         List<WriteBatch.Met> answers = new ArrayList<>();
@@ -59,8 +57,15 @@ final class StateReplication extends DDAsyncInterceptor {
         if (states.isEmpty()) {
             return invokeNext(context, command);
         }
-        PutMapCommand put = commands.buildPutMapCommand(
-                states, EmbeddedMetadata.EMPTY, command.getFlagsBitSet() | FlagBitSets.IGNORE_RETURN_VALUES);
+        WriteCommand put = topology.getPhase() == CacheTopology.Phase.CONFLICT_RESOLUTION
+                ? commands.buildReadWriteManyCommand(
+                        states.keySet(),
+                        new RestoreBatch(states, true),
+                        command.getParams(),
+                        command.getKeyDataConversion(),
+                        command.getValueDataConversion())
+                : commands.buildPutMapCommand(
+                        states, EmbeddedMetadata.EMPTY, command.getFlagsBitSet() | FlagBitSets.IGNORE_RETURN_VALUES);
         put.setTopologyId(command.getTopologyId());
         return invokeNextThenApply(context, put, (sameContext, sameCommand, nothing) -> answers);
     }

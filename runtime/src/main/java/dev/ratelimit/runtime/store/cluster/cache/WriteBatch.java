@@ -14,8 +14,8 @@ import org.infinispan.functional.EntryView.ReadWriteEntryView;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes to different buckets that travel as one command. It runs for each key at the bucket's primary owner. It runs
- * again on each backup, unless {@link StateReplication} sends them the result.
+ * Writes to different buckets that travel as one command. It runs for each key at the bucket's primary owner. {@link StateReplication}
+ * sends the backups the result.
  */
 record WriteBatch(Map<BucketKey, Write> writes)
         implements Function<ReadWriteEntryView<BucketKey, StoredState>, WriteBatch.Met> {
