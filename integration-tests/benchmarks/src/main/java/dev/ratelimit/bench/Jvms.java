@@ -1,14 +1,9 @@
 package dev.ratelimit.bench;
 
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Starts other JVMs, and finds what they need. */
@@ -59,15 +54,5 @@ final class Jvms {
         } catch (URISyntaxException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    static List<Integer> freePorts(int count) throws IOException {
-        Set<Integer> ports = new LinkedHashSet<>();
-        while (ports.size() < count) {
-            try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                ports.add(socket.getLocalPort());
-            }
-        }
-        return List.copyOf(ports);
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelimit.bench;
 
+import dev.ratelimit.harness.Cluster;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -15,7 +16,7 @@ final class Loopback {
 
     static List<ClusterSettings> cluster(String name, int count) throws IOException {
         InetAddress loopback = InetAddress.getLoopbackAddress();
-        List<Integer> ports = Jvms.freePorts(count);
+        List<Integer> ports = Cluster.freePorts(count);
         List<InetSocketAddress> members = ports.stream()
                 .map(port -> InetSocketAddress.createUnresolved(loopback.getHostAddress(), port))
                 .toList();

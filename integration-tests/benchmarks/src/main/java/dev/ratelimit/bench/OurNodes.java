@@ -1,6 +1,7 @@
 package dev.ratelimit.bench;
 
 import dev.ratelimit.Refusal;
+import dev.ratelimit.harness.Cluster;
 import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.config.RateLimitConfig;
@@ -76,7 +77,7 @@ final class OurNodes implements Nodes {
 
     /** A node that never finds the others, and so decides everything as {@code on-store-failure=local} says. */
     static OurNodes oneOfThreeExpected() throws IOException {
-        String port = Jvms.freePorts(1).get(0).toString();
+        String port = Cluster.freePorts(1).get(0).toString();
         Settings settings = settings(
                 "local",
                 Map.of(
@@ -98,7 +99,7 @@ final class OurNodes implements Nodes {
     /** A single node or a cluster. Each node's folder has its number as a name; with null, they have none. */
     static OurNodes saving(int count, @Nullable Path folders) throws IOException {
         OurNodes nodes = new OurNodes();
-        List<Integer> ports = Jvms.freePorts(count);
+        List<Integer> ports = Cluster.freePorts(count);
         String members = ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
         for (int node = 0; node < count; node++) {
             Settings settings = settings(

@@ -1,5 +1,6 @@
 package dev.ratelimit.bench;
 
+import dev.ratelimit.harness.Cluster;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ record SingleNode(Process process, Wrk wrk) implements AutoCloseable {
     static SingleNode start(Options options, String name, String... properties) throws Exception {
         Path directory = Files.createDirectories(options.out().resolve(name));
         Path log = directory.resolve("node.log");
-        int port = Jvms.freePorts(1).get(0);
+        int port = Cluster.freePorts(1).get(0);
         List<String> arguments = new ArrayList<>(List.of(properties));
         arguments.addAll(List.of(
                 "-Dquarkus.rate-limit.store.durable=false",

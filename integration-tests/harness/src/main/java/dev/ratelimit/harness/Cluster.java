@@ -3,6 +3,7 @@ package dev.ratelimit.harness;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,6 +29,9 @@ import java.util.stream.Stream;
  * harm. If this JVM is itself killed, each node's {@link Tether} ends it.
  */
 public final class Cluster implements AutoCloseable {
+    private static final int FIRST_PORT = 20_000;
+    private static final int PORTS = 12_000;
+    private static int nextPort = ThreadLocalRandom.current().nextInt(PORTS);
 
     static final String LOOPBACK = "127.0.0.1";
     private static final Duration FORM_WITHIN = Duration.ofMinutes(2);
@@ -181,18 +186,22 @@ public final class Cluster implements AutoCloseable {
         outsiders.forEach(Node::kill);
     }
 
-    /** Holds each port until all are chosen, so that they differ. */
-    public static List<Integer> freePorts(int count) throws IOException {
-        List<ServerSocket> sockets = new ArrayList<>();
-        try {
-            for (int i = 0; i < count; i++) {
-                sockets.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
-            }
-            return sockets.stream().map(ServerSocket::getLocalPort).toList();
-        } finally {
-            for (ServerSocket socket : sockets) {
-                socket.close();
+    /**
+     * Ports that nothing listens on, and that this JVM has not given out lately. They lie below those that the system picks
+     * for outgoing connections, so none is taken while its node is down.
+     */
+    public static synchronized List<Integer> freePorts(int count) throws IOException {
+        List<Integer> ports = new ArrayList<>();
+        for (int tried = 0; ports.size() < count; tried++) {
+            int port = FIRST_PORT + nextPort++ % PORTS;
+            try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                ports.add(free.getLocalPort());
+            } catch (BindException taken) {
+                if (tried > PORTS) {
+                    throw taken;
+                }
             }
         }
+        return ports;
     }
 }
