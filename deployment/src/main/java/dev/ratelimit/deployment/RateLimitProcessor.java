@@ -33,6 +33,7 @@ import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
 import jakarta.inject.Singleton;
+import java.util.Map;
 import org.jboss.jandex.DotName;
 
 /** Adds the limiter's beans, and starts it with the application. */
@@ -61,13 +62,18 @@ class RateLimitProcessor {
                 .build();
     }
 
-    /** The client's extension has no capability to ask for. */
+    /** Not every client's extension has a capability to ask for. */
     @BuildStep
-    void remoteStore(BuildProducer<AdditionalBeanBuildItem> beans) {
-        if (QuarkusClassLoader.isClassPresentAtRuntime(
-                "io.quarkus.infinispan.client.runtime.InfinispanClientProducer")) {
-            beans.produce(new AdditionalBeanBuildItem("dev.ratelimit.runtime.store.hotrod.QuarkusClients"));
-        }
+    void remoteStores(BuildProducer<AdditionalBeanBuildItem> beans) {
+        Map.of(
+                        "io.quarkus.infinispan.client.runtime.InfinispanClientProducer", "hotrod.QuarkusClients",
+                        "io.quarkus.redis.client.RedisClientName", "redis.RedisClients",
+                        "io.quarkus.agroal.runtime.AgroalDataSourceUtil", "postgres.Datasources")
+                .forEach((ofExtension, finder) -> {
+                    if (QuarkusClassLoader.isClassPresentAtRuntime(ofExtension)) {
+                        beans.produce(new AdditionalBeanBuildItem("dev.ratelimit.runtime.store." + finder));
+                    }
+                });
     }
 
     @BuildStep(onlyIf = IsTest.class)
@@ -90,7 +96,9 @@ class RateLimitProcessor {
         return SyntheticBeanBuildItem.configure(EngineProducer.BuildResult.class)
                 .scope(Singleton.class)
                 .supplier(recorder.buildResult(
-                        found.methods.stream().map(FoundMethod::spec).toList(), injectsAdmin))
+                        found.methods.stream().map(FoundMethod::spec).toList(),
+                        injectsAdmin,
+                        QuarkusClassLoader.isClassPresentAtRuntime("org.infinispan.manager.DefaultCacheManager")))
                 .done();
     }
 

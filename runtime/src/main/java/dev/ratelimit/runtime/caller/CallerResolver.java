@@ -72,16 +72,9 @@ public final class CallerResolver {
     public static boolean isTooUncertain(Policy policy, ResolvedCaller caller) {
         return switch (caller.unknown()) {
             case NOTHING -> false;
-            case KEY -> hasQuota(policy);
+            case KEY -> policy.hasQuota();
             case PLAN -> !caller.limits().hasBucket();
         };
-    }
-
-    private static boolean hasQuota(Policy policy) {
-        return policy.perKeyLimits().hasQuota()
-                || policy.globalLimits().hasQuota()
-                || policy.plans().allLimits().anyMatch(Limits::hasQuota)
-                || policy.liveCallers().ownLimits().values().stream().anyMatch(Limits::hasQuota);
     }
 
     /** Whether this node has asked a bean for the plan of that bucket's caller, and has never had an answer. */

@@ -7,7 +7,7 @@ public final class KeyRoom {
     /** A bucket with one limit on a single node, which is the largest kind of entry. */
     private static final long BYTES_PER_KEY = 300;
 
-    private static final long LARGEST_DEFAULT = 1_000_000;
+    static final long LARGEST_DEFAULT = 1_000_000;
 
     private KeyRoom() {}
 

@@ -56,7 +56,7 @@ public interface RateLimitConfig {
     /** How nodes share buckets. */
     Cluster cluster();
 
-    /** Buckets on an Infinispan Server, in place of a cluster. */
+    /** Buckets in Redis, PostgreSQL or an Infinispan Server, in place of a cluster. */
     Remote remote();
 
     /** The routes and the page with which operators watch and change limits. */
@@ -205,12 +205,12 @@ public interface RateLimitConfig {
         Optional<String> timeout();
 
         /** The per-key buckets that a node holds before it evicts some. Quotas are never evicted, and can add half as many again. */
-        @ConfigDocDefault("what fits in a quarter of the heap, at most 1000000")
+        @ConfigDocDefault("what fits in a quarter of the heap, at most 1000000; on a server, 1000000")
         Optional<String> maxKeys();
 
         /**
          * A folder, one for each node, in which buckets and live changes survive a restart of every node. It is created if it
-         * is missing. Not together with {@code remote.client}.
+         * is missing. Not together with a remote store.
          */
         @ConfigDocDefault("rate-limit-data/<n> in production, if there is no remote store and something can last")
         Optional<String> directory();
@@ -224,6 +224,12 @@ public interface RateLimitConfig {
 
         /** The {@code quarkus-infinispan-client} client through which buckets are kept, or {@code default} for the unnamed one. */
         Optional<String> client();
+
+        /** The {@code quarkus-redis-client} client through which buckets are kept in Redis or Valkey, or {@code default} for the unnamed one. */
+        Optional<String> redis();
+
+        /** The Agroal datasource through which buckets are kept in PostgreSQL, or {@code default} for the unnamed one. */
+        Optional<String> datasource();
 
         /** Nodes with the same name share their buckets on the server. */
         @ConfigDocDefault("the application's name")

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +57,13 @@ public record Settings(
     /** Time for a few pings and their answers. */
     private static final Duration SHORTEST_SILENCE = Duration.ofMillis(60);
 
-    public record Remote(String client, String name, int expectedNodes) {}
+    /** @param maxKeys the per-key buckets on the server, whose memory has nothing to do with this node's heap */
+    public record Remote(RemoteKind kind, String client, String name, int expectedNodes, long maxKeys) {
+        /** The property and its value, for messages. */
+        public String setting() {
+            return Schema.PREFIX + ".remote." + kind.property() + "=" + client;
+        }
+    }
 
     /**
      * How to form the cluster.
@@ -96,6 +103,9 @@ public record Settings(
         boolean localShares = cluster.property("local-shares").value(Values::bool);
         Optional<Duration> timeout = store.property("timeout").optional(Settings::timeout);
         boolean durable = store.property("durable").value(Values::bool);
+        RemoteKind kind = remoteKind(remote);
+        Property client = remote.property(kind.property());
+        Optional<Long> maxKeys = store.property("max-keys").optional(text -> Values.whole(text, 1, Integer.MAX_VALUE));
         Settings settings = new Settings(
                 root.property("enabled").value(Values::bool),
                 readPolicies(root.section(Schema.POLICIES), ipv6Prefix, localShares),
@@ -103,17 +113,13 @@ public record Settings(
                 ipv6Prefix,
                 timeout.orElse(USUAL_TIMEOUT),
                 timeout.map(Timeouts::both)
-                        .orElse(new Timeouts(
-                                remote.property("client").isSet() ? USUAL_TIMEOUT : USUAL_CLUSTER_WAIT,
-                                USUAL_EXACT_WAIT)),
-                store.property("max-keys")
-                        .optional(text -> Values.whole(text, 1, Integer.MAX_VALUE))
-                        .orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
-                readDirectory(store, durable, remote.property("client")),
+                        .orElse(new Timeouts(client.isSet() ? USUAL_TIMEOUT : USUAL_CLUSTER_WAIT, USUAL_EXACT_WAIT)),
+                maxKeys.orElse(KeyRoom.defaultFor(Runtime.getRuntime().maxMemory())),
+                readDirectory(store, durable, client),
                 null,
                 durable,
                 ClusterReader.read(cluster, application),
-                readRemote(remote, cluster, application),
+                readRemote(kind, remote, cluster, application, maxKeys.orElse(KeyRoom.LARGEST_DEFAULT)),
                 root.section("admin").property("role").optional(Settings::role).orElse(null));
         problems.throwIfAny();
         return settings;
@@ -149,8 +155,23 @@ public record Settings(
         return Collections.unmodifiableMap(byName);
     }
 
-    private static @Nullable Remote readRemote(Section remote, Section cluster, String application) {
-        Property client = remote.property("client");
+    /** Any kind, if none is set. */
+    private static RemoteKind remoteKind(Section remote) {
+        List<RemoteKind> set = Stream.of(RemoteKind.values())
+                .filter(kind -> remote.property(kind.property()).isSet())
+                .toList();
+        if (set.size() > 1) {
+            remote.property(set.get(1).property())
+                    .reject("The buckets can be on only one server, and "
+                            + remote.property(set.get(0).property()).name()
+                            + " is set too. Remove one of the two, or set it empty.");
+        }
+        return set.isEmpty() ? RemoteKind.INFINISPAN : set.get(0);
+    }
+
+    private static @Nullable Remote readRemote(
+            RemoteKind kind, Section remote, Section cluster, String application, long maxKeys) {
+        Property client = remote.property(kind.property());
         int expectedNodes = remote.property("expected-nodes").value(text -> Values.integer(text, 1, 100_000));
         cluster.names().stream()
                 .map(cluster::property)
@@ -160,7 +181,8 @@ public record Settings(
                                 "With " + client.name()
                                         + " the buckets are on a server, and the nodes form no cluster. Remove one of the two, or set it empty."));
         String name = remote.property("name").optional(Function.identity()).orElse(application);
-        return client.optional(named -> new Remote(named, name, expectedNodes)).orElse(null);
+        return client.optional(named -> new Remote(kind, named, name, expectedNodes, maxKeys))
+                .orElse(null);
     }
 
     private static @Nullable Path readDirectory(Section store, boolean durable, Property client) {

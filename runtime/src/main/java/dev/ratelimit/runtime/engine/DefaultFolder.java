@@ -65,9 +65,8 @@ final class DefaultFolder {
         String cause = PROPERTY + " is not set, and the default folder " + parent.toAbsolutePath() + " " + problem;
         String cure = "Mount a writable volume there or name one in that property, use a remote store, or set"
                 + " quarkus.rate-limit.store.durable=false to accept the loss";
-        Optional<Policy> withQuota = activePolicies(settings)
-                .filter(policy -> limitsOf(policy).anyMatch(Limits::hasQuota))
-                .findFirst();
+        Optional<Policy> withQuota =
+                activePolicies(settings).filter(Policy::hasQuota).findFirst();
         if (withQuota.isPresent()) {
             throw new ConfigurationException(
                     "%s. The calendar quota of policy '%s' would lose its counts. %s"

@@ -13,6 +13,7 @@ import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.ThreadPoolConfig;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.smallrye.common.annotation.Identifier;
 import io.smallrye.config.SmallRyeConfig;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.Any;
@@ -32,7 +33,7 @@ public class EngineProducer {
      *
      * @param injectsAdmin whether it can make live changes from code
      */
-    public record BuildResult(List<MethodSpec> methods, boolean injectsAdmin) {}
+    public record BuildResult(List<MethodSpec> methods, boolean injectsAdmin, boolean hasInfinispan) {}
 
     @Produces
     @Singleton
@@ -41,7 +42,7 @@ public class EngineProducer {
             @Any Instance<KeyResolver> keyBeans,
             @Any Instance<PlanResolver> planBeans,
             RegistryTls tls,
-            Instance<RemoteServers> remote,
+            @Any Instance<RemoteServers> remote,
             ThreadPoolConfig threadPool,
             @All List<DecisionListener> listeners,
             Event<RateLimitChange> changes) {
@@ -52,7 +53,7 @@ public class EngineProducer {
                 listeners,
                 new ChangeEvents(changes),
                 ExecutorRecorder.getMaxSize(threadPool));
-        return Engine.start(settings, application, clock -> storage(settings, tls, remote, clock));
+        return Engine.start(settings, application, clock -> storage(settings, build, tls, remote, clock));
     }
 
     void stop(@Disposes Engine engine) {
@@ -67,20 +68,27 @@ public class EngineProducer {
     }
 
     private static Storage storage(
-            Settings settings, RegistryTls tls, Instance<RemoteServers> remote, SteadyClock clock) {
+            Settings settings, BuildResult build, RegistryTls tls, Instance<RemoteServers> remote, SteadyClock clock) {
         if (!settings.enabled()) {
             return Stores.none(clock);
         }
-        if (settings.remote() != null) {
-            if (!remote.isResolvable()) {
+        Settings.Remote server = settings.remote();
+        if (server != null) {
+            Instance<RemoteServers> clients =
+                    remote.select(Identifier.Literal.of(server.kind().property()));
+            if (!clients.isResolvable()) {
                 throw new ConfigurationException(
-                        "quarkus.rate-limit.remote.client=" + settings.remote().client()
-                                + ": the application has no Infinispan client. Add the extension io.quarkus:quarkus-infinispan-client");
+                        server.setting() + ": " + server.kind().lacksExtension());
             }
-            return Stores.remote(settings, remote.get(), clock);
+            return Stores.remote(settings, clients.get(), clock);
         }
         if (settings.cluster() == null) {
             return Stores.local(settings, clock);
+        }
+        if (!build.hasInfinispan()) {
+            throw new ConfigurationException(
+                    "quarkus.rate-limit.cluster: a cluster needs org.infinispan:infinispan-core, which this application excludes."
+                            + " Remove the exclusion, or use a remote store in place of cluster.members or cluster.dns");
         }
         String tlsName = settings.cluster().tlsConfigurationName();
         return Stores.clustered(settings, tlsName == null ? null : tls.open(tlsName), clock);

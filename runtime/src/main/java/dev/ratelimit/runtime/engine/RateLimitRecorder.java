@@ -12,8 +12,9 @@ import java.util.function.Supplier;
 @Recorder
 public class RateLimitRecorder {
 
-    public Supplier<EngineProducer.BuildResult> buildResult(List<MethodSpec> methods, boolean injectsAdmin) {
-        return () -> new EngineProducer.BuildResult(methods, injectsAdmin);
+    public Supplier<EngineProducer.BuildResult> buildResult(
+            List<MethodSpec> methods, boolean injectsAdmin, boolean hasInfinispan) {
+        return () -> new EngineProducer.BuildResult(methods, injectsAdmin, hasInfinispan);
     }
 
     /**

@@ -21,6 +21,7 @@ import dev.ratelimit.runtime.store.node.NodeStore;
 import dev.ratelimit.runtime.store.remote.RemoteServer;
 import dev.ratelimit.runtime.store.remote.RemoteServers;
 import dev.ratelimit.runtime.store.remote.RemoteStore;
+import dev.ratelimit.runtime.store.remote.ServerException;
 import dev.ratelimit.runtime.store.room.Evictor;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.SteadyClock;
@@ -58,7 +59,7 @@ public final class Stores {
         LOG.info("Rate limits are local: 1 node, not clustered");
         if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
             LOG.warn("Running on Kubernetes without a rate limit cluster: each replica admits the whole limit."
-                    + " Set quarkus.rate-limit.cluster.dns to the name of a headless service, or use remote.client");
+                    + " Set quarkus.rate-limit.cluster.dns to the name of a headless service, or use a remote store");
         }
         return storage;
     }
@@ -99,17 +100,20 @@ public final class Stores {
 
     public static Storage remote(Settings settings, RemoteServers servers, SteadyClock clock) {
         Settings.Remote remote = requireNonNull(settings.remote());
-        String client = remote.client();
-        RemoteServer server = servers.find(client, remote.name())
-                .orElseThrow(() -> new ConfigurationException("quarkus.rate-limit.remote.client=" + client
-                        + ": the application has no such Infinispan client. Set "
-                        + (client.equalsIgnoreCase("default")
-                                ? "quarkus.infinispan-client.hosts, or name another client"
-                                : "quarkus.infinispan-client." + client
-                                        + ".hosts and build with this remote.client,"
-                                        + " or write default for the unnamed client")));
-        RemoteStore store =
-                RemoteStore.start(server, remote.expectedNodes(), settings.maxKeys(), settings.timeouts(), clock);
+        boolean keepsQuotas = settings.durable()
+                && settings.policies().values().stream()
+                        .anyMatch(policy -> policy.isActive()
+                                && (policy.hasQuota() || policy.plans().asksBean()));
+        RemoteServer server = servers.find(remote.client(), remote.name(), keepsQuotas)
+                .orElseThrow(() -> new ConfigurationException(
+                        remote.setting() + ": " + remote.kind().lacksClient(remote.client())));
+        RemoteStore store;
+        try {
+            store = RemoteStore.start(server, remote.expectedNodes(), remote.maxKeys(), settings.timeouts(), clock);
+        } catch (ServerException unfit) {
+            throw new ConfigurationException(remote.setting() + ": " + unfit.getMessage() + " ("
+                    + requireNonNull(unfit.getCause()).getMessage() + ")");
+        }
         Storage storage = inFrontOf(store, store, store.board(), null, settings, clock);
         storage.checkQuotas(store.quotaRoom(), null);
         return storage.announce("on " + server);

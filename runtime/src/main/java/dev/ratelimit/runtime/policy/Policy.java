@@ -117,6 +117,14 @@ public record Policy(
         return limits.hasQuota() ? limits.onCalendar(new WallTime(timeZone, clock.wallOffsetNanos())) : limits;
     }
 
+    /** Whether any limits that are known have a calendar quota. A bean may answer with others. */
+    public boolean hasQuota() {
+        return perKeyLimits().hasQuota()
+                || globalLimits().hasQuota()
+                || plans.allLimits().anyMatch(Limits::hasQuota)
+                || liveCallers.ownLimits().values().stream().anyMatch(Limits::hasQuota);
+    }
+
     public boolean hasLockout() {
         return !lockout.isZero();
     }

@@ -274,6 +274,19 @@ class SettingsTest {
                 .hasMessageContainingAll("STORE_" + folder, cure);
     }
 
+    @Test
+    void onlyOneRemoteStoreCanBeSet() {
+        assertThat(new Sources()
+                        .properties("~remote.redis=default\n~remote.datasource=default")
+                        .failure())
+                .hasMessageContainingAll("remote.redis", "remote.datasource", "only one server");
+        assertThat(new Sources()
+                        .properties("~remote.redis=\n~remote.datasource=billing")
+                        .read()
+                        .remote())
+                .isEqualTo(new Settings.Remote(RemoteKind.POSTGRESQL, "billing", "application", 1, 1_000_000));
+    }
+
     @ParameterizedTest
     @CsvSource({"'', 3000, 150", "500ms, 500, 150", "10s, 10000, 3000", "40ms, 40, 60"})
     void aClusterWaitsLongerForSlowNodesUnlessTheTimeoutIsSet(String timeout, long wait, long silence) {

@@ -6,22 +6,18 @@ import dev.ratelimit.runtime.store.remote.RemoteServer;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiPredicate;
 import org.infinispan.client.hotrod.DataFormat;
 import org.infinispan.client.hotrod.Flag;
 import org.infinispan.client.hotrod.MetadataValue;
 import org.infinispan.client.hotrod.RemoteCache;
 import org.infinispan.client.hotrod.RemoteCacheManager;
 import org.infinispan.client.hotrod.RemoteCacheManagerAdmin;
-import org.infinispan.client.hotrod.ServerStatistics;
 import org.infinispan.client.hotrod.exceptions.HotRodClientException;
 import org.infinispan.commons.configuration.StringConfiguration;
 import org.infinispan.commons.dataconversion.MediaType;
@@ -30,7 +26,7 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** An application's two caches on an Infinispan Server. One thread connects, and any may do the rest. */
-public final class HotRodServer implements RemoteServer, RemoteServer.PerKeyEntries {
+public final class HotRodServer implements RemoteServer {
 
     /** Plain bytes, whatever marshaller the application has given its client. */
     private static final DataFormat BYTES = DataFormat.builder()
@@ -46,7 +42,6 @@ public final class HotRodServer implements RemoteServer, RemoteServer.PerKeyEntr
     private static final String ENCODING = "<encoding media-type=\"application/octet-stream\"/>";
     private static final byte[] TIME = "time".getBytes(StandardCharsets.US_ASCII);
     private static final long NO_IDLE_LIMIT = -1;
-    private static final int BATCH = 1000;
 
     private final Map<Space, RemoteCache<byte[], byte[]>> caches = new ConcurrentHashMap<>();
     private final RemoteCacheManager client;
@@ -123,37 +118,8 @@ public final class HotRodServer implements RemoteServer, RemoteServer.PerKeyEntr
     }
 
     @Override
-    public PerKeyEntries perKeyEntries() {
-        return this;
-    }
-
-    @Override
-    public long count() {
-        ServerStatistics statistics = cache(Space.PER_KEY).serverStatistics();
-        return Math.max(
-                0,
-                Long.parseLong(Objects.requireNonNullElse(
-                        statistics.getStatistic(ServerStatistics.CLUSTER_APPROXIMATE_ENTRIES_UNIQUE),
-                        statistics.getStatistic(ServerStatistics.APPROXIMATE_ENTRIES_UNIQUE))));
-    }
-
-    @Override
-    public void removeIf(BiPredicate<byte[], byte[]> unwanted) {
-        RemoteCache<byte[], byte[]> cache = cache(Space.PER_KEY);
-        Deque<CompletableFuture<?>> removals = new ArrayDeque<>();
-        try (var entries = cache.retrieveEntriesWithMetadata(null, BATCH)) {
-            entries.forEachRemaining(entry -> {
-                if (entry.getValue().getValue() instanceof byte[] value
-                        && unwanted.test((byte[]) entry.getKey(), value)) {
-                    removals.add(cache.removeWithVersionAsync(
-                            (byte[]) entry.getKey(), entry.getValue().getVersion()));
-                }
-                if (removals.size() > BATCH) {
-                    removals.remove().join();
-                }
-            });
-        }
-        removals.forEach(CompletableFuture::join);
+    public Entries entries(Space space) {
+        return new CacheEntries(cache(space));
     }
 
     /**
@@ -168,12 +134,6 @@ public final class HotRodServer implements RemoteServer, RemoteServer.PerKeyEntr
             Logger.getLogger(HotRodServer.class)
                     .debugf(e, "The cache %s has no maximum, or this user may not change it", name);
         }
-    }
-
-    @Override
-    public CompletableFuture<Void> clear() {
-        return CompletableFuture.allOf(
-                cache(Space.GLOBAL).clearAsync(), cache(Space.PER_KEY).clearAsync());
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.quarkus.arc.Arc;
 import io.quarkus.infinispan.client.runtime.InfinispanClientProducer;
 import io.quarkus.infinispan.client.runtime.InfinispanClientUtil;
 import io.quarkus.infinispan.client.runtime.InfinispanClientsBuildTimeConfig;
+import io.smallrye.common.annotation.Identifier;
 import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import org.infinispan.client.hotrod.RemoteCacheManager;
  * injects it somewhere. The extension closes it.
  */
 @Singleton
+@Identifier("client")
 public class QuarkusClients implements RemoteServers {
     private final InfinispanClientProducer clients;
     private final InfinispanClientsBuildTimeConfig built;
@@ -26,7 +28,7 @@ public class QuarkusClients implements RemoteServers {
     }
 
     @Override
-    public Optional<RemoteServer> find(String client, String name) {
+    public Optional<RemoteServer> find(String client, String name, boolean keepsQuotas) {
         boolean unnamed = client.equalsIgnoreCase("default");
         if (!unnamed && !wasBuilt(client)) {
             return Optional.empty();

@@ -1,11 +1,11 @@
 package dev.ratelimit.runtime.store.hotrod;
 
+import static dev.ratelimit.runtime.store.remote.ServerException.causes;
+
 import dev.ratelimit.runtime.store.remote.ServerException;
 import java.security.cert.CertificateException;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Stream;
 import org.infinispan.client.hotrod.exceptions.TransportException;
 
 /** Tells the client's exceptions apart. Hot Rod carries a server's error only as text, in which its code is stable. */
@@ -15,7 +15,6 @@ final class ServerErrors {
     private static final String PERMISSION_MISSING = "ISPN000287";
     private static final String LOGIN_MISSING = "ISPN006017";
     private static final String LOGIN_WRONG = "ISPN006024";
-    private static final int MOST_CAUSES = 20;
 
     private ServerErrors() {}
 
@@ -58,9 +57,5 @@ final class ServerErrors {
 
     private static boolean hasCode(Throwable cause, String code) {
         return String.valueOf(cause.getMessage()).contains(code);
-    }
-
-    private static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MOST_CAUSES);
     }
 }

@@ -44,14 +44,17 @@ final class BeatFailures {
         boolean security = ServerException.is(ServerException.Kind.SECURITY, failure);
         beatsApart = security ? Math.min(2 * beatsApart, MOST_BEATS_APART) : 1;
         beatsToSkip = beatsApart - 1;
-        String kind = security
+        boolean hasAdvice = security
+                || ServerException.is(ServerException.Kind.NO_WRITES, failure)
+                || ServerException.is(ServerException.Kind.UNFIT, failure);
+        String kind = hasAdvice
                 ? String.valueOf(failure.getMessage())
                 : cause.getClass().getName();
         if (!kind.equals(lastKind)) {
             lastKind = kind;
             LOG.warnf(
                     "Rate limits cannot use %s, and will keep trying: %s",
-                    server, security ? kind + " (" + cause + ")" : cause);
+                    server, hasAdvice ? kind + " (" + cause + ")" : cause);
         }
     }
 

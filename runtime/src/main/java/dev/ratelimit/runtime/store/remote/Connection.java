@@ -3,9 +3,11 @@ package dev.ratelimit.runtime.store.remote;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.ratelimit.runtime.store.Causes;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +23,7 @@ final class Connection {
 
     final RemoteServer server;
     private volatile boolean connected;
+    private volatile @Nullable String whyNoWrites;
 
     Connection(RemoteServer server) {
         this.server = server;
@@ -29,11 +32,16 @@ final class Connection {
     /** Blocks. */
     void connect() {
         server.connect();
+        whyNoWrites = null;
         connected = true;
     }
 
     void disconnect() {
         connected = false;
+    }
+
+    String whyDisconnected() {
+        return Objects.requireNonNullElse(whyNoWrites, "this node cannot reach it");
     }
 
     boolean isConnected() {
@@ -46,8 +54,11 @@ final class Connection {
         }
         return completedFuture(server).thenCompose(operation).whenComplete((result, failure) -> {
             if (failure != null
-                    && (ServerException.is(ServerException.Kind.UNREACHABLE, failure)
-                            || ServerException.is(ServerException.Kind.SECURITY, failure))) {
+                    && Causes.unwrap(failure) instanceof ServerException
+                    && !ServerException.is(ServerException.Kind.NOT_READY, failure)) {
+                if (ServerException.is(ServerException.Kind.NO_WRITES, failure)) {
+                    whyNoWrites = Causes.unwrap(failure).getMessage();
+                }
                 disconnect();
             }
         });

@@ -20,17 +20,17 @@ public interface RemoteServer {
         PER_KEY
     }
 
-    /** @param version changes with every write */
+    /** @param version changes with every write; 0 on a server that compares the value */
     @SuppressWarnings("ArrayRecordComponent")
     record Entry(byte[] value, long version) {}
 
-    /** Both methods block. */
-    interface PerKeyEntries {
+    /** The entries of one space. Both methods block. */
+    interface Entries {
         /** An estimate. */
         long count();
 
-        /** Removes each entry for whose key and value the answer is yes, unless it has changed meanwhile. */
-        void removeIf(BiPredicate<byte[], byte[]> unwanted);
+        /** Asks about the key and value of every so-manyth entry, and removes it if the answer is yes, unless it has changed meanwhile. */
+        void removeIf(long oneIn, BiPredicate<byte[], byte[]> unwanted);
     }
 
     record Time(long unixMillis, long roundTripNanos) {}
@@ -46,8 +46,9 @@ public interface RemoteServer {
     /** Stores the value, unless the entry is no longer the one that was read, and says whether it did. */
     CompletableFuture<Boolean> replace(Space space, byte[] key, @Nullable Entry read, byte[] value, Duration lifespan);
 
-    /** The entries in {@link Space#PER_KEY}. The server must not evict any by itself. */
-    PerKeyEntries perKeyEntries();
+    /** The server must not evict any by itself. */
+    Entries entries(Space space);
 
-    CompletableFuture<Void> clear();
+    /** The application's client stays open. */
+    default void close() {}
 }

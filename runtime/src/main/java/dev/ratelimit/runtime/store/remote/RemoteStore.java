@@ -30,6 +30,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,8 @@ public final class RemoteStore implements Backend, Topology {
             new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-evictions", true));
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean hasTime;
+    private volatile boolean started;
+    private volatile @Nullable ServerException unfit;
     private volatile long lastReadNanos = System.nanoTime() - Limit.FOREVER;
 
     private RemoteStore(RemoteServer server, int expectedNodes, long maxKeys, Timeouts timeouts, SteadyClock clock) {
@@ -82,11 +85,18 @@ public final class RemoteStore implements Backend, Topology {
      *
      * @param expectedNodes the fewest nodes that divide a limit when the server fails
      * @param timeouts how long a write keeps trying
+     * @throws ServerException if the server is {@linkplain ServerException.Kind#UNFIT unfit}
      */
     public static RemoteStore start(
             RemoteServer server, int expectedNodes, long maxKeys, Timeouts timeouts, SteadyClock clock) {
         RemoteStore store = new RemoteStore(server, expectedNodes, maxKeys, timeouts, clock);
         store.runForAtMost(LONGEST_START, store::beat);
+        store.started = true;
+        ServerException unfit = store.unfit;
+        if (unfit != null) {
+            store.close();
+            throw unfit;
+        }
         store.thread.scheduleWithFixedDelay(
                 store::beat, NodeList.BEAT.toMillis(), NodeList.BEAT.toMillis(), TimeUnit.MILLISECONDS);
         store.evictions.every(NodeList.BEAT, store::sweep);
@@ -177,7 +187,10 @@ public final class RemoteStore implements Backend, Topology {
 
     @Override
     public CompletionStage<Void> clear() {
-        return connection.call(RemoteServer::clear);
+        return CompletableFuture.runAsync(
+                () -> Stream.of(RemoteServer.Space.values())
+                        .forEach(space -> connection.server.entries(space).removeIf(1, (key, value) -> true)),
+                thread);
     }
 
     /** If the goodbye is lost, the others count this node for a while, which errs on the safe side. */
@@ -187,6 +200,7 @@ public final class RemoteStore implements Backend, Topology {
             evictions.close();
             runForAtMost(LONGEST_LEAVE, nodeList::leave);
             thread.shutdownNow();
+            connection.server.close();
         }
     }
 
@@ -202,7 +216,7 @@ public final class RemoteStore implements Backend, Topology {
 
     @Override
     public String whyUnusable() {
-        return "this node cannot reach it";
+        return connection.whyDisconnected();
     }
 
     @Override
@@ -236,7 +250,9 @@ public final class RemoteStore implements Backend, Topology {
             board.storeReport();
         } catch (RuntimeException e) {
             connection.disconnect();
-            if (!closed.get()) {
+            if (!started && ServerException.is(ServerException.Kind.UNFIT, e)) {
+                unfit = (ServerException) Causes.unwrap(e);
+            } else if (!closed.get()) {
                 failures.add(Causes.unwrap(e));
             }
         }

@@ -5,12 +5,14 @@ import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.codec.Codec;
 import dev.ratelimit.runtime.store.codec.FormatException;
 import dev.ratelimit.runtime.store.room.EvictableBuckets;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
-/** The per-key buckets on a server, for eviction. */
+/** The per-key buckets on a server, for eviction. One thread at a time counts or drops them. */
 final class ServerBuckets implements EvictableBuckets {
+    private static final int COUNTING_ONE_IN = 30;
+
     private final Connection connection;
+    private long nextCountSystemNanos = System.nanoTime();
     private volatile long lastCount;
 
     ServerBuckets(Connection connection) {
@@ -21,22 +23,28 @@ final class ServerBuckets implements EvictableBuckets {
         return lastCount;
     }
 
-    /** Blocks. */
+    /** Blocks. Some servers have to go through all their keys for it, so the slower a count is, the longer it is used. */
     @Override
     public long count() {
-        lastCount = connection.server.perKeyEntries().count();
+        long start = System.nanoTime();
+        if (start - nextCountSystemNanos >= 0) {
+            lastCount = connection.server.entries(RemoteServer.Space.PER_KEY).count();
+            nextCountSystemNanos = start + (System.nanoTime() - start) * COUNTING_ONE_IN;
+        }
         return lastCount;
     }
 
     @Override
     public void dropIf(long oneIn, Predicate<Held> unwanted) {
-        AtomicLong seen = new AtomicLong();
-        connection.server.perKeyEntries().removeIf((key, value) -> {
+        connection.server.entries(RemoteServer.Space.PER_KEY).removeIf(oneIn, (key, value) -> {
             try {
-                BucketState state = seen.getAndIncrement() % oneIn == 0 ? Codec.decodeState(value) : null;
-                return state != null
-                        && unwanted.test(
-                                new Held(BucketKey.of(key), state, Codec.decodeDrained(value), state.atNanos()));
+                BucketState state = Codec.decodeState(value);
+                boolean goes =
+                        unwanted.test(new Held(BucketKey.of(key), state, Codec.decodeDrained(value), state.atNanos()));
+                if (goes) {
+                    nextCountSystemNanos = System.nanoTime();
+                }
+                return goes;
             } catch (FormatException ofANewerRelease) {
                 return false;
             }

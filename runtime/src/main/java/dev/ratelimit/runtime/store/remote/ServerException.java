@@ -1,18 +1,25 @@
 package dev.ratelimit.runtime.store.remote;
 
 import dev.ratelimit.runtime.store.Causes;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A failure of a {@link RemoteServer} that the store treats in a way of its own. It never reaches an application. */
 public final class ServerException extends RuntimeException {
 
     private static final long serialVersionUID = 1;
+    private static final int MOST_CAUSES = 20;
 
     public enum Kind {
         UNREACHABLE,
         /** Another node is just creating what the server lacks. */
         NOT_READY,
         /** A login, a permission or a certificate is wrong, which seldom ends by itself. */
-        SECURITY
+        SECURITY,
+        /** The server is full or read-only. */
+        NO_WRITES,
+        /** The server is set up in a way that cannot work. At the start, that stops the application. */
+        UNFIT
     }
 
     private final Kind kind;
@@ -23,8 +30,13 @@ public final class ServerException extends RuntimeException {
         this.kind = kind;
     }
 
-    static boolean is(Kind kind, Throwable failure) {
+    public static boolean is(Kind kind, Throwable failure) {
         return Causes.unwrap(failure) instanceof ServerException known && known.kind == kind;
+    }
+
+    /** The failure and its causes. A chain of causes may be a loop. */
+    public static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MOST_CAUSES);
     }
 
     /** For adapters, which may use nothing of ours outside this package. */

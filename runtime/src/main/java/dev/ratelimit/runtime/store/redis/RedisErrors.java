@@ -1,0 +1,45 @@
+package dev.ratelimit.runtime.store.redis;
+
+import static dev.ratelimit.runtime.store.remote.ServerException.causes;
+
+import dev.ratelimit.runtime.store.remote.ServerException;
+import dev.ratelimit.runtime.store.remote.ServerException.Kind;
+import java.io.IOException;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Tells the client's failures apart. Redis names an error by a word in capitals, which the client may wrap in a text of its own. */
+final class RedisErrors {
+    /** The client's messages can have a whole address, with its password. */
+    private static final Pattern LOGIN = Pattern.compile("(?<=://)\\S*@|(?<=password=)[^&\\s]+");
+
+    private RedisErrors() {}
+
+    static ServerException translate(Throwable failure) {
+        String text = LOGIN.matcher(causes(failure).map(Throwable::toString).collect(Collectors.joining(": ")))
+                .replaceAll("");
+        IOException cause = new IOException(text);
+        if (text.contains("WRONGPASS") || text.contains("NOAUTH")) {
+            return new ServerException(
+                    Kind.SECURITY, "The server refuses the login. Check the client's user and password", cause);
+        }
+        if (text.contains("SSLHandshakeException")) {
+            return new ServerException(
+                    Kind.SECURITY, "The TLS handshake fails. Check the client's trust store and host name", cause);
+        }
+        if (text.contains("NOPERM") || text.contains("The user executing the script")) {
+            return new ServerException(
+                    Kind.SECURITY,
+                    "The user lacks a permission. It needs EVAL, GET, SET, DEL, SCAN, TIME and INFO on rate-limit:*",
+                    cause);
+        }
+        if (text.contains("OOM ")) {
+            return new ServerException(Kind.NO_WRITES, "The server is full. Raise its maxmemory", cause);
+        }
+        if (text.contains("READONLY")) {
+            return new ServerException(
+                    Kind.NO_WRITES, "The server is read-only. Point the client at the master", cause);
+        }
+        return new ServerException(Kind.UNREACHABLE, text, cause);
+    }
+}
