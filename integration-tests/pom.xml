@@ -87,6 +87,7 @@
             <includes>
               <include>src/*/java/**/*.java</include>
               <include>benchmarks/src/*/java/**/*.java</include>
+              <include>databases/src/*/java/**/*.java</include>
               <include>demo/src/*/java/**/*.java</include>
               <include>dev-ui/src/*/java/**/*.java</include>
               <include>example/src/*/java/**/*.java</include>
@@ -126,6 +127,7 @@
         <module>example</module>
         <module>benchmarks</module>
         <module>cluster</module>
+        <module>databases</module>
         <module>faults</module>
         <module>remote</module>
         <module>dev-ui</module>

@@ -13,6 +13,11 @@
   <name>Quarkus Rate Limit - Fault tests</name>
   <description>Separate JVMs under load that die, freeze, split or have wrong clocks</description>
 
+  <properties>
+    <!-- Otherwise Quarkus starts the client even on nodes that have no server. -->
+    <quarkus.infinispan-client.devservices.enabled>false</quarkus.infinispan-client.devservices.enabled>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.quarkus</groupId>
@@ -57,6 +62,22 @@
       <version>${infinispan.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-infinispan-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-redis-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-agroal</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-jdbc-postgresql</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -75,25 +96,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>upgrade</id>
-      <activation>
-        <property>
-          <name>upgrade</name>
-        </property>
-      </activation>
-      <properties>
-        <!-- Otherwise Quarkus starts the client even on nodes that have no server. -->
-        <quarkus.infinispan-client.devservices.enabled>false</quarkus.infinispan-client.devservices.enabled>
-      </properties>
-      <dependencies>
-        <dependency>
-          <groupId>io.quarkus</groupId>
-          <artifactId>quarkus-infinispan-client</artifactId>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

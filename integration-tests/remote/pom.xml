@@ -14,7 +14,8 @@
   <description>One contract for every store, and JVMs whose server comes and goes</description>
 
   <properties>
-    <slow.tests>AdminOnClusterTest, AdminOnServerTest, SecuredServerTest, ServerFaultsTest</slow.tests>
+    <slow.tests>AdminOnClusterTest, AdminOnServerTest, AdminOnRedisTest, AdminOnPostgresTest, SecuredServerTest, ServerFaultsTest,
+      RedisClusterTest, RedisFaultsTest, PostgresFaultsTest</slow.tests>
   </properties>
 
   <dependencies>
@@ -75,6 +76,21 @@
       <artifactId>infinispan-component-annotations</artifactId>
       <version>${infinispan.version}</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-redis-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.agroal</groupId>
+      <artifactId>agroal-pool</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

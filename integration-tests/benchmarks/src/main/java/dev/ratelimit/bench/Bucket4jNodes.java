@@ -62,7 +62,7 @@ final class Bucket4jNodes implements Nodes {
                                 .withOptimization(new SkipSyncOnZeroOptimization(
                                         NopeOptimizationListener.INSTANCE, TimeMeter.SYSTEM_MILLISECONDS))
                                 .build(FLOODER, supplier(work.perKey)));
-                    case AMPLE, SLOW, MINUTE -> perKey(member, work);
+                    case PER_KEY, AMPLE, SLOW, MINUTE -> perKey(member, work);
                 })
                 .toList();
     }
@@ -117,7 +117,7 @@ final class Bucket4jNodes implements Nodes {
                 .build(work.policy(), supplier(work.global));
     }
 
-    private static Supplier<CompletableFuture<BucketConfiguration>> supplier(Work.@Nullable Rate rate) {
+    static Supplier<CompletableFuture<BucketConfiguration>> supplier(Work.@Nullable Rate rate) {
         BucketConfiguration configuration = configuration(rate);
         return () -> completedFuture(configuration);
     }

@@ -14,7 +14,7 @@ import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.cluster.ClusterStore;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
-import dev.ratelimit.runtime.store.hotrod.HotRodServer;
+import dev.ratelimit.runtime.store.remote.RemoteServer;
 import dev.ratelimit.runtime.store.remote.RemoteStore;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
-import org.infinispan.client.hotrod.RemoteCacheManager;
 import org.jspecify.annotations.Nullable;
 
 /** This limiter, asked as an endpoint asks it, so that each key is digested. */
@@ -116,13 +115,12 @@ final class OurNodes implements Nodes {
         return nodes;
     }
 
-    /** One node on each client. */
-    static OurNodes remote(List<RemoteCacheManager> clients) {
+    /** One node on each connection to a server. */
+    static OurNodes remote(List<? extends RemoteServer> servers) {
         OurNodes nodes = new OurNodes();
-        for (RemoteCacheManager client : clients) {
+        for (RemoteServer server : servers) {
             nodes.engines.add(engine(false, (settings, clock) -> {
-                RemoteStore store = RemoteStore.start(
-                        new HotRodServer(client, "default", "ours"), 1, settings.maxKeys(), settings.timeouts(), clock);
+                RemoteStore store = RemoteStore.start(server, 1, settings.maxKeys(), settings.timeouts(), clock);
                 return Stores.inFrontOf(
                         new CountingStore(store, nodes.writes), store, store.board(), null, settings, clock);
             }));

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.bench.Series.Role;
 import dev.ratelimit.runtime.store.cluster.cache.Server;
+import dev.ratelimit.runtime.store.hotrod.HotRodServer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -24,7 +25,9 @@ final class RemoteRows {
                             .build()))
                     .limit(3)
                     .toList();
-            try (Nodes ours = OurNodes.remote(clients);
+            try (Nodes ours = OurNodes.remote(clients.stream()
+                            .map(client -> new HotRodServer(client, "default", "ours"))
+                            .toList());
                     Nodes plain = new CompareAndSetNodes(clients)) {
                 for (Row row : options.rowsOf(Suite.REMOTE)) {
                     Work work = row == Row.REMOTE_HOT ? Work.HOT : Work.KEYS;

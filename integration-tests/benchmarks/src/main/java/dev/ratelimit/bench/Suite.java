@@ -11,6 +11,9 @@ public enum Suite {
     FAIR,
     FOLDER,
     REMOTE,
+    REDIS,
+    POSTGRES,
+    POSTGRES_SIZE,
     LOCAL,
     HTTP,
     HTTP_ADMIN,
@@ -41,6 +44,9 @@ public enum Suite {
             case HTTP_FAIR -> HttpRows.fairUse(options);
             case FOLDER -> FolderRows.run(options);
             case REMOTE -> RemoteRows.compare(options);
+            case REDIS -> DatabaseRows.redis(options);
+            case POSTGRES -> DatabaseRows.postgres(options);
+            case POSTGRES_SIZE -> DatabaseRows.tableSize(options);
             case LOCAL -> LocalRows.run(options);
             case HTTP -> HttpRows.oneNode(options);
             case HTTP_ADMIN -> HttpRows.administration(options);

@@ -9,6 +9,7 @@ enum Work {
     KEYS(new Rate(100, 1), Rate.AMPLE),
     /** As {@link #KEYS}, with fair use. */
     FAIR(new Rate(100, 1), Rate.AMPLE),
+    PER_KEY(new Rate(100, 1), null),
     HOT(null, Rate.AMPLE),
     FLOOD(new Rate(100, 1), null),
     /** Never reached, even by a single key on one node. */

@@ -12,10 +12,13 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
 /** The ledger test's faults. A count must be exact unless the fault tells the ledger which calls may be miscounted. */
-record LedgerFaults(LedgerNodes nodes, CountsClient client, Ledger ledger, LedgerTraffic traffic, Random random) {
-
-    /** More than a node with a 96 MB heap holds, in a cluster of any size up to four. */
-    private static final int FLOOD_ADDRESSES = 100_000;
+record LedgerFaults(
+        LedgerNodes nodes,
+        CountsClient client,
+        Ledger ledger,
+        LedgerTraffic traffic,
+        Random random,
+        int floodAddresses) {
 
     private static final int RESETS = 30;
 
@@ -73,7 +76,7 @@ record LedgerFaults(LedgerNodes nodes, CountsClient client, Ledger ledger, Ledge
             case SCALE_UP -> start(nodes.create(random.nextInt(1, LedgerNodes.MAX - size + 1)));
             case SCALE_DOWN -> nodes.remove(pick(random.nextInt(1, size)));
             case GROW_TO_FOUR -> start(nodes.create(3));
-            case FLOOD -> client.flood(nodes.running(), FLOOD_ADDRESSES);
+            case FLOOD -> client.flood(nodes.running(), floodAddresses);
         }
         nodes.awaitWhole();
         letTrafficRun();

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.faults.LedgerFaults.Kind;
 import dev.ratelimit.harness.NodeSpec;
+import dev.ratelimit.harness.PostgresProcess;
+import dev.ratelimit.harness.RedisProcess;
 import dev.ratelimit.harness.ScalingCluster;
+import dev.ratelimit.runtime.store.cluster.cache.Server;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 /**
  * Clients note every answer on a monthly quota while the nodes go through faults. After each fault, every caller's count
@@ -34,25 +39,71 @@ class LedgerIT {
             .withProperty("quarkus.rate-limit.policies.quota.overrides.small.keys", "0,1,2,3,4,5,6,7,8,9")
             .withProperty("quarkus.rate-limit.policies.quota.overrides.small.limit", "20 per calendar month");
 
+    /** A server knows no splits between nodes, and keeps no copies on them. */
+    private static final List<Kind> ON_A_SERVER =
+            List.of(Kind.STOP_ALL, Kind.KILL_TWO, Kind.SHORT_FREEZE, Kind.RESET, Kind.SCALE_UP, Kind.FLOOD);
+
+    private static final NodeSpec SMALL_SERVER = SPEC.withProperty("quarkus.rate-limit.store.max-keys", "5000");
+
     private final Random random = new Random(SEED);
     private final CountsClient client = new CountsClient();
     private final Ledger ledger = new Ledger(LedgerTraffic.CALLERS);
     private final LedgerReport report = new LedgerReport();
     private int faultsSoFar;
 
+    /** More than the store holds. */
+    private int floodAddresses = 100_000;
+
     @Test
-    void everyAdmittedCallIsCountedOnce() throws Exception {
-        Path directory = Files.createTempDirectory(
-                Files.createDirectories(Path.of("target/ledger").toAbsolutePath()), "seed-" + SEED + "-");
+    void inACluster() throws Exception {
+        Path directory = newDirectory();
         AtomicInteger folders = new AtomicInteger();
         run(
                 directory,
+                List.of(Kind.values()),
                 () -> SPEC.withProperty(
                         "quarkus.rate-limit.store.directory",
                         directory.resolve("folder-" + folders.incrementAndGet()).toString()));
     }
 
-    private void run(Path directory, Supplier<NodeSpec> newSpec) throws Exception {
+    @Test
+    @EnabledIf(
+            value = "dev.ratelimit.harness.RedisProcess#isAvailable",
+            disabledReason = "redis-server is not installed")
+    void inRedis() throws Exception {
+        try (RedisProcess redis = RedisProcess.started()) {
+            runOnServer(SMALL_SERVER.withRedis(redis));
+        }
+    }
+
+    @Test
+    @EnabledIf(
+            value = "dev.ratelimit.harness.PostgresProcess#isAvailable",
+            disabledReason = "postgresql is not installed")
+    void inPostgres() throws Exception {
+        try (PostgresProcess postgres = PostgresProcess.started()) {
+            runOnServer(SMALL_SERVER.withPostgres(postgres));
+        }
+    }
+
+    @Test
+    void onAnInfinispanServer() throws Exception {
+        try (Server server = Server.start(1)) {
+            runOnServer(SMALL_SERVER.withServer(server.hosts()));
+        }
+    }
+
+    private void runOnServer(NodeSpec spec) throws Exception {
+        floodAddresses = 15_000;
+        run(newDirectory(), ON_A_SERVER, () -> spec);
+    }
+
+    private static Path newDirectory() throws IOException {
+        return Files.createTempDirectory(
+                Files.createDirectories(Path.of("target/ledger").toAbsolutePath()), "seed-" + SEED + "-");
+    }
+
+    private void run(Path directory, List<Kind> usual, Supplier<NodeSpec> newSpec) throws Exception {
         String where = "-Dledger.seed=" + SEED + ", with the nodes' logs in " + directory;
         System.out.println("Ledger test " + where);
         try (ScalingCluster cluster = new ScalingCluster(Rig.APPLICATION, directory, LedgerNodes.MAX);
@@ -63,7 +114,7 @@ class LedgerIT {
             LedgerCheckpoint checkpoint = new LedgerCheckpoint(nodes, client, ledger);
             checkpoint.prepare();
             assertThat(checkpoint.check().problems()).as("before any fault").isEmpty();
-            runSchedule(new LedgerFaults(nodes, client, ledger, traffic, random), checkpoint);
+            runSchedule(usual, new LedgerFaults(nodes, client, ledger, traffic, random, floodAddresses), checkpoint);
         } catch (Exception | AssertionError e) {
             throw new AssertionError("Could not go on at fault " + faultsSoFar + " of " + where, e);
         } finally {
@@ -72,9 +123,9 @@ class LedgerIT {
         assertThat(report.failures()).as(where).isEmpty();
     }
 
-    private void runSchedule(LedgerFaults faults, LedgerCheckpoint checkpoint) throws Exception {
+    private void runSchedule(List<Kind> usual, LedgerFaults faults, LedgerCheckpoint checkpoint) throws Exception {
         List<Kind> kinds = ONLY.isEmpty()
-                ? List.of(Kind.values())
+                ? usual
                 : Stream.of(ONLY.split(",")).map(Kind::valueOf).toList();
         if (RANDOM_FAULTS == 0) {
             for (Kind kind : kinds) {

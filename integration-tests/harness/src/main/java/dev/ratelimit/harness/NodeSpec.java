@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /** What is particular to a node: its JDK, its JVM flags (system properties among them) and its environment. */
 public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> environment) {
-    private static final String REMOTE_CLIENT = "quarkus.rate-limit.remote.client";
+    private static final String REMOTE = "quarkus.rate-limit.remote.";
 
     private static final String MEMBERS = "quarkus.rate-limit.cluster.members";
 
@@ -30,7 +30,18 @@ public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> en
 
     /** Keeps the buckets on these Hot Rod servers, instead of in a cluster of the nodes. */
     public NodeSpec withServer(String hosts) {
-        return withProperty(REMOTE_CLIENT, "default").withProperty("quarkus.infinispan-client.hosts", hosts);
+        return withProperty(REMOTE + "client", "default").withProperty("quarkus.infinispan-client.hosts", hosts);
+    }
+
+    public NodeSpec withRedis(RedisProcess redis) {
+        return withProperty(REMOTE + "redis", "default").withProperty("quarkus.redis.hosts", redis.url());
+    }
+
+    public NodeSpec withPostgres(PostgresProcess postgres) {
+        return withProperty(REMOTE + "datasource", "default")
+                .withProperty("quarkus.datasource.jdbc.url", postgres.url())
+                .withProperty("quarkus.datasource.username", PostgresProcess.USER)
+                .withProperty("quarkus.datasource.password", PostgresProcess.PASSWORD);
     }
 
     /** Keeps the buckets on this node, which joins no cluster. */
@@ -46,12 +57,12 @@ public record NodeSpec(Path javaHome, List<String> flags, Map<String, String> en
     /** Names the folder that the node would pick by default, unless the spec already says where its buckets last. */
     NodeSpec withDefaultFolderNamed() {
         boolean decided = flags.stream()
-                .anyMatch(flag -> Stream.of(REMOTE_CLIENT, DIRECTORY, DURABLE).anyMatch(flag::contains));
+                .anyMatch(flag -> Stream.of(REMOTE, DIRECTORY, DURABLE).anyMatch(flag::contains));
         return decided ? this : withProperty(DIRECTORY, "rate-limit-data/0");
     }
 
     boolean namesItsStore() {
-        return flags.stream().anyMatch(flag -> flag.contains(REMOTE_CLIENT) || flag.contains(MEMBERS));
+        return flags.stream().anyMatch(flag -> flag.contains(REMOTE) || flag.contains(MEMBERS));
     }
 
     public NodeSpec withJavaHome(Path home) {

@@ -62,7 +62,7 @@ abstract class AdminContract {
     }
 
     @AfterAll
-    void stop() {
+    void stop() throws IOException {
         nodes.close();
     }
 

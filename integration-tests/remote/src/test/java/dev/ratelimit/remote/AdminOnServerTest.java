@@ -30,7 +30,7 @@ class AdminOnServerTest extends AdminContract {
 
     @Override
     @AfterAll
-    void stop() {
+    void stop() throws IOException {
         super.stop();
         clients.close();
         server.close();

@@ -27,7 +27,8 @@ final class Clients implements AutoCloseable {
         made.add(client);
         Map<String, String> all = new HashMap<>(properties);
         all.put("remote.client", "default");
-        RemoteServers servers = (clientName, name) -> Optional.of(new HotRodServer(client, clientName, name));
+        RemoteServers servers =
+                (clientName, name, keepsQuotas) -> Optional.of(new HotRodServer(client, clientName, name));
         return nodes.add(all, (settings, clock) -> Stores.remote(settings, servers, clock));
     }
 

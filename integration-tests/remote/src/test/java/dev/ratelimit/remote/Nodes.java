@@ -32,6 +32,7 @@ final class Nodes implements AutoCloseable {
             monthly.per-key=7 per calendar month
             monthly.time-zone=Pacific/Kiritimati
             monthly.plans.gold=100/h
+            billed.per-key=1000000 per calendar month
             login.per-key=3/h
             login.count=failures
             login.lockout=1d

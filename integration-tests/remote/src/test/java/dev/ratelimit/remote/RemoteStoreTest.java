@@ -47,7 +47,7 @@ class RemoteStoreTest extends StoreContract {
 
     @Override
     @AfterAll
-    void stop() {
+    void stop() throws IOException {
         super.stop();
         clients.close();
         server.close();

@@ -49,7 +49,7 @@ abstract class StoreContract {
     }
 
     @AfterAll
-    void stop() {
+    void stop() throws IOException {
         nodes.close();
         threads.shutdownNow();
     }

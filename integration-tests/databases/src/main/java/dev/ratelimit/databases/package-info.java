@@ -1,0 +1,4 @@
+@NullMarked
+package dev.ratelimit.databases;
+
+import org.jspecify.annotations.NullMarked;
