@@ -71,6 +71,10 @@ record Bucket4jOnServer(List<Function<Work, Decider>> nodes, Runnable closer) im
                         : buckets.builder()
                                 .withOptimization(Optimizations.batching())
                                 .build(work.policy(), () -> Bucket4jNodes.configuration(work.global));
+                if (global != null) {
+                    // Its batches fail while the bucket does not exist yet.
+                    global.getAvailableTokens();
+                }
                 return caller -> CompletableFuture.supplyAsync(
                         () -> (own == null
                                         || buckets.getProxy(caller, () -> own).tryConsume(1))

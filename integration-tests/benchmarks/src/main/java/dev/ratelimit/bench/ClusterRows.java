@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.bench.Series.Role;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 
@@ -34,28 +33,6 @@ final class ClusterRows {
                 }
             }
         }
-    }
-
-    /** The figure of interest is a count and not a speed, so the three sizes share one warm-up's time. */
-    static void scale(Options options) throws Exception {
-        String[] callers = Work.callers(options.callers());
-        List<Series> all = new ArrayList<>();
-        for (int count : List.of(1, 3, 6)) {
-            try (Nodes nodes = OurNodes.clustered(count)) {
-                List<Contender> works = List.of(
-                        new Contender(
-                                Role.OURS,
-                                Contender.US + ", per-key plus global",
-                                admitting(nodes, Work.KEYS, callers)),
-                        new Contender(
-                                Role.OURS,
-                                Contender.US + ", one hot global bucket",
-                                admitting(nodes, Work.HOT, FLOODER)));
-                Contender.warm(works, options.warmUp().dividedBy(6));
-                all.addAll(Contender.alternate(count + (count == 1 ? " node" : " nodes"), works, options));
-            }
-        }
-        Result.save(Row.SCALING, all, options);
     }
 
     private static void underLimit(

@@ -39,7 +39,7 @@ final class HeapRows {
     /** Each caller has made one call, which a share admitted. */
     private static void shares(Options options) throws Exception {
         Shape shape = new Shape(options.callers(), 16);
-        try (Nodes nodes = OurNodes.withShares(1)) {
+        try (Nodes nodes = OurNodes.clustered(1, "true")) {
             // Shares begin after three seconds and half a refill time.
             Thread.sleep(40_000);
             Driver.eachOnce(nodes, Work.MINUTE, FIRST_KEYS, i -> "first-" + i).allAdmitted();

@@ -46,18 +46,15 @@ final class OurNodes implements Nodes {
     }
 
     static Engine localEngine() {
-        return engine(false, Stores::local);
+        return engine("auto", Stores::local);
     }
 
     static OurNodes clustered(int count) throws IOException {
-        return clustered(count, false);
+        return clustered(count, "auto");
     }
 
-    static OurNodes withShares(int count) throws IOException {
-        return clustered(count, true);
-    }
-
-    private static OurNodes clustered(int count, boolean shares) throws IOException {
+    /** @param shares the value of {@code cluster.local-shares} */
+    static OurNodes clustered(int count, String shares) throws IOException {
         OurNodes nodes = new OurNodes();
         for (ClusterSettings node : Loopback.cluster("ours", count)) {
             nodes.engines.add(engine(shares, (settings, clock) -> {
@@ -119,7 +116,7 @@ final class OurNodes implements Nodes {
     static OurNodes remote(List<? extends RemoteServer> servers) {
         OurNodes nodes = new OurNodes();
         for (RemoteServer server : servers) {
-            nodes.engines.add(engine(false, (settings, clock) -> {
+            nodes.engines.add(engine("auto", (settings, clock) -> {
                 RemoteStore store = RemoteStore.start(server, 1, settings.maxKeys(), settings.timeouts(), clock);
                 return Stores.inFrontOf(
                         new CountingStore(store, nodes.writes), store, store.board(), null, settings, clock);
@@ -181,8 +178,8 @@ final class OurNodes implements Nodes {
         return true;
     }
 
-    private static Engine engine(boolean shares, BiFunction<Settings, SteadyClock, Storage> storage) {
-        Settings settings = settings("reject", Map.of("local-shares", String.valueOf(shares)));
+    private static Engine engine(String shares, BiFunction<Settings, SteadyClock, Storage> storage) {
+        Settings settings = settings("reject", Map.of("local-shares", shares));
         return Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
     }
 

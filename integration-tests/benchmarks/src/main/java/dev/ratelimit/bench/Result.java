@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** A finished row, and how it stands against its target. */
 record Result(Row row, String conditions, List<Series> series) {
 
-    private static final int MAX_BYTES_PER_KEY = 300;
+    private static final int MAX_BYTES_PER_KEY = 160;
     /** Heap counts as flat if its largest figure is within this factor of its smallest. */
     private static final double FLAT = 1.15;
     /** Store writes count as not growing if a full flood causes at most this factor of those of a slow one. */
@@ -70,6 +70,13 @@ record Result(Row row, String conditions, List<Series> series) {
     /** The parts of the target that are missed. */
     List<String> misses(Series ours) {
         List<String> misses = new ArrayList<>();
+        if (row == Row.LOCAL
+                && series.stream()
+                        .anyMatch(each -> each.side().equals(LocalSide.RESILIENCE4J.title)
+                                && each.variant().equals(ours.variant())
+                                && ours.median() < each.median() / 2)) {
+            misses.add("under half of Resilience4j");
+        }
         if (ratio(ours) < row.target) {
             misses.add("ratio");
         }
@@ -85,6 +92,9 @@ record Result(Row row, String conditions, List<Series> series) {
         }
         if (row == Row.FREEZE && ours.samples().stream().anyMatch(round -> round.value() > MAX_MILLIS_IN_A_FREEZE)) {
             misses.add("over " + MAX_MILLIS_IN_A_FREEZE + " ms");
+        }
+        if (row == Row.FREEZE_LATE && ours.median() > 1) {
+            misses.add("over 1%");
         }
         if (row == Row.HEAP && ours.median() > MAX_BYTES_PER_KEY) {
             misses.add("over " + MAX_BYTES_PER_KEY + " bytes");

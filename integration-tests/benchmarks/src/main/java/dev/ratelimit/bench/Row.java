@@ -4,12 +4,9 @@ import java.util.Locale;
 
 /** One question, saved by itself. */
 enum Row {
-    CLUSTER_KEYS(Suite.CLUSTER, "Three nodes, per-key plus global", "decisions/s", 2),
+    CLUSTER_KEYS(Suite.CLUSTER, "Three nodes, per-key plus global", "decisions/s", 50),
     CLUSTER_HOT(Suite.CLUSTER, "Three nodes, one hot global bucket", "decisions/s", 30),
     CLUSTER_FLOOD(Suite.CLUSTER, "Three nodes, one caller flooding", "decisions/s", 2),
-    SCALING(Suite.SCALING, "Writes as the cluster grows", "decisions/s", Double.NaN),
-    SHARES_KEYS(Suite.SHARES, "Three nodes, many callers", "decisions/s", 20),
-    SHARES_SIX_NODES(Suite.SHARES, "Six nodes, many callers, shares on", "decisions/s", 0.7),
     SHARES_OVER(Suite.SHARES, "Three nodes, every caller over its share", "decisions/s", 0.9),
     SHARES_NEW(Suite.SHARES, "Three nodes, every key new", "decisions/s", 0.9),
     FALLBACK(Suite.FALLBACK, "While the store has failed", "decisions/s", 0.5),
@@ -27,15 +24,17 @@ enum Row {
     POSTGRES_SIZE(Suite.POSTGRES_SIZE, "PostgreSQL's table under new keys", "MB", Double.NaN),
     LOCAL(Suite.LOCAL, "One node", "decisions/s", 1),
     HTTP(Suite.HTTP, "HTTP, per-key plus global", "requests/s", 0.92),
-    HTTP_QUOTA(Suite.HTTP, "HTTP, with quota fields", "requests/s", 0.90),
-    HTTP_REFUSED(Suite.HTTP, "HTTP, all refused", "requests/s", 0.90),
+    HTTP_REFUSED(Suite.HTTP, "HTTP, all refused", "requests/s", 0.95),
+    HTTP_BYTES(Suite.HTTP, "HTTP, allocated for each request", "bytes", Double.NaN),
     HTTP_ADMIN(Suite.HTTP_ADMIN, "HTTP, with administration", "requests/s", 0.95),
     HTTP_FAIR(Suite.HTTP_FAIR, "HTTP, with fair use", "requests/s", 0.9),
-    HTTP_CLUSTER(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", 0.25),
-    HTTP_SHARES(Suite.HTTP_CLUSTER, "HTTP on three JVMs", "requests/s", 0.7),
+    HTTP_COLD(Suite.HTTP_COLD, "HTTP on three JVMs, seconds 10 to 30 after a cold start", "requests/s", 0.6),
+    HTTP_CLUSTER(Suite.HTTP_CLUSTER, "HTTP on three JVMs, per-key plus global", "requests/s", 0.85),
+    HTTP_MONTHLY(Suite.HTTP_CLUSTER, "HTTP on three JVMs, with a monthly quota", "requests/s", 0.3),
     HTTP_LATENCY(Suite.HTTP_CLUSTER, "HTTP on three JVMs, median latency on one connection", "us", 1 / 1.5),
     HTTP_WORK(Suite.HTTP_CLUSTER, "HTTP on three JVMs, an endpoint that computes for 1 ms", "requests/s", Double.NaN),
     FREEZE(Suite.FREEZE, "HTTP on three JVMs, slowest answer", "ms", Double.NaN),
+    FREEZE_LATE(Suite.FREEZE, "HTTP on three JVMs, answers that take over 50 ms", "%", Double.NaN),
     HEAP(Suite.HEAP, "Heap per key and copy", "bytes", 1),
     HEAP_SHARES(Suite.HEAP, "Heap per local share", "bytes", Double.NaN);
 

@@ -22,7 +22,7 @@ record SingleNode(Process process, Wrk wrk) implements AutoCloseable {
         int port = Cluster.freePorts(1).get(0);
         List<String> arguments = new ArrayList<>(List.of(properties));
         arguments.addAll(List.of(
-                "-Dquarkus.rate-limit.store.durable=false",
+                "-Dquarkus.rate-limit.store.directory=" + Files.createTempDirectory(directory, "folder"),
                 "-Dquarkus.http.host=127.0.0.1",
                 "-Dquarkus.http.port=" + port,
                 "-jar",

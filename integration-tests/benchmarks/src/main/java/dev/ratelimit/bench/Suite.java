@@ -5,7 +5,6 @@ import java.util.Arrays;
 /** Rows that share a JVM and what it has started. */
 public enum Suite {
     CLUSTER,
-    SCALING,
     SHARES,
     FALLBACK,
     FAIR,
@@ -18,6 +17,7 @@ public enum Suite {
     HTTP,
     HTTP_ADMIN,
     HTTP_FAIR,
+    HTTP_COLD,
     HTTP_CLUSTER,
     FREEZE,
     HEAP;
@@ -37,7 +37,7 @@ public enum Suite {
     private void run(Options options) throws Exception {
         switch (this) {
             case CLUSTER -> ClusterRows.compare(options);
-            case SCALING -> ClusterRows.scale(options);
+
             case SHARES -> ShareRows.compare(options);
             case FALLBACK -> FallbackRows.compare(options);
             case FAIR -> FairRows.compare(options);
@@ -50,6 +50,7 @@ public enum Suite {
             case LOCAL -> LocalRows.run(options);
             case HTTP -> HttpRows.oneNode(options);
             case HTTP_ADMIN -> HttpRows.administration(options);
+            case HTTP_COLD -> HttpRows.coldStart(options);
             case HTTP_CLUSTER -> HttpRows.threeNodes(options);
             case FREEZE -> FreezeRows.run(options);
             case HEAP -> HeapRows.run(options);

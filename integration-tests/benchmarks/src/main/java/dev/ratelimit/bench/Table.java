@@ -84,6 +84,6 @@ final class Table {
 
     /** Whether the target is a figure of its own, and not a ratio to a baseline. */
     private static boolean isJudgedAlone(Result result, Series series) {
-        return result.row() == Row.FREEZE && series.role() == Series.Role.OURS;
+        return result.row().suite == Suite.FREEZE && series.role() == Series.Role.OURS;
     }
 }

@@ -27,16 +27,16 @@ class ReportTest {
 
     @Test
     void aGoodRatioDoesNotHideAWorseTail() throws IOException {
-        save(Row.CLUSTER_KEYS, series(Role.OURS, 9, 300), series(Role.BASELINE, 5, 100));
+        save(Row.CLUSTER_KEYS, series(Role.OURS, 9, 6000), series(Role.BASELINE, 5, 100));
 
-        assertThat(Table.of(Result.loadAll(out))).contains("**3** | 2: MISSED (p99 is not lower)");
+        assertThat(Table.of(Result.loadAll(out))).contains("**60** | 50: MISSED (p99 is not lower)");
     }
 
     @Test
     void moreHeapIsWorse() throws IOException {
         save(Row.HEAP, series(Role.OURS, 0, 400), series(Role.BASELINE, 0, 200));
 
-        assertThat(Table.of(Result.loadAll(out))).contains("**0.5** | 1: MISSED (ratio, over 300 bytes)");
+        assertThat(Table.of(Result.loadAll(out))).contains("**0.5** | 1: MISSED (ratio, over 160 bytes)");
     }
 
     @Test

@@ -103,7 +103,6 @@ class PagesTest {
                 .containsKey("quarkus.tls." + settings.cluster().tlsConfigurationName() + ".trust-store.pem.certs");
         assertThat(String.valueOf(settings.cluster().expectedNodes())).isEqualTo(deployment.get("spec.replicas"));
         assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
-        assertThat(settings.policies().get("public-api").localShares()).isTrue();
     }
 
     /** An API server accepts a selector that matches no pod. */

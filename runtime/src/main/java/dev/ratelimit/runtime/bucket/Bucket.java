@@ -84,9 +84,12 @@ public final class Bucket {
 
     public BucketState state() {
         long emptyAt = Math.max(atNanos, history.pausedUntilNanos());
+        boolean overBurst = false;
         for (int i = 0; i < levels.length; i++) {
             emptyAt = Math.max(emptyAt, atNanos + limits.rate(i).nanosToFall(levels[i], 0));
+            overBurst |= levels[i].roundedUp() > limits.rate(i).burst();
         }
+        Extras now = extras.withDebt(overBurst && limits.canHaveShares());
         return new BucketState(
                 atNanos,
                 emptyAt,
@@ -94,7 +97,7 @@ public final class Bucket {
                 history,
                 quotas,
                 calls(),
-                quotas.counts().isEmpty() ? extras.withQuotaGroup(Extras.NO_GROUP) : extras);
+                quotas.counts().isEmpty() ? now.withQuotaGroup(Extras.NO_GROUP) : now);
     }
 
     /** Notes what a node's calls hold. The takes that follow are that node's, and add to it. */

@@ -73,6 +73,11 @@ public record BucketState(
         return Math.max(0, history.pausedUntilNanos() - nowNanos);
     }
 
+    /** When a pause from code and any debt are over; 0 if there is neither. */
+    public long pauseAndDebtEndAt() {
+        return extras.inDebt() ? refilledAtNanos : history.pausedByCode() ? history.pausedUntilNanos() : 0;
+    }
+
     /** When at most half of each burst will be in use and any pause is over. From then on, local shares are safe. */
     public long halfEmptyAt(Limits limits) {
         long at = Math.max(atNanos, history.pausedUntilNanos());
@@ -162,6 +167,11 @@ public record BucketState(
 
     public BucketState with(History newHistory) {
         return new BucketState(atNanos, refilledAtNanos, levels, newHistory, quotas, calls, extras);
+    }
+
+    /** This state of a full bucket, as of an earlier time. */
+    BucketState fullSince(long nanos) {
+        return new BucketState(nanos, refilledAtNanos, levels, history, quotas, calls, extras);
     }
 
     BucketState withPauseOf(History other) {

@@ -15,14 +15,16 @@ import java.util.stream.Stream;
  * @param dropped the levels of limits that the bucket no longer has. They apply again if it gets such a limit back
  * @param lastTakes of each node that has just written. A store may apply a write twice, and a slow limit must count it once
  * @param quotaGroup whose room the quota counts take, {@link #NO_ROOM}, or {@link #NO_GROUP} if that is unknown
+ * @param inDebt whether more than a burst is in use, under limits that can have local shares
  */
-public record Extras(LastReset reset, List<DroppedLevel> dropped, List<LastTake> lastTakes, int quotaGroup) {
+public record Extras(
+        LastReset reset, List<DroppedLevel> dropped, List<LastTake> lastTakes, int quotaGroup, boolean inDebt) {
     public static final int NO_GROUP = 0;
 
     /** The count began when there was no room for it. It may be evicted, so it is not known to be true. */
     public static final int NO_ROOM = -1;
 
-    public static final Extras NONE = new Extras(LastReset.NONE, List.of(), List.of(), NO_GROUP);
+    public static final Extras NONE = new Extras(LastReset.NONE, List.of(), List.of(), NO_GROUP, false);
 
     /** Longer than a store goes on trying a write. */
     private static final long TAKES_KEPT_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -70,21 +72,26 @@ public record Extras(LastReset reset, List<DroppedLevel> dropped, List<LastTake>
                         .filter(level -> level.keptUntilNanos >= nowNanos)
                         .toList(),
                 lastTakes,
-                quotaGroup);
+                quotaGroup,
+                inDebt);
     }
 
     Extras with(LastReset newReset) {
-        return new Extras(newReset, dropped, lastTakes, quotaGroup);
+        return new Extras(newReset, dropped, lastTakes, quotaGroup, inDebt);
     }
 
     /** Keeps the newest, which come last. */
     Extras withDropped(List<DroppedLevel> levels) {
         List<DroppedLevel> newest = levels.subList(Math.max(0, levels.size() - Limits.MAX), levels.size());
-        return newest.equals(dropped) ? this : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup);
+        return newest.equals(dropped) ? this : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt);
     }
 
     Extras withQuotaGroup(int group) {
-        return group == quotaGroup ? this : new Extras(reset, dropped, lastTakes, group);
+        return group == quotaGroup ? this : new Extras(reset, dropped, lastTakes, group, inDebt);
+    }
+
+    Extras withDebt(boolean owes) {
+        return owes == inDebt ? this : new Extras(reset, dropped, lastTakes, quotaGroup, owes);
     }
 
     /** What the write with that stamp has taken already; 0 unless it is being repeated. */
@@ -103,7 +110,7 @@ public record Extras(LastReset reset, List<DroppedLevel> dropped, List<LastTake>
         if (latest.tokens > 0) {
             takes.add(latest);
         }
-        return new Extras(reset, dropped, List.copyOf(takes), quotaGroup);
+        return new Extras(reset, dropped, List.copyOf(takes), quotaGroup, inDebt);
     }
 
     /** No write of the earlier run is repeated in a later one. */
@@ -120,7 +127,8 @@ public record Extras(LastReset reset, List<DroppedLevel> dropped, List<LastTake>
                                         old.level, old.atNanos + shiftNanos, old.keptUntilNanos + shiftNanos))
                                 .toList(),
                         List.of(),
-                        quotaGroup);
+                        quotaGroup,
+                        inDebt);
     }
 
     /** The later reset, and of each dropped level the one that lasts longer. */
@@ -133,6 +141,7 @@ public record Extras(LastReset reset, List<DroppedLevel> dropped, List<LastTake>
                         BinaryOperator.maxBy(Comparator.comparingLong(DroppedLevel::keptUntilNanos))));
         return withDropped(List.copyOf(byPeriod.values()))
                 .with(other.reset.epoch > reset.epoch ? other.reset : reset)
-                .withQuotaGroup(Math.max(quotaGroup, other.quotaGroup));
+                .withQuotaGroup(Math.max(quotaGroup, other.quotaGroup))
+                .withDebt(inDebt || other.inDebt);
     }
 }

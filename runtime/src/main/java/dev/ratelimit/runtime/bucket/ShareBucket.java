@@ -29,16 +29,31 @@ public final class ShareBucket {
         return true;
     }
 
-    /** The whole bucket as if only this node had used it, for quota fields. */
-    public BucketState state(Limits limits, int parts, long nowNanos) {
+    /**
+     * The whole bucket at its fullest, for quota fields. Every other node may have used its whole share. And up to half of the
+     * burst was in use when the shares began, which leaks with the half of the rate that they leave.
+     */
+    public BucketState state(Limits limits, ShareTerms terms, int parts, long sinceNanos, long nowNanos) {
         Level[] levels = new Level[fullAtNanos.length];
         long emptyAt = nowNanos;
         for (int i = 0; i < levels.length; i++) {
             RateLimit limit = limits.rate(i);
-            levels[i] = Level.of(limit.leakedIn(fullAtNanos[i] - nowNanos).whole() / parts, limit.periodNanos());
-            emptyAt = Math.max(emptyAt, fullAtNanos[i]);
+            long own = limit.leakedIn(fullAtNanos[i] - nowNanos).whole();
+            long ofShares = (own + limit.burst() * (parts / 2 - 1)) / parts + 1;
+            long age = nowNanos - sinceNanos;
+            long earlier = age >= terms.refillNanos()
+                    ? 0
+                    : Math.max(0, limit.burst() - limit.leakedIn(age).whole() + 1) / 2;
+            // A recall charges each use at the end of its slot.
+            long late = limit.leakedIn(terms.slotNanos()).roundedUp();
+            levels[i] = Level.of(Math.min(limit.burst(), ofShares + earlier + late), limit.periodNanos());
+            emptyAt = Math.max(emptyAt, nowNanos + limit.nanosToFall(levels[i], 0));
         }
-        return new BucketState(nowNanos, emptyAt, List.of(levels), History.startingAt(nowNanos));
+        return new BucketState(
+                nowNanos,
+                emptyAt,
+                levels.length == 1 ? List.of(levels[0]) : List.of(levels),
+                History.startingAt(nowNanos));
     }
 
     /** The most that such a part can admit in that time. */

@@ -15,6 +15,8 @@ public record ShareTerms(long refillNanos, long slotNanos, long burst) {
     /** A node remembers each use for two refill times, so slower limits would fill its memory with idle callers. */
     public static final Duration LONGEST_REFILL = Duration.ofMinutes(1);
 
+    public static final long LONGEST_MEMORY_NANOS = 2 * LONGEST_REFILL.toNanos();
+
     private static final int SLOTS_PER_REFILL = 32;
     private static final int LEAST_TOKENS = 2;
 

@@ -76,6 +76,19 @@ public record Write(
         return new Write(limits, nowNanos, stamp, touch, ops, own, quotaGroup, newEpoch);
     }
 
+    /** The end of the longest pause from code; 0 if there is none. */
+    public long pausesUntil() {
+        long until = 0;
+        for (Op op : ops) {
+            until = op instanceof Op.Pause pause ? Math.max(until, pause.untilNanos()) : until;
+        }
+        return until;
+    }
+
+    public boolean mayLeaveDebt() {
+        return ops.stream().anyMatch(op -> op instanceof Op.Debit || op instanceof Op.Add);
+    }
+
     public boolean isProbe() {
         return ops.contains(PROBE);
     }
@@ -130,11 +143,19 @@ public record Write(
             // Store only the report and the pause. Their sender may not know the caller's plan, and its limits must not
             // replace the levels of that plan.
             BucketState state = stored == null || (progress.paused && stored.refilledAtNanos() < nowNanos)
-                    ? after
+                    ? beforeUnreportedUses(after, stored)
                     : stored.with(bucket.calls()).withPauseOf(bucket.history());
             return new Result(state, true, progress.decisions, progress.leased, drained);
         }
         return new Result(after, changed, progress.decisions, progress.leased, drained);
+    }
+
+    /** The caller's plan may have local shares although these limits have none. A recall skips the uses before a state's time. */
+    private BucketState beforeUnreportedUses(BucketState full, @Nullable BucketState stored) {
+        if (limits.shareTerms() != null || !full.history().pausedByCode()) {
+            return full;
+        }
+        return full.fullSince(stored != null ? stored.atNanos() : nowNanos - ShareTerms.LONGEST_MEMORY_NANOS);
     }
 
     /** The sender, if this write takes from a slow bucket that several nodes use; otherwise 0. */

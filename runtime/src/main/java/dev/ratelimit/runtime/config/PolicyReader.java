@@ -10,6 +10,7 @@ import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.policy.QuotaStyle;
+import dev.ratelimit.runtime.policy.ShareMode;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
 import java.time.DateTimeException;
@@ -58,7 +59,7 @@ record PolicyReader(String name, Section policy) {
         REJECT
     }
 
-    Policy read(int ipv6Prefix, boolean localShares) {
+    Policy read(int ipv6Prefix, ShareMode localShares) {
         checkName();
         Property perKey = policy.property("per-key");
         Property global = policy.property("global");
@@ -100,7 +101,7 @@ record PolicyReader(String name, Section policy) {
                 policy.property("status").value(text -> Values.integer(text, 400, 599)),
                 headers(),
                 policy.property("on-store-failure").value(text -> Values.choice(OnStoreFailure.class, text)),
-                policy.property("local-shares").optional(Values::bool).orElse(localShares),
+                policy.property("local-shares").optional(Values::shareMode).orElse(localShares),
                 LiveCallers.NONE);
     }
 

@@ -284,8 +284,11 @@ public interface RateLimitConfig {
         @WithDefault("false")
         Optional<String> insecure();
 
-        /** Whether a node admits a caller who is well within a limit without asking another node. */
-        @WithDefault("false")
+        /**
+         * Whether a node admits a caller who is well within a limit without asking another node: {@code true}, {@code false}, or
+         * {@code auto} for while the policy is busy.
+         */
+        @WithDefault("auto")
         Optional<String> localShares();
     }
 }

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.config;
 
 import dev.ratelimit.runtime.caller.address.Proxies;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.ShareMode;
 import dev.ratelimit.runtime.store.Timeouts;
 import io.smallrye.config.SmallRyeConfig;
 import java.net.InetAddress;
@@ -100,7 +101,7 @@ public record Settings(
                 .orElse("application");
         int ipv6Prefix =
                 root.property("ipv6-prefix").value(text -> Values.integer(text.replaceFirst("^/", ""), 1, 128));
-        boolean localShares = cluster.property("local-shares").value(Values::bool);
+        ShareMode localShares = cluster.property("local-shares").value(Values::shareMode);
         Optional<Duration> timeout = store.property("timeout").optional(Settings::timeout);
         boolean durable = store.property("durable").value(Values::bool);
         RemoteKind kind = remoteKind(remote);
@@ -147,7 +148,7 @@ public record Settings(
         return Collections.max(List.of(storeTimeout.multipliedBy(3).dividedBy(10), SHORTEST_SILENCE));
     }
 
-    private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix, boolean localShares) {
+    private static Map<String, Policy> readPolicies(Section policies, int ipv6Prefix, ShareMode localShares) {
         Map<String, Policy> byName = new TreeMap<>();
         for (String name : policies.names()) {
             byName.put(name, new PolicyReader(name, policies.section(name)).read(ipv6Prefix, localShares));

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.config;
 
+import dev.ratelimit.runtime.policy.ShareMode;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -21,6 +22,16 @@ public final class Values {
             case "false", "no", "n", "off", "0" -> false;
             default -> throw new IllegalArgumentException("Write true or false.");
         };
+    }
+
+    static ShareMode shareMode(String text) {
+        try {
+            return text.equalsIgnoreCase("auto")
+                    ? ShareMode.WHEN_BUSY
+                    : bool(text) ? ShareMode.ALWAYS : ShareMode.NEVER;
+        } catch (IllegalArgumentException neither) {
+            throw new IllegalArgumentException("Write auto, true or false.", neither);
+        }
     }
 
     static long whole(String text, long min, long max) {

@@ -5,10 +5,15 @@ import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.ShareMode;
+import dev.ratelimit.runtime.store.Peers;
+import dev.ratelimit.runtime.store.node.LocalShares;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Which policies use local shares. */
 final class SharePolicies {
@@ -16,22 +21,29 @@ final class SharePolicies {
 
     private SharePolicies() {}
 
-    static Set<String> names(Settings settings) {
+    /** Null if none does. */
+    static LocalShares.@Nullable Options options(Settings settings, Peers peers) {
+        Set<String> all = names(settings, policy -> true);
+        return all.isEmpty()
+                ? null
+                : new LocalShares.Options(
+                        peers,
+                        all,
+                        names(settings, policy -> policy.localShares() == ShareMode.ALWAYS),
+                        settings.maxKeys() / 2);
+    }
+
+    private static Set<String> names(Settings settings, Predicate<Policy> filter) {
         return settings.policies().values().stream()
-                .filter(policy -> policy.localShares() && mayApply(policy))
+                .filter(filter.and(SharePolicies::mayApply))
                 .map(Policy::name)
                 .collect(Collectors.toSet());
     }
 
-    /** Shares get half of {@code store.max-keys}. */
-    static long roomForBuckets(Settings settings) {
-        return names(settings).isEmpty() ? settings.maxKeys() : (settings.maxKeys() + 1) / 2;
-    }
-
-    /** One line for each policy that asks for shares. */
+    /** One line for each policy with {@code local-shares=true}. */
     static void log(Settings settings) {
         for (Policy policy : settings.policies().values()) {
-            if (settings.enabled() && policy.localShares()) {
+            if (settings.enabled() && policy.localShares() == ShareMode.ALWAYS) {
                 LOG.infof("Rate limit policy '%s' %s", policy.name(), describe(policy, settings.cluster() != null));
             }
         }

@@ -26,7 +26,6 @@ import dev.ratelimit.runtime.store.room.Evictor;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.quarkus.runtime.configuration.ConfigurationException;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
@@ -82,7 +81,7 @@ public final class Stores {
                                     cluster.bindAddress(),
                                     cluster.port(),
                                     cluster.owners(),
-                                    SharePolicies.roomForBuckets(settings),
+                                    settings.maxKeys(),
                                     tls,
                                     cluster.insecure(),
                                     cluster.expectedNodes(),
@@ -91,7 +90,10 @@ public final class Stores {
                     ClusterStore::close);
             Storage storage = inFrontOf(store, store.topology(), store.board(), store.peers(), settings, clock);
             if (folder != null) {
-                storage.saveTo(folder, new ClusterBuckets(store), storage.node().unsentWrites());
+                storage.saveTo(
+                        folder,
+                        new ClusterBuckets(store, storage.node()::loaded),
+                        storage.node().unsentWrites());
             }
             storage.checkQuotas(store.quotaRoom(), store.absentBuckets());
             return startup.done(storage.announce("in " + cluster.name()));
@@ -126,10 +128,7 @@ public final class Stores {
      */
     public static Storage inFrontOf(
             Backend backend, Topology topology, Board board, @Nullable Peers peers, Settings settings, Clock clock) {
-        Set<String> policies = SharePolicies.names(settings);
-        LocalShares.Options sharing = peers == null || policies.isEmpty()
-                ? null
-                : new LocalShares.Options(peers, policies, settings.maxKeys() - SharePolicies.roomForBuckets(settings));
+        LocalShares.Options sharing = peers == null ? null : SharePolicies.options(settings, peers);
         RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
         NodeStore node =
                 new NodeStore(backend, topology, sharing, clock, settings.timeouts(), settings.maxKeys(), random);

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.entry;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.InvalidCallException;
 import dev.ratelimit.RateLimitExceededException;
@@ -50,6 +51,10 @@ public final class Admission {
         }
         scope.asks(anyPolicy(unpaid, Policy::mayWait));
         CompletableFuture<LimitResult> answer = limiter.acquire(unpaid, scope.origin());
+        if (answer.isDone() && !answer.isCompletedExceptionally()) {
+            RuntimeException failure = finish(scope, answer.join(), null);
+            return failure == null ? ADMITTED : completedFuture(failure);
+        }
         if (!answer.isDone()) {
             scope.waitsFor(answer);
             // A guess that only waits for the store counts even if its client leaves, as it does on a single node.

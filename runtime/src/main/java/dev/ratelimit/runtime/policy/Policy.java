@@ -47,7 +47,7 @@ public record Policy(
         int status,
         Set<QuotaStyle> headers,
         OnStoreFailure onStoreFailure,
-        boolean localShares,
+        ShareMode localShares,
         LiveCallers liveCallers) {
     private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
     private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
@@ -109,7 +109,8 @@ public record Policy(
                 bucketKey,
                 onCalendar(shared ? limits.withShares() : limits, clock),
                 onStoreFailure,
-                BucketRef.quotaGroup(globalKey, loggedIn));
+                BucketRef.quotaGroup(globalKey, loggedIn),
+                name);
     }
 
     /** The limits, with any quotas on this policy's calendar. */
@@ -131,12 +132,12 @@ public record Policy(
 
     /** Whether nodes may hold local shares of callers' buckets. A share would not know of a lockout that was loaded from a folder. */
     public boolean sharesPerKey() {
-        return localShares && !hasLockout();
+        return localShares != ShareMode.NEVER && !hasLockout();
     }
 
     /** Whether nodes may hold local shares of the global bucket. A share cannot tell callers apart. */
     public boolean sharesGlobal() {
-        return localShares && !ranksCallers();
+        return localShares != ShareMode.NEVER && !ranksCallers();
     }
 
     /** Whether the global bucket refuses some callers before others. */

@@ -7,10 +7,11 @@ import dev.ratelimit.runtime.bucket.Limits;
  * A bucket, the limits that it is to be held to, and what its calls get while the store has failed.
  *
  * @param quotaGroup whose room a new quota count takes; see {@link Extras}
+ * @param policy its name; empty for a write that no call makes
  */
-public record BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure, int quotaGroup) {
+public record BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure, int quotaGroup, String policy) {
     public BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure) {
-        this(key, limits, onFailure, Extras.NO_GROUP);
+        this(key, limits, onFailure, Extras.NO_GROUP, "");
     }
 
     /** The group of one policy's callers who are logged in, or of the others. It is part of the stored format. */
@@ -23,10 +24,10 @@ public record BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure, 
     }
 
     public BucketRef with(Limits newLimits) {
-        return new BucketRef(key, newLimits, onFailure, quotaGroup);
+        return new BucketRef(key, newLimits, onFailure, quotaGroup, policy);
     }
 
     public BucketRef inQuotaGroup(int group) {
-        return new BucketRef(key, limits, onFailure, group);
+        return new BucketRef(key, limits, onFailure, group, policy);
     }
 }

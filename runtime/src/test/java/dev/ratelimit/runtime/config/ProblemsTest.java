@@ -104,7 +104,7 @@ class ProblemsTest {
             ~cluster.dns=nodes:7800                         | no port
             ~cluster.bind-address=0.0.0.0                   | the one IP address
             ~cluster.bind-address=node1                     | the one IP address
-            ~cluster.local-shares=ture                      | true or false
+            ~cluster.local-shares=ture                      | auto, true or false
             ~policies.api.local-shares=some                 | true or false
             ~cluster.port=0                                 | 1 to 65535
             ~cluster.owners=0                               | 1 to 16

@@ -15,6 +15,7 @@ import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyNames;
 import dev.ratelimit.runtime.policy.QuotaStyle;
+import dev.ratelimit.runtime.policy.ShareMode;
 import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
@@ -94,7 +95,7 @@ class SettingsTest {
             503,
             Set.of(QuotaStyle.DRAFT_10, QuotaStyle.X_RATELIMIT),
             OnStoreFailure.REJECT,
-            false,
+            ShareMode.WHEN_BUSY,
             LiveCallers.NONE);
 
     private static String asVariables(String profile) {
@@ -188,7 +189,7 @@ class SettingsTest {
                 429,
                 Set.of(QuotaStyle.DRAFT_10),
                 OnStoreFailure.LOCAL,
-                false,
+                ShareMode.WHEN_BUSY,
                 LiveCallers.NONE);
         assertThat(settings)
                 .isEqualTo(new Settings(
@@ -422,8 +423,14 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'', '', false", "true, '', true", "true, false, false", "'', true, true"})
-    void aPolicyUsesLocalSharesAsTheClusterDoesUnlessItSaysOtherwise(String cluster, String policy, boolean uses) {
+    @CsvSource({
+        "'', '', WHEN_BUSY",
+        "true, '', ALWAYS",
+        "true, false, NEVER",
+        "'', on, ALWAYS",
+        "false, Auto, WHEN_BUSY"
+    })
+    void aPolicyUsesLocalSharesAsTheClusterDoesUnlessItSaysOtherwise(String cluster, String policy, ShareMode uses) {
         Sources sources = new Sources()
                 .properties("~policies.api.per-key=10/s\n~cluster.local-shares=" + cluster
                         + "\n~policies.api.local-shares=" + policy);

@@ -1,11 +1,12 @@
 package dev.ratelimit.bench.app;
 
+import com.sun.management.ThreadMXBean;
 import dev.ratelimit.RateLimited;
 import io.smallrye.common.annotation.NonBlocking;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
+import java.util.stream.LongStream;
 
 /** One endpoint with no limit and under each policy. Most do no work, so nothing hides the limiter's cost. */
 @Path("/")
@@ -35,13 +36,6 @@ public class Twins {
     }
 
     @GET
-    @Path("quota")
-    @RateLimited("quota")
-    public String quota() {
-        return BODY;
-    }
-
-    @GET
     @Path("refused")
     @RateLimited("refused")
     public String refused() {
@@ -49,16 +43,9 @@ public class Twins {
     }
 
     @GET
-    @Path("stored")
-    @RateLimited("stored")
-    public String stored() {
-        return BODY;
-    }
-
-    @GET
-    @Path("shared")
-    @RateLimited("shared")
-    public String shared() {
+    @Path("monthly")
+    @RateLimited("monthly")
+    public String monthly() {
         return BODY;
     }
 
@@ -69,22 +56,24 @@ public class Twins {
     }
 
     @GET
-    @Path("work/stored")
-    @RateLimited("stored")
-    public String workStored() {
+    @Path("work/limited")
+    @RateLimited("limited")
+    public String workLimited() {
         return work();
     }
 
+    /** The bytes that the running threads have allocated. */
     @GET
-    @Path("work/shared")
-    @RateLimited("shared")
-    public String workShared() {
-        return work();
+    @Path("allocated")
+    public long allocated() {
+        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+        return LongStream.of(threads.getThreadAllocatedBytes(threads.getAllThreadIds()))
+                .sum();
     }
 
     /** Counts processor time, since a thread that waits for a core does no work. */
     private static String work() {
-        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        var threads = ManagementFactory.getThreadMXBean();
         long end = threads.getCurrentThreadCpuTime() + WORK_NANOS;
         while (threads.getCurrentThreadCpuTime() < end) {
             Thread.onSpinWait();

@@ -37,9 +37,12 @@ public final class ClusterBuckets implements SavableBuckets {
     private static final long SAME_TIME_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final ClusterStore store;
+    private final Consumer<SavedBucket> onLoad;
 
-    public ClusterBuckets(ClusterStore store) {
+    /** @param onLoad hears of each bucket before it is merged into the cluster */
+    public ClusterBuckets(ClusterStore store, Consumer<SavedBucket> onLoad) {
         this.store = store;
+        this.onLoad = onLoad;
     }
 
     @Override
@@ -83,6 +86,7 @@ public final class ClusterBuckets implements SavableBuckets {
             inFlight.add(segment.cache.restore(batch));
         };
         buckets.forEachRemaining(bucket -> {
+            onLoad.accept(bucket);
             if (isHeld(bucket)) {
                 return;
             }

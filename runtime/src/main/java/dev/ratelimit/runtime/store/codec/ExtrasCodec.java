@@ -38,6 +38,7 @@ final class ExtrasCodec {
         for (Extras.LastTake take : extras.lastTakes()) {
             out.put(Integer.toUnsignedLong(take.node())).put(take.stamp()).put(take.tokens());
         }
+        out.put(extras.inDebt() ? 1 : 0);
         state.quotas().counts().forEach(count -> put(out, count.epochs()));
         return out;
     }
@@ -50,7 +51,8 @@ final class ExtrasCodec {
                 in.list(() ->
                         new Extras.DroppedLevel(new Level(in.next(), in.next(), in.next()), in.next(), in.next())),
                 in.list(() -> new Extras.LastTake((int) in.next(), in.next(), in.next())),
-                group);
+                group,
+                in.next() == 1);
         List<QuotaCounts.Count> counts = new ArrayList<>();
         state.quotas().counts().forEach(count -> counts.add(count.with(epochs(in))));
         return state.with(new QuotaCounts(List.copyOf(counts)), extras);

@@ -25,6 +25,8 @@ public final class ShareCodec {
                             .put(reply.agreed() ? 1 : 0),
                     reply.claim());
             putHolds(out.put(reply.recalls().allUntilNanos()), reply.recalls().holds());
+            out.put(reply.others().size());
+            reply.others().forEach(heard -> put(out.put(Integer.toUnsignedLong(heard.member())), heard.claim()));
         } else if (message instanceof ShareMessage.RecallRequest recall) {
             putHolds(out.put(MessageKinds.SHARE_RECALL).put(recall.id()), recall.holds());
         } else if (message instanceof ShareMessage.RecallReply reply) {
@@ -44,7 +46,13 @@ public final class ShareCodec {
                 new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), claim(in));
             case MessageKinds.SHARE_HELLO_REPLY ->
                 new ShareMessage.HelloReply(
-                        in.next(), in.next() == 1, claim(in), new ShareMessage.Recalls(in.next(), holds(in)));
+                        in.next(),
+                        in.next() == 1,
+                        claim(in),
+                        new ShareMessage.Recalls(in.next(), holds(in)),
+                        in.hasNext()
+                                ? in.list(() -> new ShareMessage.HeardClaim((int) in.next(), claim(in)))
+                                : List.of());
             case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), holds(in));
             case MessageKinds.SHARE_RECALL_REPLY -> new ShareMessage.RecallReply(in.next(), in.list(() -> uses(in)));
             default -> null;

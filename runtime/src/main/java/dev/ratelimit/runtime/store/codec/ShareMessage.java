@@ -15,8 +15,15 @@ public sealed interface ShareMessage {
      */
     record Hello(long sentNanos, long viewId, long policies, long sinceNanos, Claim claim) implements ShareMessage {}
 
-    /** @param recalls those in force, if the sender's permission is new; otherwise none */
-    record HelloReply(long sentNanos, boolean agreed, Claim claim, Recalls recalls) implements ShareMessage {}
+    /**
+     * @param recalls those in force, unless the asker has had its permission for a while
+     * @param others likewise, the claims that the sender has heard. The nodes that made them may be gone
+     */
+    record HelloReply(long sentNanos, boolean agreed, Claim claim, Recalls recalls, List<HeardClaim> others)
+            implements ShareMessage {}
+
+    /** @param member the hash code of its address, which is the same on every node */
+    record HeardClaim(int member, Claim claim) {}
 
     /** Tells a member to stop using these shares until the times given, and to report what it has used. */
     record RecallRequest(long id, List<Hold> holds) implements ShareMessage {}

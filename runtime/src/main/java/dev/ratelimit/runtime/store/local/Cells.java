@@ -33,24 +33,16 @@ final class Cells implements EvictableBuckets {
         return mapOf(key).computeIfAbsent(key, Cell::new);
     }
 
-    void remove(Cell cell) {
-        mapOf(cell.key).remove(cell.key, cell);
-    }
-
-    /** Says whether the cell still had that state. */
-    boolean replace(Cell cell, @Nullable BucketState stored, BucketState next, boolean drained) {
-        if (!cell.compareAndSet(stored, next)) {
-            return false;
-        }
+    /** The caller holds the cell's monitor. */
+    void replace(Cell cell, @Nullable BucketState stored, BucketState next, boolean drained) {
+        cell.set(next);
         cell.usedNanos = next.atNanos();
         cell.drained = drained;
         // The state before counts too: a file that has it must hear of a give-back.
         if (tracksChanges
-                && !cell.changed
                 && (isWorthSaving(next, next.atNanos()) || (stored != null && isWorthSaving(stored, next.atNanos())))) {
             noteChange(cell);
         }
-        return true;
     }
 
     SavableBuckets.Changed trackChanges() {
@@ -60,24 +52,33 @@ final class Cells implements EvictableBuckets {
             Cell end = new Cell(BucketKey.global(0, 0));
             changed.add(end);
             for (Cell cell = changed.remove(); !end.equals(cell); cell = changed.remove()) {
-                cell.changed = false;
-                action.accept(new SavedBucket(
-                        cell.key, Objects.requireNonNullElse(cell.state(), BucketState.NONE), cell.drained));
+                SavedBucket saved;
+                synchronized (cell) {
+                    cell.changed = false;
+                    saved = saved(cell);
+                }
+                action.accept(saved);
             }
         };
     }
 
-    void forEach(Consumer<Cell> action) {
-        global.values().forEach(action);
-        perKey.values().forEach(action);
+    /** The action runs outside the cells' monitors. */
+    void forEach(Consumer<SavedBucket> action) {
+        forEachCell(cell -> {
+            SavedBucket saved = saved(cell);
+            if (!saved.state().equals(BucketState.NONE)) {
+                action.accept(saved);
+            }
+        });
     }
 
     void clear() {
-        forEach(cell -> {
-            cell.set(Cell.DROPPED);
-            remove(cell);
-            if (tracksChanges) {
-                noteChange(cell);
+        forEachCell(cell -> {
+            synchronized (cell) {
+                drop(cell);
+                if (tracksChanges) {
+                    noteChange(cell);
+                }
             }
         });
     }
@@ -92,19 +93,38 @@ final class Cells implements EvictableBuckets {
         long seen = 0;
         for (Cell cell : perKey.values()) {
             if (seen++ % oneIn == 0) {
-                BucketState state = cell.state();
-                Held held = new Held(
-                        cell.key, Objects.requireNonNullElse(state, BucketState.NONE), cell.drained, cell.usedNanos);
-                if (unwanted.test(held) && cell.compareAndSet(state, Cell.DROPPED)) {
-                    remove(cell);
+                synchronized (cell) {
+                    if (!cell.dropped
+                            && unwanted.test(new Held(cell.key, saved(cell).state(), cell.drained, cell.usedNanos))) {
+                        drop(cell);
+                    }
                 }
             }
         }
     }
 
+    private void forEachCell(Consumer<Cell> action) {
+        global.values().forEach(action);
+        perKey.values().forEach(action);
+    }
+
+    private void drop(Cell cell) {
+        cell.dropped = true;
+        cell.set(null);
+        mapOf(cell.key).remove(cell.key, cell);
+    }
+
+    private static SavedBucket saved(Cell cell) {
+        synchronized (cell) {
+            return new SavedBucket(cell.key, Objects.requireNonNullElse(cell.state(), BucketState.NONE), cell.drained);
+        }
+    }
+
     private void noteChange(Cell cell) {
-        cell.changed = true;
-        changed.add(cell);
+        if (!cell.changed) {
+            cell.changed = true;
+            changed.add(cell);
+        }
     }
 
     private static boolean isWorthSaving(BucketState state, long nowNanos) {

@@ -28,12 +28,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The buckets of a node that is alone. Every decision is exact and made inline.
  *
- * <p>Each bucket is a {@link Cell} holding an immutable state, so the map of {@link Cells} is written only to add or drop one.
+ * <p>Each bucket is a {@link Cell} with a lock of its own, so the map of {@link Cells} is written only to add or drop one.
  */
 public final class LocalStore implements Buckets, StoreControl, SavableBuckets, SavableWrites {
     private final Cells cells = new Cells();
@@ -69,34 +70,33 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets, 
 
     /** As {@link #write}, without the lists that a write needs. */
     private Decision takeFromRates(BucketRef bucket, Op.Take take, long nowNanos) {
-        while (true) {
-            Cell cell = cellOf(bucket.key());
+        return locked(bucket.key(), cell -> {
             BucketState stored = cell.state();
             Decision decision = new Bucket(stored, bucket.limits(), nowNanos).take(take);
             if (decision instanceof Decision.Refused) {
                 cell.noteRefusal(nowNanos);
-                return decision;
+            } else {
+                cells.replace(cell, stored, decision.state(), decision.state().isOverHalfUsed(bucket.limits()));
             }
-            BucketState next = decision.state();
-            if (cells.replace(cell, stored, next, next.isOverHalfUsed(bucket.limits()))) {
-                return decision;
-            }
-        }
+            return decision;
+        });
     }
 
     @Override
     public Decision.@Nullable Refused knownRefusal(BucketRef bucket, Op.Take take, long nowNanos) {
         Cell cell = cells.find(bucket.key());
-        BucketState stored = cell == null ? null : cell.state();
-        if (cell == null || stored == null) {
+        if (cell == null) {
             return null;
         }
-        long wait = new Bucket(stored, bucket.limits(), nowNanos).nanosUntilFits(take);
-        if (wait == 0) {
-            return null;
+        synchronized (cell) {
+            BucketState stored = cell.state();
+            long wait = stored == null ? 0 : new Bucket(stored, bucket.limits(), nowNanos).nanosUntilFits(take);
+            if (stored == null || wait == 0) {
+                return null;
+            }
+            cell.noteRefusal(nowNanos);
+            return new Decision.Refused(bucket.limits(), stored, wait);
         }
-        cell.noteRefusal(nowNanos);
-        return new Decision.Refused(bucket.limits(), stored, wait);
     }
 
     @Override
@@ -132,33 +132,34 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets, 
     /** @param held null leaves the bucket's calls as they are */
     private Write.Result write(BucketRef bucket, Op op, @Nullable InProgress held, long nowNanos) {
         OpenCalls.Report own = held == null ? null : OpenCalls.Report.alone(nowNanos, held);
-        while (true) {
-            Cell cell = cellOf(bucket.key());
+        return locked(bucket.key(), cell -> {
             BucketState stored = cell.state();
             long stamp = op.phase() == Op.Phase.SETTLEMENT ? stamps.incrementAndGet() : 0;
             Write.Result result = new Write(
                             bucket.limits(), nowNanos, stamp, false, List.of(op), own, bucket.quotaGroup(), epoch)
                     .applyTo(stored);
-            if (!result.mustStore() && result.drained()) {
+            if (result.mustStore()) {
+                cells.replace(cell, stored, result.state(), result.drained());
+            } else if (result.drained()) {
                 cell.noteRefusal(nowNanos);
             }
-            if (!result.mustStore() || cells.replace(cell, stored, result.state(), result.drained())) {
-                return result;
-            }
-        }
+            return result;
+        });
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    private Cell cellOf(BucketKey key) {
-        Cell cell = cells.find(key);
-        if (cell != null && cell.get() != Cell.DROPPED) {
-            return cell;
+    private <T> T locked(BucketKey key, Function<Cell, T> action) {
+        while (true) {
+            Cell cell = cells.find(key);
+            if (cell == null) {
+                evictor.trimIfFarBehind();
+                cell = cells.add(key);
+            }
+            synchronized (cell) {
+                if (!cell.dropped) {
+                    return action.apply(cell);
+                }
+            }
         }
-        if (cell != null) {
-            cells.remove(cell);
-        }
-        evictor.trimIfFarBehind();
-        return cells.add(key);
     }
 
     @Override
@@ -182,28 +183,20 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets, 
 
     @Override
     public void forEach(Consumer<SavedBucket> action) {
-        cells.forEach(cell -> {
-            BucketState stored = cell.state();
-            if (stored != null) {
-                action.accept(new SavedBucket(cell.key, stored, cell.drained));
-            }
-        });
+        cells.forEach(action);
     }
 
     @Override
     public void restore(Iterator<SavedBucket> buckets) {
-        buckets.forEachRemaining(saved -> {
-            Cell cell;
-            BucketState stored;
-            do {
-                cell = cellOf(saved.key());
-                stored = cell.state();
-            } while (!cells.replace(
+        buckets.forEachRemaining(saved -> locked(saved.key(), cell -> {
+            BucketState stored = cell.state();
+            cells.replace(
                     cell,
                     stored,
                     stored == null ? saved.state() : stored.merge(saved.state()),
-                    cell.drained || saved.drained()));
-        });
+                    cell.drained || saved.drained());
+            return cell;
+        }));
     }
 
     @Override
@@ -216,7 +209,7 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets, 
         for (Unsent unsent : writes) {
             Write write = unsent.write();
             write(
-                    new BucketRef(unsent.key(), write.limits(), OnStoreFailure.LOCAL, write.quotaGroup()),
+                    new BucketRef(unsent.key(), write.limits(), OnStoreFailure.LOCAL).inQuotaGroup(write.quotaGroup()),
                     write.ops().get(0),
                     null,
                     clock.nanos());

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,8 @@ final class LocalShare {
         /** On average over all records, which keeps a record about as large as a bucket. */
         private static final int SLOTS_PER_RECORD = 8;
 
+        private static final int GROUPS = 1 << 14;
+
         final long maxRecords;
         final AtomicLong all = new AtomicLong();
         /** The records with a long recall, which nodes that begin to use shares are told of by key. */
@@ -41,9 +44,20 @@ final class LocalShare {
         /** What all records may still grow by, beyond their first slot. */
         private final AtomicLong freeSlots;
 
+        /** The end of the last recall, for the keys that have no record. */
+        private final AtomicLongArray groupHeldUntilNanos = new AtomicLongArray(GROUPS);
+
         Room(long maxRecords) {
             this.maxRecords = maxRecords;
             this.freeSlots = new AtomicLong(SLOTS_PER_RECORD * maxRecords);
+        }
+
+        void holdGroup(BucketKey key, long untilNanos) {
+            groupHeldUntilNanos.accumulateAndGet(key.hashCode() & (GROUPS - 1), untilNanos, Math::max);
+        }
+
+        long groupHeldUntil(BucketKey key) {
+            return groupHeldUntilNanos.get(key.hashCode() & (GROUPS - 1));
         }
 
         long records() {
@@ -69,8 +83,9 @@ final class LocalShare {
     private long usesMatterUntilNanos;
     private volatile @Nullable BucketKey listedAs;
 
-    LocalShare(Room room) {
+    LocalShare(Room room, long recalledUntilNanos) {
         this.room = room;
+        this.recalledUntilNanos = recalledUntilNanos;
         room.all.incrementAndGet();
     }
 
@@ -173,6 +188,15 @@ final class LocalShare {
             room.all.decrementAndGet();
         }
         return slots.length == 0;
+    }
+
+    /** As {@link #releaseIfUnneededSince}. The remaining count still depends on when the last recall ended. */
+    boolean expire(BucketKey key, long nanos) {
+        boolean released = releaseIfUnneededSince(nanos);
+        if (released) {
+            room.holdGroup(key, recalledUntilNanos);
+        }
+        return released;
     }
 
     /** For one more slot. A full record doubles. */

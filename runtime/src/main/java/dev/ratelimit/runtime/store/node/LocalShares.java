@@ -19,19 +19,23 @@ import dev.ratelimit.runtime.store.codec.ShareCodec;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a node admit calls from its own part of a bucket, with no message. Any write to such a bucket first recalls all nodes' shares, and
  * carries an {@link Op.Recall} with their uses. If the recall turns out too short for the level that the write would leave, the write has no
  * effect, and is sent again after a longer one. A recall ends by itself.
+ *
+ * <p>Each node decides for itself when a policy {@linkplain ShareDemand is busy enough} for shares. Writes recall them as long as any
+ * node has permission for any policy, so switching needs no agreement of its own.
  *
  * <p>A node sends one write for a bucket at a time. A write that it has given up may still overlap with the next, which is harmless: each
  * has a recall of its own, and the bucket counts a use once.
@@ -41,8 +45,11 @@ public final class LocalShares {
     private static final long SHORTEST_RECALL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final int MAX_ATTEMPTS = 8;
 
-    /** @param policies the names of those that use shares, on which all nodes must agree */
-    public record Options(Peers peers, Set<String> policies, long maxShares) {}
+    /**
+     * @param policies the names of those that may use shares, on which all nodes must agree
+     * @param always those of them that do not wait until they are busy
+     */
+    public record Options(Peers peers, Set<String> policies, Set<String> always, long maxShares) {}
 
     /** Other nodes kept adding to the bucket, so that no recall lasted long enough. The store itself is good. */
     static final class RecallException extends RuntimeException {
@@ -77,7 +84,7 @@ public final class LocalShares {
         }
     }
 
-    private final LongAdder admitted = new LongAdder();
+    private final Map<String, ShareDemand> demands = new HashMap<>();
     private final Peers peers;
     private final Backend backend;
     private final Topology topology;
@@ -93,6 +100,9 @@ public final class LocalShares {
         this.topology = topology;
         this.records = records;
         this.clock = clock;
+        options.policies()
+                .forEach(name ->
+                        demands.put(name, new ShareDemand(options.always().contains(name), clock.nanos())));
         this.agreement = new ShareAgreement(
                 peers, records, List.copyOf(new TreeSet<>(options.policies())).hashCode());
         this.recaller = new Recaller(
@@ -109,20 +119,29 @@ public final class LocalShares {
     /** Tokens from this node's share; null if it has none to give. */
     @Nullable
     Decision take(NodeBucket found, BucketRef bucket, long cost, long nowNanos) {
-        BucketState state = use(found, bucket.limits(), cost, nowNanos);
-        if (state == null) {
+        ShareDemand demand = demands.get(bucket.policy());
+        BucketState state = demand == null || !demand.isOn() ? null : use(found, bucket.limits(), cost, nowNanos);
+        if (demand == null || state == null) {
             return null;
         }
-        admitted.increment();
+        demand.admitted.increment();
         return new Decision.Granted(bucket.limits(), state, cost, 0, new ShareIssuer(bucket));
     }
 
     private @Nullable BucketState use(NodeBucket found, Limits limits, long cost, long nowNanos) {
         ShareTerms terms = limits.shareTerms();
-        int parts = terms == null ? 0 : agreement.parts(terms, nowNanos);
-        return terms == null || parts == 0 || !topology.isUsable()
+        ShareAgreement.Permission permission = terms == null ? null : agreement.permissionFor(terms, nowNanos);
+        return permission == null || !topology.isUsable()
                 ? null
-                : records.take(found, limits, terms, parts, cost, nowNanos);
+                : records.take(found, limits, permission, cost, nowNanos);
+    }
+
+    /** Call when a take goes to the store. */
+    void countWrite(BucketRef bucket) {
+        ShareDemand demand = demands.get(bucket.policy());
+        if (demand != null && bucket.limits().shareTerms() != null) {
+            demand.written.increment();
+        }
     }
 
     /** Whether a write to the bucket would start a recall, or prolong one that is about to end. */
@@ -135,17 +154,31 @@ public final class LocalShares {
 
     /** As {@link Backend#apply}, after a recall if the bucket needs one. */
     CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
+        // Whatever the write's limits: the caller's plan may have other ones.
+        holdEverywhere(key, write.pausesUntil());
         ShareTerms terms = write.limits().shareTerms();
         if (terms == null) {
             return backend.apply(key, write);
         }
-        if (!agreement.mayBeInUse(terms, write.nowNanos())) {
-            return backend.apply(key, write).thenApply(met -> {
-                long halfEmpty = write.applyTo(met).state().halfEmptyAt(write.limits());
-                records.noteRecall(new ShareMessage.Hold(key, halfEmpty), write.nowNanos());
-                return met;
-            });
+        CompletionStage<@Nullable BucketState> applied = agreement.mayBeInUse(terms, write.nowNanos())
+                ? applyAfterRecall(key, write)
+                : backend.apply(key, write);
+        return write.mayLeaveDebt()
+                ? applied.<@Nullable BucketState>thenApply(met -> {
+                    holdEverywhere(key, write.applyTo(met).state().pauseAndDebtEndAt());
+                    return met;
+                })
+                : applied;
+    }
+
+    /** A pause or a debt can outlast the nodes that hold shares now, so all nodes keep it for those that come later. */
+    void holdEverywhere(BucketKey key, long untilNanos) {
+        if (untilNanos > clock.nanos()) {
+            recaller.announce(new ShareMessage.Hold(key, untilNanos));
         }
+    }
+
+    private CompletionStage<@Nullable BucketState> applyAfterRecall(BucketKey key, Write write) {
         long until = recalledUntil(key);
         if (until > write.nowNanos()) {
             return attempt(key, write, new Op.Recall(until, List.of()), 1);
@@ -202,13 +235,16 @@ public final class LocalShares {
 
     /** Renews the permission and keeps the recalls' deadlines. */
     void tick(long nowNanos) {
-        agreement.tick(nowNanos);
+        demands.values().forEach(demand -> demand.tick(nowNanos));
+        agreement.tick(demands.values().stream().anyMatch(ShareDemand::isOn), nowNanos);
         recaller.tick(nowNanos);
     }
 
     /** The calls that this node has admitted from its shares. */
     public long admitted() {
-        return admitted.sum();
+        return demands.values().stream()
+                .mapToLong(demand -> demand.admitted.sum())
+                .sum();
     }
 
     /** The times that this node has recalled a bucket's shares. */

@@ -144,7 +144,7 @@ final class NodeBucket {
         if (calls != null && calls.hasLapsed(nowNanos)) {
             calls = null;
         }
-        if (share != null && share.releaseIfUnneededSince(nowNanos - GRACE_NANOS)) {
+        if (share != null && share.expire(key, nowNanos - GRACE_NANOS)) {
             share = null;
         }
         if (recalledUntilNanos < nowNanos - GRACE_NANOS) {

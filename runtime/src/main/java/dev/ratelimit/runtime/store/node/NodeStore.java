@@ -14,6 +14,7 @@ import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.SavableWrites;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.StoreControl;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.store.Timeouts;
@@ -50,7 +51,7 @@ public final class NodeStore implements Buckets, StoreControl {
     private final Topology topology;
     private final Clock clock;
     private final Timeouts timeouts;
-    private final LocalShare.Room shareRoom;
+
     private final NodeBuckets buckets;
     private final @Nullable LocalShares shares;
     private final OutageDetector outages;
@@ -76,13 +77,18 @@ public final class NodeStore implements Buckets, StoreControl {
         this.topology = topology;
         this.clock = clock;
         this.timeouts = timeouts;
-        this.shareRoom = new LocalShare.Room(sharing == null ? 0 : sharing.maxShares());
+
         // Only half, because the store's own buckets stay on the heap during an outage.
         this.buckets = new NodeBuckets(Math.max(LEAST_ROOM, maxKeys / 2));
         this.shares = sharing == null
                 ? null
                 : new LocalShares(
-                        sharing, backend, topology, new ShareRecords(buckets, shareRoom), clock, timeouts.fast());
+                        sharing,
+                        backend,
+                        topology,
+                        new ShareRecords(buckets, new LocalShare.Room(sharing.maxShares())),
+                        clock,
+                        timeouts.fast());
         BucketWriter.Sender sender = shares == null ? backend::apply : shares::apply;
         this.outages = new OutageDetector(topology, sender, clock, timeouts);
         this.unsent = new UnsentWrites(buckets, clock);
@@ -114,6 +120,9 @@ public final class NodeStore implements Buckets, StoreControl {
                         found, here -> fallback.capAfterOutage(here, whole, take, nowNanos));
         if (local != null) {
             return completedFuture(local);
+        }
+        if (shares != null) {
+            shares.countWrite(bucket);
         }
         PendingOp op = writer.submit(found, new PendingOp(bucket, take, take, deadline(bucket, sinceNanos)));
         CompletableFuture<Decision> stored =
@@ -291,6 +300,13 @@ public final class NodeStore implements Buckets, StoreControl {
         reports.forEach(bucket -> submit(bucket, new Op.Read(), InProgress.NONE));
     }
 
+    /** Call for each bucket that comes from a folder. */
+    public void loaded(SavedBucket bucket) {
+        if (shares != null) {
+            shares.holdEverywhere(bucket.key(), bucket.state().pauseAndDebtEndAt());
+        }
+    }
+
     public SavableWrites unsentWrites() {
         return unsent;
     }
@@ -334,11 +350,7 @@ public final class NodeStore implements Buckets, StoreControl {
     public StoreStatus status() {
         Backend.Size size = backend.size();
         return new StoreStatus(
-                topology.nodes().reachable(),
-                size.keys() + shareRoom.records(),
-                size.evicted(),
-                outages.any(),
-                outages.failures());
+                topology.nodes().reachable(), size.keys(), size.evicted(), outages.any(), outages.failures());
     }
 
     @Override

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Recaller {
     private static final int MAX_BATCH = 512;
+    private static final long NO_BATCH = 0;
     private static final long RESEND_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** What a node that does not answer is taken to have spent is divided into so many uses. */
@@ -91,6 +92,17 @@ final class Recaller {
         }
         advance();
         return request;
+    }
+
+    /** Tells every member of a recall, also those that hold no shares now, and waits for none. */
+    void announce(ShareMessage.Hold hold) {
+        ShareMessage.RecallRequest recall = new ShareMessage.RecallRequest(NO_BATCH, List.of(hold));
+        answer(recall);
+        for (Object member : peers.view().members()) {
+            if (!member.equals(peers.self())) {
+                peers.send(member, ShareCodec.encode(recall));
+            }
+        }
     }
 
     ShareMessage.RecallReply answer(ShareMessage.RecallRequest recall) {

@@ -5,23 +5,27 @@ import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.codec.ShareCodec;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when this node may use shares, and knows which other nodes may be using theirs.
  *
- * <p>A node asks all members twice a second. If all agree, which they do only with the same view and the same policies,
+ * <p>A node that wants shares asks all members twice a second. If all agree, which they do only with the same view and the same policies,
  * it has permission for three seconds from when it asked. So it stops by itself when it is cut off, and never starts
  * while a member does not use shares. It announces the end of that permission in the question, so every member knows
  * in advance that it has to recall.
  *
  * <p>After a gap or a new view, permission begins anew. The node then learns the recalls in force, and waits until earlier
  * permissions have ended and every bucket has had time to become half empty.
+ *
+ * <p>A node that wants none asks once for each view, to learn who holds shares and which recalls it must pass on.
  *
  * <p>The monitor guards the round of questions. Calls read the permission without it, and compare its view with the
  * current one, so they stop at a view change before this class has seen it.
@@ -30,7 +34,7 @@ final class ShareAgreement {
     static final long PERMISSION_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final long ROUND_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long ASK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final long LONGEST_MEMORY_NANOS = 2 * ShareTerms.LONGEST_REFILL.toNanos();
+
     private static final long NOT_LOST = Long.MAX_VALUE;
 
     /**
@@ -55,7 +59,13 @@ final class ShareAgreement {
         }
     }
 
-    private record Permission(long viewId, int parts, long sinceNanos, long untilNanos) {}
+    /** @param parts the divisor of this node's shares */
+    record Permission(long viewId, int parts, long sinceNanos, long untilNanos) {
+        /** By then, earlier permissions have ended, and a bucket without pause or debt is half empty. */
+        long usableFrom(ShareTerms terms) {
+            return sinceNanos + PERMISSION_NANOS + terms.refillNanos() / 2 + 1;
+        }
+    }
 
     /** @param untilNanos the end of the permission asked for; 0 if the round only finds out whether all would agree */
     private record Round(long sentNanos, Peers.View view, long untilNanos, Set<Object> awaited) {}
@@ -76,14 +86,11 @@ final class ShareAgreement {
         this.policies = policies;
     }
 
-    /** The divisor of this node's local share, or 0 while shares are off. */
-    int parts(ShareTerms terms, long nowNanos) {
+    /** Null while this node may use no share of such a bucket. */
+    @Nullable
+    Permission permissionFor(ShareTerms terms, long nowNanos) {
         Permission valid = permission(nowNanos);
-        return valid != null
-                        && terms.divides(valid.parts)
-                        && nowNanos > valid.sinceNanos + PERMISSION_NANOS + terms.refillNanos() / 2
-                ? valid.parts
-                : 0;
+        return valid != null && terms.divides(valid.parts) && nowNanos >= valid.usableFrom(terms) ? valid : null;
     }
 
     /** Whether a write to such a bucket needs a recall. */
@@ -112,20 +119,29 @@ final class ShareAgreement {
         return firstRound;
     }
 
-    synchronized void tick(long nowNanos) {
+    synchronized void tick(boolean wanted, long nowNanos) {
         Peers.View view = peers.view();
         Round last = round;
+        if (last != null && wanted) {
+            // Shares hide a frozen member until the permission ends. Asking now spares the first writes the wait to
+            // find out.
+            last.awaited.stream().filter(view.members()::contains).forEach(peers::isSilent);
+        }
         if (last != null
                 && last.view.id() == view.id()
                 && nowNanos - last.sentNanos < (last.awaited.isEmpty() ? ASK_EVERY_NANOS : ROUND_PATIENCE_NANOS)) {
             return;
         }
-        holders.values().removeIf(holder -> nowNanos > holder.claim.untilNanos() + LONGEST_MEMORY_NANOS);
+        holders.values().removeIf(holder -> nowNanos > holder.claim.untilNanos() + ShareTerms.LONGEST_MEMORY_NANOS);
         holders.keySet().stream()
                 .filter(member -> !view.members().contains(member))
                 .forEach(member -> lose(member, nowNanos));
+        if (!wanted && last != null && last.view.id() == view.id() && last.awaited.isEmpty()) {
+            return;
+        }
+
         Permission valid = permission(nowNanos);
-        boolean likely = valid != null || (last != null && last.awaited.isEmpty() && allAgree);
+        boolean likely = wanted && (valid != null || (last != null && last.awaited.isEmpty() && allAgree));
         if (likely) {
             announced = nextClaim(2 * view.members().size(), nowNanos);
         }
@@ -151,17 +167,19 @@ final class ShareAgreement {
                 && hello.policies() == policies
                 && (holder == null || !holder.isLost());
         // Asked for three seconds, so that a write that was under way at the first question is included.
-        boolean isNew = hello.claim().untilNanos() > hello.sentNanos()
-                && hello.sentNanos() - hello.sinceNanos() < PERMISSION_NANOS;
-        return new ShareMessage.HelloReply(
-                hello.sentNanos(),
-                agreed,
-                announced,
-                agreed && isNew ? records.recallsInForce() : ShareMessage.Recalls.NONE);
+        if (hello.sentNanos() - hello.sinceNanos() >= PERMISSION_NANOS) {
+            return new ShareMessage.HelloReply(
+                    hello.sentNanos(), agreed, announced, ShareMessage.Recalls.NONE, List.of());
+        }
+        List<ShareMessage.HeardClaim> heard = holders.entrySet().stream()
+                .map(entry -> new ShareMessage.HeardClaim(entry.getKey().hashCode(), entry.getValue().claim))
+                .toList();
+        return new ShareMessage.HelloReply(hello.sentNanos(), agreed, announced, records.recallsInForce(), heard);
     }
 
     synchronized void answered(Object member, ShareMessage.HelloReply reply, long nowNanos) {
         note(member, reply.claim());
+        reply.others().forEach(heard -> note(memberWith(heard.member()), heard.claim()));
         Round current = round;
         if (current == null || current.sentNanos != reply.sentNanos() || !current.awaited.remove(member)) {
             return;
@@ -184,6 +202,14 @@ final class ShareAgreement {
         }
     }
 
+    /** For a node that this one has never seen, the hash code itself stands in. */
+    private Object memberWith(int hashCode) {
+        return Stream.<Object>concat(holders.keySet().stream(), peers.view().members().stream())
+                .filter(member -> member.hashCode() == hashCode)
+                .findFirst()
+                .orElse(hashCode);
+    }
+
     private @Nullable Permission permission(long nowNanos) {
         Permission known = permission;
         return known != null
@@ -199,7 +225,7 @@ final class ShareAgreement {
             return new ShareMessage.Claim(
                     parts, nowNanos + PERMISSION_NANOS, last.fewerParts(), last.fewerUntilNanos());
         }
-        boolean stillMatters = nowNanos < last.fewerUntilNanos() + LONGEST_MEMORY_NANOS;
+        boolean stillMatters = nowNanos < last.fewerUntilNanos() + ShareTerms.LONGEST_MEMORY_NANOS;
         int fewer = stillMatters ? Math.min(last.parts(), last.fewerParts()) : last.parts();
         return new ShareMessage.Claim(parts, nowNanos + PERMISSION_NANOS, fewer, last.untilNanos());
     }

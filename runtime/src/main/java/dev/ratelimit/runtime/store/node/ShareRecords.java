@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.node;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
@@ -10,14 +12,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
  * This node's {@link LocalShare}s, and the recalls that it has to obey.
  *
  * <p>A record is never evicted, because its uses may not have reached the store. When there is no room for more, new callers go
- * through the store, and a recall holds a whole group of keys.
+ * through the store, and a recall holds all keys of a group that have no record. Callers who have one keep their shares.
  *
  * <p>The bucket's monitor orders a use against a recall, so the use is either reported or refused.
  */
@@ -29,11 +30,10 @@ final class ShareRecords {
     private static final long LONGEST_USUAL_RECALL_NANOS = 2 * ShareTerms.LONGEST_REFILL.toNanos();
 
     private static final int MAX_LISTED = 20_000;
-    private static final int HOLD_GROUPS = 1 << 14;
 
     private final AtomicLong unlistedUntilNanos = new AtomicLong();
     private final AtomicLong allHeldUntilNanos = new AtomicLong();
-    private final AtomicLongArray groupHeldUntilNanos = new AtomicLongArray(HOLD_GROUPS);
+
     final NodeBuckets buckets;
     private final LocalShare.Room room;
 
@@ -44,15 +44,18 @@ final class ShareRecords {
 
     /** Returns this node's view of the bucket afterwards; null if the store has to be asked. */
     @Nullable
-    BucketState take(NodeBucket found, Limits limits, ShareTerms terms, int parts, long cost, long nowNanos) {
+    BucketState take(NodeBucket found, Limits limits, ShareAgreement.Permission permission, long cost, long nowNanos) {
+        ShareTerms terms = requireNonNull(limits.shareTerms());
         return buckets.<@Nullable BucketState>locked(found, here -> {
-            LocalShare share = findOrAdd(here, hasRoom());
+            long held = heldUntil(here);
+            LocalShare share = nowNanos < held ? null : findOrAdd(here, here.share == null && hasRoom());
             if (share == null) {
                 return null;
             }
             long now = Math.max(nowNanos, share.lastNanos());
-            return now >= heldUntil(here) && share.take(limits, terms, parts, cost, now)
-                    ? share.bucket.state(limits, parts, now)
+            return share.take(limits, terms, permission.parts(), cost, now)
+                    ? share.bucket.state(
+                            limits, terms, permission.parts(), Math.max(held, permission.usableFrom(terms)), now)
                     : null;
         });
     }
@@ -73,7 +76,7 @@ final class ShareRecords {
         return buckets.locked(buckets.get(hold.key()), here -> {
             LocalShare share = findOrAdd(here, hasRoom());
             if (share == null) {
-                groupHeldUntilNanos.accumulateAndGet(groupOf(hold.key()), hold.untilNanos(), Math::max);
+                room.holdGroup(hold.key(), hold.untilNanos());
                 return List.of();
             }
             share.holdUntil(hold.untilNanos());
@@ -87,7 +90,7 @@ final class ShareRecords {
     }
 
     /** Keeps a recall for nodes that begin to use shares later. */
-    void noteRecall(ShareMessage.Hold hold, long nowNanos) {
+    private void noteRecall(ShareMessage.Hold hold, long nowNanos) {
         if (hold.untilNanos() - nowNanos <= LONG_RECALL_NANOS || !list(hold, nowNanos)) {
             unlistedUntilNanos.accumulateAndGet(hold.untilNanos(), Math::max);
         }
@@ -113,8 +116,8 @@ final class ShareRecords {
     }
 
     private long heldUntil(NodeBucket here) {
-        long ofMany = Math.max(allHeldUntilNanos.get(), groupHeldUntilNanos.get(groupOf(here.key)));
-        return here.share == null ? ofMany : Math.max(ofMany, here.share.heldUntil());
+        return Math.max(
+                allHeldUntilNanos.get(), here.share == null ? room.groupHeldUntil(here.key) : here.share.heldUntil());
     }
 
     /** False if the list is full. It has room of its own, so that paused callers take none from the others. */
@@ -137,12 +140,8 @@ final class ShareRecords {
 
     private @Nullable LocalShare findOrAdd(NodeBucket here, boolean mayAdd) {
         if (here.share == null && mayAdd) {
-            here.share = new LocalShare(room);
+            here.share = new LocalShare(room, room.groupHeldUntil(here.key));
         }
         return here.share;
-    }
-
-    private static int groupOf(BucketKey key) {
-        return key.hashCode() & (HOLD_GROUPS - 1);
     }
 }

@@ -80,7 +80,7 @@ final class UnsentWrites implements SavableWrites {
         for (Unsent unsent : writes) {
             Write write = unsent.write();
             PendingOp pending = new PendingOp(
-                    new BucketRef(unsent.key(), write.limits(), OnStoreFailure.LOCAL, write.quotaGroup()),
+                    new BucketRef(unsent.key(), write.limits(), OnStoreFailure.LOCAL).inQuotaGroup(write.quotaGroup()),
                     write.ops().get(0),
                     clock.nanos());
             pending.stamp = write.stamp();

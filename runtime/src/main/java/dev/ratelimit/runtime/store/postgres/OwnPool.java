@@ -31,6 +31,8 @@ final class OwnPool {
                 .transactionIntegration(TransactionIntegration.none())
                 .transactionRequirement(TransactionRequirement.OFF)
                 .connectionFactoryConfiguration()
+                // A plan that the server kept from when the table was small would read all of it during a flood.
+                .jdbcProperty("prepareThreshold", "0")
                 .autoCommit(true)
                 .readOnly(false)
                 .jdbcTransactionIsolation(TransactionIsolation.READ_COMMITTED);

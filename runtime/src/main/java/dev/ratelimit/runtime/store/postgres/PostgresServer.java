@@ -31,8 +31,10 @@ public final class PostgresServer extends BatchingServer {
             "CREATE TABLE rate_limit_bucket (name text NOT NULL, key bytea NOT NULL, value bytea NOT NULL,"
                     + " expires_at timestamptz NOT NULL, PRIMARY KEY (name, key)) WITH (fillfactor = 70)";
 
-    private static final String READ =
-            "SELECT key, value FROM rate_limit_bucket WHERE name = ? AND key = ANY (?) AND expires_at > now()";
+    /** It looks up each key by itself. With {@code key = ANY} and old statistics, PostgreSQL reads all rows that have the name. */
+    private static final String READ = """
+            SELECT held.* FROM unnest(?) AS sent (key), LATERAL (SELECT key, value FROM rate_limit_bucket
+                WHERE name = ? AND key = sent.key AND expires_at > now() LIMIT 1) AS held""";
 
     /** All nodes lock their rows in the same order, so they cannot deadlock. */
     private static final String REPLACE = """
@@ -141,8 +143,8 @@ public final class PostgresServer extends BatchingServer {
                         : rows(
                                 connection,
                                 READ,
-                                name,
-                                toRead.stream().map(PostgresServer::column).toArray(byte[][]::new)),
+                                toRead.stream().map(PostgresServer::column).toArray(byte[][]::new),
+                                name),
                 toReplace.isEmpty() ? Set.of() : replace(connection, toReplace))));
     }
 

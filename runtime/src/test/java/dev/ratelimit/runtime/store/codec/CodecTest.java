@@ -152,8 +152,13 @@ class CodecTest {
         List<ShareMessage.Hold> holds = List.of(new ShareMessage.Hold(new BucketKey(1, 2), 300));
         Map.<String, ShareMessage>of(
                         "01" + "640708" + "32" + "06f4030409", new ShareMessage.Hello(100, 7, 8, 50, claim),
-                        "02" + "6401" + "06f4030409" + "09" + "010102ac02",
-                                new ShareMessage.HelloReply(100, true, claim, new ShareMessage.Recalls(9, holds)),
+                        "02" + "6401" + "06f4030409" + "09" + "010102ac02" + "01" + "07" + "06f4030409",
+                                new ShareMessage.HelloReply(
+                                        100,
+                                        true,
+                                        claim,
+                                        new ShareMessage.Recalls(9, holds),
+                                        List.of(new ShareMessage.HeardClaim(7, claim))),
                         "03" + "05" + "010102ac02", new ShareMessage.RecallRequest(5, holds),
                         "04" + "05" + "02" + "016402" + "00",
                                 new ShareMessage.RecallReply(5, List.of(List.of(new Op.Use(100, 2)), List.of())))
@@ -162,6 +167,10 @@ class CodecTest {
                     assertThat(ShareCodec.decode(HEX.parseHex(bytes + "ff01"))).isEqualTo(message);
                 });
         assertThat(ShareCodec.decode(HEX.parseHex("7f"))).isNull();
+        assertThat(ShareCodec.decode(HEX.parseHex("02" + "6401" + "06f4030409" + "09" + "010102ac02")))
+                .as("a reply of an earlier release")
+                .isEqualTo(
+                        new ShareMessage.HelloReply(100, true, claim, new ShareMessage.Recalls(9, holds), List.of()));
     }
 
     @Test

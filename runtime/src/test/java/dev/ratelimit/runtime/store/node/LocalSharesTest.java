@@ -12,6 +12,7 @@ import dev.ratelimit.runtime.limiter.Ticket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -227,10 +228,53 @@ class LocalSharesTest {
     }
 
     @Test
-    void recordsCountAsKeysUntilTheyNoLongerMatter() {
+    void recordsAreKeptUntilTheyNoLongerMatter() {
         fromShare(1);
-        assertThat(cluster.nodes.get(0).client.status().keys()).isOne();
-        cluster.time.advance(125 * SECOND);
-        assertThat(cluster.nodes.get(0).client.status().keys()).isZero();
+        cluster.time.advance(115 * SECOND);
+        assertThat(cluster.nodes.get(0).client.size()).isOne();
+
+        cluster.time.advance(10 * SECOND);
+        assertThat(cluster.nodes.get(0).client.size()).isZero();
+    }
+
+    @Test
+    void aNodeThatStartsJustAfterAnotherHasGoneCountsThatOnesShare() {
+        fromShare(90);
+        cluster.crash(cluster.nodes.get(0));
+        cluster.time.advance(100 * MILLI);
+        ShareSimulation.Node joined = cluster.join(true);
+        cluster.time.advance(100 * MILLI);
+
+        assertThat(cluster.call(joined, RULES.request(0, 520))).isInstanceOf(LimitResult.Refused.class);
+    }
+
+    @Test
+    void aPauseFromCodeThatDoesNotKnowThePlanStopsItsSharesAndKeepsTheirUses() {
+        assertThat(passing(RULES, 200)).isEqualTo(200);
+        cluster.apply(rules("5/d"), 0, new Op.Pause(cluster.time.nanos() + SECOND));
+        cluster.time.advance(10 * MILLI);
+        assertThat(passing(RULES, 3)).isZero();
+
+        cluster.time.advance(SECOND);
+        assertThat(used()).isBetween(185L, 200L);
+    }
+
+    @Test
+    void aFloodOfNewKeysLeavesRegularCallersTheirShares() {
+        ShareSimulation small = new ShareSimulation(1);
+        small.maxShares = 50;
+        ShareSimulation.Node node = small.start(3).nodes.get(0);
+        Rules rules = rules("100/s burst 500");
+        LongStream.range(0, 20).forEach(regular -> small.call(node, rules.request(regular, 1)));
+
+        LongStream.range(100, 40_000).forEach(key -> {
+            node.limiter.acquire(List.of(rules.request(key, 1)), Origin.NOWHERE);
+            small.time.advance(MILLI / 20);
+        });
+        long before = small.admittedLocally();
+        LongStream.range(0, 20).forEach(regular -> small.call(node, rules.request(regular, 1)));
+
+        assertThat(small.store.writes).isGreaterThan(39_000);
+        assertThat(small.admittedLocally()).isEqualTo(before + 20);
     }
 }

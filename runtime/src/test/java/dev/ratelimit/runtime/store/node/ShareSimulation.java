@@ -46,8 +46,12 @@ final class ShareSimulation {
     /** Changes messages on their way, to take a safety rule out. */
     UnaryOperator<ShareMessage> tamper = message -> message;
 
+    /** The policies with {@code local-shares=true}. */
+    Set<String> always = Set.of("test");
+
     long maxShares = 10_000;
     int missing;
+    long messages;
     long recallMessages;
     private long views;
 
@@ -62,7 +66,8 @@ final class ShareSimulation {
         boolean cutOff;
 
         Node(boolean usesShares) {
-            LocalShares.Options sharing = usesShares ? new LocalShares.Options(this, Set.of("test"), maxShares) : null;
+            LocalShares.Options sharing =
+                    usesShares ? new LocalShares.Options(this, Set.of("test", "other"), always, maxShares) : null;
             client = new NodeStore(this, this, sharing, time, Timeouts.both(TIMEOUT), 10_000, random);
             shares = client.localShares();
             limiter = Rules.limiter(client, time, time);
@@ -143,6 +148,7 @@ final class ShareSimulation {
         public void send(Object member, byte[] sent) {
             Node to = (Node) member;
             ShareMessage message = tamper.apply(ShareCodec.decode(sent));
+            messages++;
             recallMessages += message instanceof ShareMessage.RecallRequest ? 1 : 0;
             Runnable deliver = () -> {
                 if (!cutOff && !to.cutOff && to.alive) {
@@ -172,6 +178,25 @@ final class ShareSimulation {
         store = new Simulation(seed, 0);
         time = store.time;
         random = store.random;
+    }
+
+    /** Its nodes use shares only while they are busy. */
+    static ShareSimulation auto(long seed) {
+        ShareSimulation cluster = new ShareSimulation(seed);
+        cluster.always = Set.of();
+        return cluster;
+    }
+
+    /** Keeps every node busy with light callers of its own, for so long from then on. */
+    void load(Rules rules, long fromNanos, long nanos) {
+        for (long at = 0; at < nanos; at += 15 * MILLI) {
+            long caller = 1000 + at / (15 * MILLI) % 100;
+            time.at(
+                    fromNanos + at,
+                    () -> nodes.stream()
+                            .filter(node -> node.alive && node.serving)
+                            .forEach(node -> node.limiter.acquire(List.of(rules.request(caller, 1)), Origin.NOWHERE)));
+        }
     }
 
     /** Starts nodes, and waits until they may use shares of any limit that refills within ten seconds. */

@@ -4,7 +4,12 @@ import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketUsage;
+import dev.ratelimit.runtime.bucket.Decision;
+import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.ShareBucket;
 import dev.ratelimit.runtime.bucket.ShareTerms;
@@ -13,11 +18,14 @@ import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
 import dev.ratelimit.runtime.store.local.LocalStore;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,11 +52,11 @@ class ShareSimulationTest {
     /** Callers who are by turns silent, light, near their limit, far over it and sudden, beside one exact node. */
     private static final class Traffic {
         final ShareSimulation cluster;
-        final Rules rules;
-        final Limits limits;
+        Rules rules;
+        Limits limits;
         final boolean global;
         final List<Admissions> admitted =
-                Stream.generate(Admissions::new).limit(CALLERS).toList();
+                new ArrayList<>(Stream.generate(Admissions::new).limit(CALLERS).toList());
         final Limiter exact;
         long exactTotal;
         boolean settles;
@@ -64,6 +72,14 @@ class ShareSimulationTest {
             this.global = global;
             this.rules = global ? rules("unlimited", limits) : rules(limits, "unlimited");
             this.exact = Rules.limiter(new LocalStore(CALLERS, cluster.time), cluster.time, cluster.time);
+        }
+
+        /** From now on, only the calls after this one count, under these limits. */
+        void changeTo(String newLimits) {
+            assertThat(excess()).isZero();
+            limits = Rules.limits(newLimits);
+            rules = rules(newLimits, "unlimited");
+            admitted.replaceAll(earlier -> new Admissions());
         }
 
         Traffic play() {
@@ -94,13 +110,8 @@ class ShareSimulationTest {
             long after = cluster.random.nextLong(100 * MILLI);
             acquire(exact, caller, cost, actual, after, () -> exactTotal += actual);
             ShareSimulation.Node node = cluster.anyNode();
-            acquire(
-                    node.limiter,
-                    caller,
-                    cost,
-                    actual,
-                    after,
-                    () -> admitted.get(caller).add(cluster.time.nanos(), actual));
+            Admissions log = admitted.get(caller);
+            acquire(node.limiter, caller, cost, actual, after, () -> log.add(cluster.time.nanos(), actual));
         }
 
         private void acquire(Limiter limiter, int caller, long cost, long actual, long after, Runnable onAdmitted) {
@@ -197,6 +208,102 @@ class ShareSimulationTest {
         assertThat(traffic.excess())
                 .isLessThanOrEqualTo(ShareBucket.most(traffic.limits, 2 * cluster.nodes.size(), 3 * SECOND));
         assertThat(cluster.admittedLocally()).isPositive();
+    }
+
+    /** Its callers are too few to switch shares on. Other callers do so for a while, twice. */
+    private static Traffic switching(int seed) {
+        ShareSimulation cluster = ShareSimulation.auto(seed).start(3 + seed % 2);
+        Traffic traffic = new Traffic(cluster, seed % 2 == 0 ? "10/s burst 50" : "20/s");
+        traffic.settles = seed % 3 == 0;
+        long start = cluster.time.nanos() + cluster.random.nextLong(3 * SECOND);
+        cluster.load(traffic.rules, start, 2 * SECOND);
+        cluster.load(
+                traffic.rules,
+                start + ShareDemand.LULL_NANOS + 3 * SECOND + cluster.random.nextLong(12 * SECOND),
+                2 * SECOND);
+        return traffic;
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void switchingOnAndOffKeepsThePromiseThroughJoinsAndPauses(int seed) {
+        Traffic traffic = switching(seed);
+        ShareSimulation cluster = traffic.cluster;
+        long now = cluster.time.nanos();
+        cluster.time.at(now + cluster.random.nextLong(LENGTH), () -> cluster.join(true));
+        long pausedAt = now + cluster.random.nextLong(LENGTH);
+        long pausedUntil = pausedAt + SECOND + cluster.random.nextLong(20 * SECOND);
+        BucketRef paused = traffic.rules.bucket(CALLERS, cluster.time);
+        cluster.time.at(
+                pausedAt, () -> cluster.anyNode().client.apply(paused, new Op.Pause(pausedUntil), InProgress.NONE));
+        List<CompletableFuture<LimitResult>> duringPause = new ArrayList<>();
+        for (long at = pausedAt + 100 * MILLI; at < pausedUntil - 100 * MILLI; at += 300 * MILLI) {
+            cluster.time.at(
+                    at,
+                    () -> duringPause.add(cluster.anyNode()
+                            .limiter
+                            .acquire(List.of(traffic.rules.request(CALLERS, 1)), Origin.NOWHERE)));
+        }
+
+        traffic.play();
+        cluster.time.advance(20 * SECOND);
+
+        assertThat(traffic.excess()).isZero();
+        assertThat(traffic.total()).isGreaterThanOrEqualTo(traffic.exactTotal * 98 / 100);
+        assertThat(duringPause).isNotEmpty().allMatch(call -> call.join() instanceof LimitResult.Refused);
+        assertThat(cluster.admittedLocally()).isPositive();
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void afterAChangeOfLimitTheNewBoundHolds(int seed) {
+        Traffic traffic = switching(seed);
+        ShareSimulation cluster = traffic.cluster;
+        List<String> others = List.of("4/s burst 30", "30/s burst 90", "2/s", "40/10s", "5/s, 500/h");
+        for (int change = 0; change < 4; change++) {
+            cluster.time.at(
+                    cluster.time.nanos() + cluster.random.nextLong(LENGTH),
+                    () -> traffic.changeTo(others.get(cluster.random.nextInt(others.size()))));
+        }
+
+        assertThat(traffic.play().excess()).isZero();
+        assertThat(traffic.total()).isPositive();
+    }
+
+    /** Every node but one may have used its share, and the store may have granted half of the burst just before. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theRemainingCountCanReallyBeSpent(int seed) {
+        ShareSimulation cluster = new ShareSimulation(seed).start(2 + seed % 5);
+        Random random = cluster.random;
+        Rules rules = rules(LIMITS.get(seed % LIMITS.size()), "unlimited");
+        long burst = Rules.limits(LIMITS.get(seed % LIMITS.size())).smallestBurst();
+        long fromShares = 0;
+        for (int caller = 0; caller < 60; caller++) {
+            if (random.nextBoolean()) {
+                cluster.call(cluster.anyNode(), rules.request(caller, burst / 2 + random.nextLong(burst / 2)));
+                cluster.time.advance(random.nextLong(5 * SECOND));
+            }
+            for (ShareSimulation.Node node : cluster.nodes) {
+                cluster.call(
+                        node,
+                        rules.request(
+                                caller, Math.max(1, burst / (2L * cluster.nodes.size()) - 1 - random.nextInt(3))));
+                cluster.time.advance(random.nextLong(20 * MILLI));
+            }
+            long before = cluster.admittedLocally();
+            if (cluster.call(cluster.anyNode(), rules.request(caller, 1)) instanceof LimitResult.Admitted admitted) {
+                fromShares += cluster.admittedLocally() - before;
+                Decision own = admitted.tickets().get(0).own();
+                long remaining = BucketUsage.tightest(
+                                new Bucket(own.state(), own.limits(), cluster.time.nanos()), own.limits())
+                        .available();
+                assertThat(cluster.call(cluster.anyNode(), rules.request(caller, Math.max(1, remaining))))
+                        .matches(result -> remaining == 0 || result instanceof LimitResult.Admitted);
+            }
+        }
+
+        assertThat(fromShares).isPositive();
     }
 
     static Stream<UnaryOperator<ShareMessage>> brokenRules() {

@@ -68,12 +68,13 @@ final class InfinispanLogFilter {
     }
 
     private static boolean isOurNoise(LogRecord line) {
-        if (FAILED_WRITES.equals(line.getLoggerName())) {
-            // It may be logged on the caller's thread, but names its keys.
-            return isOurThread() || Arrays.toString(line.getParameters()).contains(BucketKey.class.getSimpleName());
+        // A failed write may be logged on the caller's thread, and by each owner, but names its keys.
+        if (Arrays.toString(line.getParameters()).contains(BucketKey.class.getSimpleName())) {
+            return true;
         }
         return isOurThread()
                 && (line.getLevel().intValue() < Level.WARNING.intValue()
+                        || FAILED_WRITES.equals(line.getLoggerName())
                         || isAboutInternalCache(line)
                         || isThreadOf(STOPPING));
     }
