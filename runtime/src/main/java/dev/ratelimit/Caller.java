@@ -1,5 +1,7 @@
 package dev.ratelimit;
 
+import java.util.List;
+
 import io.vertx.ext.web.RoutingContext;
 import java.security.Principal;
 import java.util.Optional;
@@ -20,6 +22,9 @@ public interface Caller {
 
     /** For a plan resolver, the value of the first source of the policy's {@code key}, unless it is missing. */
     Optional<String> key();
+
+    /** For a plan resolver, every part of the key, in order. The address stands in for a part that is missing. */
+    List<String> keys();
 
     /** The HTTP request, if there is one. */
     Optional<RoutingContext> request();

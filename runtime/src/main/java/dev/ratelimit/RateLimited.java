@@ -16,7 +16,8 @@ import java.lang.annotation.Target;
  *
  * <p>It goes on a method or class of any bean, resource interface or REST client interface. All methods that name a
  * policy share its buckets. Several on one call are all or nothing. A method's annotations replace its class's. An
- * endpoint charges each policy once per request; any other method, once per call.
+ * endpoint charges each policy once per request; any other method, once per call. On a CDI stereotype, it applies
+ * wherever that is written.
  */
 @InterceptorBinding
 @Inherited

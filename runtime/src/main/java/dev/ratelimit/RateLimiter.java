@@ -52,10 +52,25 @@ public interface RateLimiter {
 
         void resetAndAwait();
 
-        /** Refuses new calls for this long. Calls that already wait in a queue keep their turn. */
+        /** Lets no call start for this long. Calls in a queue go on waiting if they may wait so long, and all others are refused. */
         Uni<Void> pause(Duration duration);
 
         void pauseAndAwait(Duration duration);
+
+        /**
+         * Adds tokens to each of the bucket's calendar quotas, for this period. It fails with {@link IllegalStateException} if
+         * there is no quota, or it has had 1,000 grants in this period.
+         *
+         * @throws IllegalArgumentException unless the tokens are from 1 to 10^15
+         */
+        Uni<Void> grant(long tokens);
+
+        /** As {@link #grant(long)}, but a repeat with the same id, in this period or the next, does nothing. */
+        Uni<Void> grant(long tokens, String id);
+
+        void grantAndAwait(long tokens);
+
+        void grantAndAwait(long tokens, String id);
     }
 
     /**

@@ -58,7 +58,7 @@ public interface Refusal {
     /** After this time the same call passes, unless others come first. Empty if waiting will not help. */
     Optional<Duration> retryAfter();
 
-    /** The HTTP status: the policy's, or 503 for {@link Reason#UNAVAILABLE}. */
+    /** The HTTP status: the policy's, or 503 for {@link Reason#UNAVAILABLE}. A REST client's default is 503 too. */
     int status();
 
     /** The caller's key as text, for logs. It may be whatever the client sent, cut to 256 characters. */

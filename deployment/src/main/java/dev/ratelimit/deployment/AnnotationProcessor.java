@@ -1,5 +1,7 @@
 package dev.ratelimit.deployment;
 
+import org.jboss.jandex.MethodInfo;
+
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.runtime.entry.MethodSpec;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
@@ -47,7 +49,7 @@ class AnnotationProcessor {
     }
 
     /**
-     * CDI does not inherit from an interface or an overridden method. A class that gets a limit in one of those ways is
+     * CDI does not inherit from an interface or an overridden method, nor bind a method by a stereotype. A class that gets a limit in one of those ways is
      * bound as a whole, and the interceptor lets its other methods through.
      */
     @BuildStep
@@ -55,8 +57,7 @@ class AnnotationProcessor {
         Set<DotName> inheriting = found.methods.stream()
                 .filter(limited -> !limited.type().isInterface() || limited.isRestClient())
                 .filter(limited -> limited.hasLimits()
-                        && !limited.source().equals(limited.type())
-                        && !limited.source().equals(limited.member().method()))
+                        && !limited.isStatic() && !limited.isWrittenInPlace())
                 .map(limited -> limited.type().name())
                 .collect(Collectors.toSet());
         return new AnnotationsTransformerBuildItem(AnnotationTransformation.forClasses()
@@ -64,6 +65,17 @@ class AnnotationProcessor {
                         || type.interfaceNames().stream().anyMatch(inheriting::contains))
                 .whenNoneMatch(Names.RATE_LIMITED)
                 .whenNoneMatch(Names.RATE_LIMITED_LIST)
+                .transform(context -> context.add(RateLimited.class)));
+    }
+
+    @BuildStep
+    AnnotationsTransformerBuildItem bindStaticMethods(LimitedMethodsBuildItem found) {
+        Set<MethodInfo> byStereotype = found.methods.stream()
+                .filter(limited -> limited.isStatic() && !limited.isWrittenInPlace())
+                .map(limited -> limited.member().method())
+                .collect(Collectors.toSet());
+        return new AnnotationsTransformerBuildItem(AnnotationTransformation.forMethods()
+                .whenMethod(byStereotype::contains)
                 .transform(context -> context.add(RateLimited.class)));
     }
 

@@ -24,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 final class AnnotationReader {
 
     private final ArgumentPaths paths;
+private final LimitAnnotations limits;
     private final Collection<String> errors;
 
-    AnnotationReader(IndexView index, Collection<String> errors) {
+    AnnotationReader(IndexView index, LimitAnnotations limits, Collection<String> errors) {
+this.limits = limits;
         this.paths = new ArgumentPaths(index);
         this.errors = errors;
     }
@@ -36,7 +38,7 @@ final class AnnotationReader {
         List<MethodSpec.Annotation> uses = new ArrayList<>();
         Set<String> policies = new HashSet<>();
         Consumer<String> error = problem -> errors.add(Names.place(source) + ": " + problem);
-        for (AnnotationInstance annotation : Names.limitsOn(source)) {
+        for (AnnotationInstance annotation : limits.on(source)) {
             String policy = policy(annotation);
             if (!PolicyNames.isValid(policy)) {
                 error.accept("'" + policy + "' is not a policy name. Use lower-case letters, digits and dashes");
@@ -79,8 +81,8 @@ final class AnnotationReader {
         return paths.converted(member);
     }
 
-    static List<String> policies(AnnotationTarget source) {
-        return Names.limitsOn(source).stream().map(AnnotationReader::policy).toList();
+    List<String> policies(AnnotationTarget source) {
+        return limits.on(source).stream().map(AnnotationReader::policy).toList();
     }
 
     private static String policy(AnnotationInstance annotation) {

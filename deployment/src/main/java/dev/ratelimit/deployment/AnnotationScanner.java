@@ -31,7 +31,8 @@ final class AnnotationScanner {
     private final Set<String> errors = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private final List<FoundMethod> methods = new ArrayList<>();
-    private final AnnotationReader reader;
+    private final LimitAnnotations limits;
+private final AnnotationReader reader;
 
     /**
      * @param known the classes to search
@@ -40,15 +41,20 @@ final class AnnotationScanner {
     AnnotationScanner(IndexView known, IndexView index) {
         this.known = known;
         this.index = index;
-        this.reader = new AnnotationReader(index, errors);
+        this.limits = new LimitAnnotations(index);
+this.reader = new AnnotationReader(index, limits, errors);
     }
 
     /** @param applicationClasses may inherit annotations from a library that has no index */
     LimitedMethodsBuildItem scan(Collection<ClassInfo> applicationClasses) {
-        List<AnnotationTarget> annotated = Stream.of(
-                        Names.RATE_LIMITED, Names.RATE_LIMITED_LIST, Names.NOT_RATE_LIMITED)
-                .flatMap(name -> known.getAnnotations(name).stream())
+        Stream<DotName> stereotypes = known.getAnnotations(Names.STEREOTYPE).stream()
+                .map(stereotype -> classOf(stereotype.target()))
+                .filter(limits::areOn)
+                .map(ClassInfo::name);
+        List<AnnotationTarget> annotated = Stream.concat(Stream.of(Names.RATE_LIMITED, Names.RATE_LIMITED_LIST, Names.NOT_RATE_LIMITED), stereotypes)
+.flatMap(name -> known.getAnnotations(name).stream())
                 .map(AnnotationInstance::target)
+.filter(target -> target instanceof MethodInfo || (target instanceof ClassInfo type && !type.hasDeclaredAnnotation(Names.STEREOTYPE)))
                 .filter(target -> !classOf(target).name().toString().startsWith("dev.ratelimit.runtime."))
                 .distinct()
                 .toList();
@@ -64,7 +70,7 @@ final class AnnotationScanner {
                             known.getAllKnownImplementations(type.name()))
                     .flatMap(Collection::stream)
                     .forEach(candidate -> candidates.put(candidate.name(), candidate));
-            if (isWellPlaced(target) && !Names.limitsOn(target).isEmpty()) {
+            if (isWellPlaced(target) && limits.areOn(target)) {
                 mustApply.add(target);
             }
         }
@@ -75,14 +81,14 @@ final class AnnotationScanner {
     private boolean isWellPlaced(AnnotationTarget target) {
         String problem = null;
         if (classOf(target).isAnnotation()) {
-            problem = "it cannot be used on another annotation. Put it on the class or method";
+            problem = "it cannot be used on another annotation, unless that is a @Stereotype. Add that, or put it on the class or method";
         } else if (target instanceof MethodInfo method) {
             if (Modifier.isPrivate(method.flags())) {
                 problem = "a private method cannot be intercepted. Remove 'private'";
             } else if (Names.NEVER_INTERCEPTED.stream().anyMatch(method::hasDeclaredAnnotation)) {
                 problem = "the container calls this method without interceptors. Limit a business method";
             } else if (method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED)
-                    && !Names.limitsOn(method).isEmpty()) {
+                    && limits.areOn(method)) {
                 problem = "it has both @RateLimited and @NotRateLimited. Keep one";
             }
         }
@@ -94,11 +100,11 @@ final class AnnotationScanner {
 
     private void scan(ClassInfo type) {
         Hierarchy hierarchy = Hierarchy.of(type, index);
-        if (type.isAnnotation() || hierarchy.types().stream().noneMatch(AnnotationScanner::mentionsLimits)) {
+        if (type.isAnnotation() || hierarchy.types().stream().noneMatch(this::mentionsLimits)) {
             return;
         }
         for (MethodInfo method : type.methods()) {
-            if (Modifier.isStatic(method.flags()) && !Names.limitsOn(method).isEmpty()) {
+            if (Modifier.isStatic(method.flags()) && limits.areOn(method)) {
                 add(type, new Hierarchy.Member(List.of(method)), method, false);
             }
         }
@@ -109,7 +115,7 @@ final class AnnotationScanner {
             boolean endpoint = resource && isEndpoint(member);
             MethodInfo ofMethod = member.declarations().stream()
                     .filter(method ->
-                            !Names.limitsOn(method).isEmpty() || method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED))
+                            limits.areOn(method) || method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED))
                     .findFirst()
                     .orElse(null);
             ClassInfo ofClass =
@@ -132,7 +138,8 @@ final class AnnotationScanner {
         String id = MethodSpec.id(type.name().toString(), method.name(), parameters);
         MethodSpec spec = new MethodSpec(
                 id,
-                endpoint || Names.ROUTES.stream().anyMatch(method::hasDeclaredAnnotation),
+                endpoint || Names.ROUTES.stream().anyMatch(method::hasDeclaredAnnotation) ? MethodSpec.Role.ENDPOINT
+: type.hasDeclaredAnnotation(Names.REST_CLIENT) ? MethodSpec.Role.REST_CLIENT : MethodSpec.Role.OTHER,
                 source instanceof ClassInfo && !endpoint,
                 reader.read(source, member),
                 endpoint ? reader.converted(member) : Map.of());
@@ -141,7 +148,7 @@ final class AnnotationScanner {
 
     private @Nullable ClassInfo classSource(Hierarchy hierarchy, Hierarchy.Member member) {
         for (ClassInfo type : hierarchy.types()) {
-            if (!Names.limitsOn(type).isEmpty()
+            if (limits.areOn(type)
                     && (!type.isInterface()
                             || member.declarations().stream()
                                     .map(MethodInfo::declaringClass)
@@ -153,8 +160,8 @@ final class AnnotationScanner {
     }
 
     private void warnIfDropped(MethodInfo method, ClassInfo type) {
-        List<String> kept = AnnotationReader.policies(method);
-        List<String> dropped = AnnotationReader.policies(type).stream()
+        List<String> kept = reader.policies(method);
+        List<String> dropped = reader.policies(type).stream()
                 .filter(policy -> !kept.contains(policy))
                 .toList();
         if (!kept.isEmpty() && !dropped.isEmpty()) {
@@ -176,8 +183,8 @@ final class AnnotationScanner {
                 .anyMatch(name -> name.equals(Names.PATH) || Names.isVerb(name, known));
     }
 
-    private static boolean mentionsLimits(ClassInfo type) {
-        return type.hasAnnotation(Names.RATE_LIMITED) || type.hasAnnotation(Names.RATE_LIMITED_LIST);
+    private boolean mentionsLimits(ClassInfo type) {
+return limits.areOn(type) || type.methods().stream().anyMatch(limits::areOn);
     }
 
     private static ClassInfo classOf(AnnotationTarget target) {

@@ -21,6 +21,11 @@ record FoundMethod(ClassInfo type, Hierarchy.Member member, AnnotationTarget sou
         return !spec.annotations().isEmpty();
     }
 
+    /** Whether the container finds the annotations by itself. */
+    boolean isWrittenInPlace() {
+        return LimitAnnotations.areWrittenOn(source) && (source.equals(type) || source.equals(member.method()));
+    }
+
     boolean isStatic() {
         return Modifier.isStatic(member.method().flags());
     }

@@ -21,7 +21,8 @@ final class Names {
     static final DotName NOT_RATE_LIMITED = DotName.createSimple(NotRateLimited.class);
     static final DotName REST_CLIENT =
             DotName.createSimple("org.eclipse.microprofile.rest.client.inject.RegisterRestClient");
-    static final DotName PATH = DotName.createSimple("jakarta.ws.rs.Path");
+    static final DotName STEREOTYPE = DotName.createSimple("jakarta.enterprise.inject.Stereotype");
+static final DotName PATH = DotName.createSimple("jakarta.ws.rs.Path");
     static final Set<DotName> ROUTES = Set.of(
             DotName.createSimple("io.quarkus.vertx.web.Route"),
             DotName.createSimple("io.quarkus.vertx.web.Route$Routes"));
@@ -49,15 +50,6 @@ final class Names {
             .collect(Collectors.toUnmodifiableSet());
 
     private Names() {}
-
-    /** The {@link RateLimited} annotations written on a class or method. */
-    static List<AnnotationInstance> limitsOn(AnnotationTarget target) {
-        AnnotationInstance list = target.declaredAnnotation(RATE_LIMITED_LIST);
-        return Stream.concat(
-                        Stream.ofNullable(target.declaredAnnotation(RATE_LIMITED)),
-                        list == null ? Stream.empty() : Stream.of(list.value().asNestedArray()))
-                .toList();
-    }
 
     /** Whether the annotation makes a method answer an HTTP method. */
     static boolean isVerb(DotName annotation, IndexView index) {

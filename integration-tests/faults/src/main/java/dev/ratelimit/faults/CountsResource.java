@@ -1,5 +1,8 @@
 package dev.ratelimit.faults;
 
+import java.time.ZoneOffset;
+import static java.util.Objects.requireNonNull;
+
 import dev.ratelimit.PlanUsage;
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
@@ -63,6 +66,29 @@ public class CountsResource {
     @Path("reset/{caller}")
     public Uni<String> reset(@PathParam("caller") int caller) {
         return quota(caller).reset().replaceWith("ok");
+    }
+
+    /** Grants 5 under a fixed id, and takes 18 unless that was done before. */
+    @POST
+    @Path("sell/{caller}")
+    public String sell(@PathParam("caller") String caller) {
+        RateLimiter.Call sold = limiter.policy("sold").key(caller);
+        sold.grantAndAwait(5, "order-1");
+        if (sold.peekAllAndAwait().limits().get(1).used() == 0) {
+            sold.cost(18).acquireAndAwait();
+        }
+        return "ok";
+    }
+
+    /** Repeats the grant first. */
+    @GET
+    @Path("bill/{caller}")
+    public String bill(@PathParam("caller") String caller) {
+        RateLimiter.Call sold = limiter.policy("sold").key(caller);
+        long granted = sold.peekAllAndAwait().limits().get(1).granted();
+        sold.grantAndAwait(5, "order-1");
+        PlanUsage.OfLimit year = sold.peekAllAndAwait().limits().get(1);
+        return "granted %d then %d, overage %d, at %s".formatted(granted, year.granted(), year.overage(), requireNonNull(year.periodStart()).atOffset(ZoneOffset.UTC).toLocalTime());
     }
 
     /** How many of the first callers are locked out of the login. */

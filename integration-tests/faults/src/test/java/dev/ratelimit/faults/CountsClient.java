@@ -51,7 +51,10 @@ final class CountsClient {
                 .withProperty(POLICIES + "quota.time-zone", zone.getId())
                 .withProperty(POLICIES + "quota.key", "header:X-Key")
                 .withProperty(POLICIES + "quota.paths", "/counts/call")
-                .withProperty(POLICIES + "visits.per-key", "10/10m")
+                .withProperty(POLICIES + "sold.per-key", "100/s, 10 per calendar year overage 20")
+.withProperty(POLICIES + "sold.plan-from", "bean:renewal")
+.withProperty(POLICIES + "sold.notify-at", "100%")
+.withProperty(POLICIES + "visits.per-key", "10/10m")
                 .withProperty(POLICIES + "visits.key", "ip");
     }
 
@@ -69,6 +72,14 @@ final class CountsClient {
             assertThat(send(node, "GET", "/counts/login", guess % callers).status())
                     .isIn(401, 429);
         }
+    }
+
+    boolean sell(Node node, int caller) {
+        return send(node, "POST", "/counts/sell/" + caller, caller).status() == 200;
+    }
+
+    Optional<String> bill(Node node, int caller) {
+        return get(node, "/counts/bill/" + caller);
     }
 
     boolean reset(Node node, int caller) {

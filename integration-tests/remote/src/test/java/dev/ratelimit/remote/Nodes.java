@@ -1,5 +1,9 @@
 package dev.ratelimit.remote;
 
+import dev.ratelimit.runtime.caller.Resolvers;
+import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.QuotaThreshold;
+
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.config.Settings;
@@ -33,6 +37,10 @@ final class Nodes implements AutoCloseable {
             monthly.time-zone=Pacific/Kiritimati
             monthly.plans.gold=100/h
             billed.per-key=1000000 per calendar month
+            sold.per-key=100 per calendar month overage 5
+            sold.notify-at=50%, 80%, 100%
+            upstream.per-key=10/s queue 50
+            turns.per-key=1 concurrent queue 10
             login.per-key=3/h
             login.count=failures
             login.lockout=1d
@@ -40,6 +48,20 @@ final class Nodes implements AutoCloseable {
             vast.global=1000/m burst 1000000000
             """;
 
+    /** Of all nodes. */
+    final List<QuotaThreshold> thresholds = new CopyOnWriteArrayList<>();
+
+    private final Engine.Application application = new Engine.Application(
+            List.of(),
+            Resolvers.NONE,
+            List.of(new DecisionListener() {
+                @Override
+                public void reached(QuotaThreshold threshold) {
+                    thresholds.add(threshold);
+                }
+            }),
+            change -> {},
+            200);
     private final List<Engine> engines = new CopyOnWriteArrayList<>();
 
     /** Adds a node with these properties, which are under {@code quarkus.rate-limit}. */
@@ -52,7 +74,7 @@ final class Nodes implements AutoCloseable {
         Settings settings = Settings.read(new SmallRyeConfigBuilder()
                 .withSources(new PropertiesConfigSource(properties, "test", 100))
                 .build());
-        Engine engine = Engine.start(settings, Engine.Application.PLAIN, clock -> storage.apply(settings, clock));
+        Engine engine = Engine.start(settings, application, clock -> storage.apply(settings, clock));
         engines.add(engine);
         return engine;
     }

@@ -1,5 +1,9 @@
 package dev.ratelimit.remote;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.ratelimit.PlanUsage;
+import dev.ratelimit.QuotaThreshold;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
@@ -236,5 +240,55 @@ abstract class StoreContract {
         nodes.all().get(0).storage().control().clear().join();
         letItSpread();
         assertThat(passing(60, turn -> call(turn, "fifty"))).isEqualTo(50);
+    }
+
+    private List<Integer> thresholds() {
+        return nodes.thresholds.stream().filter(event -> event.keys().equals(List.of(caller))).map(QuotaThreshold::percent).toList();
+    }
+
+    @Test
+    void overageGrantsAndThresholdsCountOnceOverAllNodes() {
+        assertThat(passing(120, turn -> call(turn, "sold"))).isEqualTo(105);
+        await().untilAsserted(() -> assertThat(thresholds()).containsExactlyInAnyOrder(50, 80, 100));
+        assertThat(call(1, "sold").peekAllAndAwait().limits().get(0))
+                .extracting(PlanUsage.OfLimit::used, PlanUsage.OfLimit::overage, PlanUsage.OfLimit::remaining)
+                .containsExactly(105L, 5L, 0L);
+
+        together(6, turn -> call(turn, "sold").grantAndAwait(10, "order-7"));
+
+        assertThat(passing(20, turn -> call(turn, "sold"))).isEqualTo(10);
+        assertThat(call(2, "sold").peekAllAndAwait().limits().get(0).granted()).isEqualTo(10);
+        assertThat(thresholds()).hasSize(3);
+    }
+
+    @Test
+    void oneLargeCallOrItsSettlementReachesSeveralThresholds() {
+        Permit permit = call(0, "sold").cost(85).acquireAndAwait();
+        await().untilAsserted(() -> assertThat(thresholds()).containsExactly(50, 80));
+
+        permit.settle(100);
+        await().untilAsserted(() -> assertThat(thresholds()).containsExactly(50, 80, 100));
+    }
+
+    @Test
+    void aPauseOnOneNodeHoldsTheCallsThatWaitOnAnother() {
+                CompletableFuture<Permit> waiting = CompletableFuture.supplyAsync(call(1, "upstream").cost(20)::acquireAndAwait, threads);
+        await().pollInterval(Duration.ofMillis(5)).until(() -> nodes.all().stream().anyMatch(node -> node.limiter().waiting("upstream") == 1));
+
+        call(2, "upstream").pauseAndAwait(Duration.ofMillis(700));
+
+        assertThat(waiting.join().waited()).isGreaterThan(Duration.ofMillis(2000));
+    }
+
+    @Test
+    void callsOnAllNodesWaitForOneSlot() {
+        AtomicInteger running = new AtomicInteger();
+        together(9, turn -> {
+            Permit slot = call(turn, "turns").acquireAndAwait();
+            assertThat(running.incrementAndGet()).isOne();
+            LockSupport.parkNanos(5_000_000);
+            running.decrementAndGet();
+            slot.close();
+        });
     }
 }

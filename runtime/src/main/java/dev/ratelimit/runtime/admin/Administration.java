@@ -97,6 +97,11 @@ public final class Administration implements SavableChanges, AutoCloseable {
         counter.tick(parts.clock().nanos());
     }
 
+    /** @param value as it is stored; empty to undo */
+    public void set(String policy, String property, String value, String by) {
+        apply(List.of(new Edit(new StoredChange.Target(policy, property, ""), "", value)), null, by);
+    }
+
     public void undoAll(String by) {
         apply(undoing(changes.applied()), null, by);
     }

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.bucket;
 
+import java.util.function.BinaryOperator;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -38,7 +40,11 @@ public final class Bucket {
         } else {
             atNanos = Math.max(stored.atNanos(), nowNanos);
             history = stored.history();
-            quotas = stored.quotas().withoutPast(atNanos);
+            quotas = stored.quotas();
+for (int i = 0; i < limits.quotas().size(); i++) {
+quotas = quotas.renewedAs(limits.quotas().get(i), stored.atNanos());
+}
+quotas = quotas.withoutPast(atNanos);
             calls = stored.calls().withoutLapsed(atNanos);
 
             if (stored.refilledAtNanos() < nowNanos) {
@@ -52,7 +58,11 @@ public final class Bucket {
             if (!extras.dropped().isEmpty() || !stored.hasLevelsOf(limits)) {
                 followChangedLimits(stored);
             }
-            undecided = calls.undecided();
+            if (heldNanos() > 0) {
+// Under a pause from code that did not know of the queue, calls would else all get the turn at its end.
+changeQueues(heldNanos(), Level::max);
+}
+undecided = calls.undecided();
             if (undecided != null && levels.length > 0) {
                 undecided = undecided.at(calls.total().undecided(), highestLevel());
             }
@@ -119,7 +129,7 @@ public final class Bucket {
         if (tokens > 0) {
             undecided = undecided == null ? null : undecided.plus(-tokens);
             Arrays.setAll(levels, i -> levels[i].minus(tokens));
-            limits.quotas().forEach(quota -> quotas = quotas.with(quota, atNanos, used -> used - tokens));
+            limits.quotas().forEach(quota -> quotas = quotas.plus(quota, atNanos, atNanos, -tokens));
         }
     }
 
@@ -127,7 +137,11 @@ public final class Bucket {
         extras = extras.with(new Extras.LastTake(node, stamp, tokens));
     }
 
-    QuotaCounts.Count count(CalendarQuota quota) {
+    QuotaCount previousCount(CalendarQuota quota) {
+        return quotas.previous(quota, atNanos);
+    }
+
+    QuotaCount count(CalendarQuota quota) {
         return quotas.current(quota, atNanos);
     }
 
@@ -147,6 +161,20 @@ public final class Bucket {
     /** How long a pause still lasts. */
     long pausedNanos() {
         return Math.max(0, history.pausedUntilNanos() - atNanos);
+    }
+
+    /** The same if calls may wait it out in the queue; otherwise 0. */
+    private long heldNanos() {
+        return history.pausedByCode() && pausedNanos() > 0 && limits.queues() ? pausedNanos() : 0;
+    }
+
+    /** Combines each queue's level with what leaks in that time. */
+    private void changeQueues(long nanos, BinaryOperator<Level> combine) {
+        for (int i = 0; i < levels.length; i++) {
+            if (limits.rate(i).queues()) {
+                levels[i] = combine.apply(levels[i], limits.rate(i).leakedIn(nanos));
+            }
+        }
     }
 
     /** How long until this take would be granted; 0 if now. */
@@ -181,13 +209,13 @@ public final class Bucket {
         if (take.cost() == 0) {
             return 0;
         }
-        long longest = pausedNanos();
+        long longest = pausedNanos() - heldNanos();
         for (int i = 0; i < levels.length; i++) {
             RateLimit limit = limits.rate(i);
             Level level = returning == 0 ? levels[i] : levels[i].minus(returning);
             longest = Math.max(longest, limit.nanosToFall(level, take.ceiling(limit) - take.cost()));
             if (limit.queues()) {
-                long wait = limit.nanosToFall(level, limit.burst() - take.cost());
+                long wait = Math.max(heldNanos(), limit.nanosToFall(level, limit.burst() - take.cost()));
                 longest = Math.max(longest, wait - Math.min(take.maxWaitNanos(), limit.maxWaitNanos()));
             }
         }
@@ -198,8 +226,8 @@ public final class Bucket {
         long longest = 0;
         for (int i = 0; i < limits.quotas().size(); i++) {
             CalendarQuota quota = limits.quotas().get(i);
-            QuotaCounts.Count count = count(quota);
-            if (Math.max(0, count.used() - returning) + take.cost() > take.ceiling(quota)) {
+            QuotaCount count = count(quota);
+            if (Math.max(0, count.used() - returning) + take.cost() > take.ceiling(quota) + count.marks().granted()) {
                 longest = Math.max(longest, count.endsAtNanos() - atNanos);
             }
         }
@@ -207,7 +235,7 @@ public final class Bucket {
     }
 
     private long queueWaitNanos(long cost) {
-        long wait = 0;
+long wait = cost > 0 ? heldNanos() : 0;
         for (int i = 0; cost > 0 && i < levels.length; i++) {
             wait = Math.max(
                     wait, limits.rate(i).nanosToFall(levels[i], limits.rate(i).burst() - cost));
@@ -234,12 +262,17 @@ public final class Bucket {
 
     /** Takes tokens whether or not they are there, which may leave debt. */
     public void debit(long tokens) {
+        debit(tokens, atNanos);
+    }
+
+    /** The same for a call that was charged earlier. A quota counts them in that call's period. */
+    public void debit(long tokens, long chargedAtNanos) {
         undecided = undecided == null ? null : undecided.plus(tokens);
         for (int i = 0; i < levels.length; i++) {
             levels[i] = levels[i].plus(tokens);
         }
         for (int i = 0; i < limits.quotas().size(); i++) {
-            quotas = quotas.with(limits.quotas().get(i), atNanos, used -> used + tokens);
+            quotas = quotas.plus(limits.quotas().get(i), chargedAtNanos, atNanos, tokens);
         }
     }
 
@@ -247,7 +280,7 @@ public final class Bucket {
      * Returns tokens of a grant. Tokens leak oldest first, and only those that have not leaked come back,
      * so the bucket never ends up with more than if they had not been taken. A queue with calls waiting gets nothing
      * back, because the next call would be given a start time that one of them already holds. A quota gets
-     * them back only in the period in which they were taken.
+     * them back in the period in which they were taken.
      */
     public void giveBack(Op.GiveBack receipt) {
         long tokens = receipt.tokens();
@@ -272,11 +305,37 @@ public final class Bucket {
                 levels[i] = levels[i].min(Level.of(undecided.ceiling(), limit.periodNanos()));
             }
         }
-        for (CalendarQuota quota : limits.quotas()) {
-            long counted = quotas.usedIn(then.quotas(), quota, atNanos);
-            quotas = quotas.with(quota, atNanos, used -> used - Math.min(tokens, counted));
+        giveBackToQuotas(tokens, then.atNanos());
+history = history.afterGivingBack(tokens);
+    }
+
+    void giveBackToQuotas(long tokens, long chargedAtNanos) {
+        if (!extras.reset().isAfter(chargedAtNanos)) {
+            for (CalendarQuota quota : limits.quotas()) {
+                quotas = quotas.plus(quota, chargedAtNanos, atNanos, -tokens);
+            }
         }
-        history = history.afterGivingBack(tokens);
+    }
+
+    /** Adds it to each quota, unless it is known or there are too many. Says whether it did. */
+    boolean grant(QuotaMarks.Mark grant) {
+        boolean isNew = quotas.grant(grant.id()) == null
+                && limits.quotas().stream().allMatch(quota -> count(quota).marks().grants().size() < QuotaMarks.MAX_GRANTS);
+        if (isNew) {
+            limits.quotas().forEach(quota -> quotas = quotas.with(count(quota).with(count(quota).marks().withGrant(grant))));
+        }
+        return isNew;
+    }
+
+    /** Marks the thresholds that are reached, and says whether any is new. */
+    boolean announce(Op.Announce announcement) {
+        QuotaCounts before = quotas;
+        for (CalendarQuota quota : limits.quotas()) {
+            for (int percent : QuotaUsage.newThresholds(quota, count(quota), announcement.percents())) {
+                quotas = quotas.with(count(quota).with(count(quota).marks().withThreshold(percent, announcement.madeBy())));
+            }
+        }
+        return !quotas.equals(before);
     }
 
     /** As {@link #giveBack}. What stood ahead of the tokens is unknown, so they are taken to have leaked first. */
@@ -328,8 +387,7 @@ public final class Bucket {
             levels[i] = levels[i].plus(more.levels[i]);
         }
         for (CalendarQuota quota : limits.quotas()) {
-            long spent = quotas.usedIn(other.quotas(), quota, atNanos);
-            quotas = quotas.plusOutage(quota, atNanos, outage.epoch(), spent);
+            quotas = quotas.plusOutage(quota, other, outage.epoch(), atNanos);
         }
     }
 
@@ -341,11 +399,8 @@ public final class Bucket {
                     .min(Level.of(tokens, levels[i].unit()))
                     .in(other.rate(i).periodNanos());
         }
-        newest.quotas = quotas;
-        for (CalendarQuota quota : limits.quotas()) {
-            newest.quotas = newest.quotas.with(quota, atNanos, used -> Math.min(used, tokens));
-        }
-        return newest.state();
+        newest.quotas = quotas.newest(tokens);
+return newest.state();
     }
 
     /** This bucket under other limits in the same order, with each level as large a part of its burst as here. */
@@ -355,18 +410,28 @@ public final class Bucket {
             RateLimit limit = other.rate(i);
             scaled.levels[i] = levels[i].scaled(limit.burst(), limits.rate(i).burst(), limit.periodNanos());
         }
-        scaled.quotas = quotas;
         for (int i = 0; i < limits.quotas().size(); i++) {
             CalendarQuota quota = limits.quotas().get(i);
             long part = other.quotas().get(i).count();
-            scaled.quotas = scaled.quotas.with(quota, atNanos, used -> Wide.divideUp(used, part, 0, quota.count()));
+            QuotaCount whole = count(quota);
+            long granted = Wide.divideUp(whole.marks().granted(), part, 0, quota.count());
+            scaled.quotas = scaled.quotas.with(whole.withUsed(Wide.divideUp(whole.used(), part, 0, quota.count()))
+                    .with(granted == 0 ? QuotaMarks.NONE : QuotaMarks.NONE.withGrant(new QuotaMarks.Mark(0, granted, 0))));
         }
         scaled.history = scaled.history.withLongerPause(history);
         return scaled.state();
     }
 
-    public void pauseUntil(long nanos) {
+    /** A queue stands still meanwhile, so every turn comes that much later. Says whether a level has changed. */
+    public boolean pauseUntil(long nanos) {
+        long longer = nanos - atNanos - pausedNanos();
         history = history.withLongerPause(history.pausedUntil(nanos, true));
+        if (longer <= 0) {
+            return false;
+        }
+        extras = extras.withPausedNanos(Math.min(Limit.FOREVER, extras.pausedNanos() + longer));
+        changeQueues(longer, Level::plus);
+        return limits.queues();
     }
 
     /** Starts a lockout if {@link Op.Lock} allows it, and returns whether it did. */
@@ -383,12 +448,13 @@ public final class Bucket {
         // A file that is not loaded yet may have more than this copy.
         long keptUntil = state().emptyAtNanos();
         for (Limit limit : limits.asList()) {
-            keptUntil = Math.max(keptUntil, atNanos + limit.windowNanos(atNanos));
+            // A quota's count is kept through the next period.
+keptUntil = Math.max(keptUntil, atNanos + limit.windowNanos(atNanos) * (limit instanceof CalendarQuota ? 3 : 1));
         }
         long epoch = Math.max(extras.reset().epoch(), quotas.lastEpoch()) + 1;
         extras = extras.withDropped(List.of()).with(new Extras.LastReset(epoch, atNanos, keptUntil));
         undecided = null;
-        quotas = QuotaCounts.NONE;
+        quotas = quotas.without(entry -> true, atNanos);
         empty();
         history = history.nextEra(atNanos).pausedUntil(0, false);
     }

@@ -118,7 +118,7 @@ public record BucketState(
         }
         boolean isOlder = other.extras.reset().isAfter(history.era());
         BucketState kept = isOlder ? other : this;
-        QuotaCounts since = quotas.without(entry -> (isOlder ? entry.first() : entry.last()) <= reset);
+        QuotaCounts since = quotas.without(entry -> (isOlder ? entry.first() : entry.last()) <= reset, other.extras.reset().atNanos());
         return new BucketState(
                 kept.atNanos, kept.refilledAtNanos, kept.levels, kept.history, since, calls, kept.extras);
     }
@@ -174,15 +174,15 @@ public record BucketState(
         return new BucketState(nanos, refilledAtNanos, levels, history, quotas, calls, extras);
     }
 
-    BucketState withPauseOf(History other) {
+    BucketState withPauseOf(BucketState other) {
         return new BucketState(
                 atNanos,
-                Math.max(refilledAtNanos, other.pausedUntilNanos()),
+                Math.max(refilledAtNanos, other.history.pausedUntilNanos()),
                 levels,
-                history.withLongerPause(other),
+                history.withLongerPause(other.history),
                 quotas,
                 calls,
-                extras);
+                extras.withPausedNanos(other.extras.pausedNanos()));
     }
 
     BucketState with(OpenCalls newCalls) {

@@ -19,22 +19,21 @@ public record BucketUsage(long burst, long used, long available, long untilNextN
             Level level = bucket.level(index);
             long used = level.roundedUp();
             long untilNext = used == 0 ? 0 : rate.nanosToFall(level, Math.min(used, rate.burst()) - 1);
-            return of(bucket, rate, used, untilNext, rate.nanosToFall(level, 0));
+            return of(bucket, rate.burst(), used, untilNext, rate.nanosToFall(level, 0));
         }
         if (limits.get(index) instanceof CalendarQuota quota) {
-            QuotaCounts.Count count = bucket.count(quota);
+            QuotaCount count = bucket.count(quota);
             long untilBoundary = count.endsAtNanos() - bucket.atNanos();
-            return of(bucket, quota, count.used(), untilBoundary, untilBoundary);
+            return of(bucket, quota.burst() + count.marks().granted(), count.used(), untilBoundary, untilBoundary);
         }
-        return of(bucket, limits.get(index), bucket.calls().total().slots(), 0, 0);
+        return of(bucket, limits.get(index).burst(), bucket.calls().total().slots(), 0, 0);
     }
 
-    private static BucketUsage of(Bucket bucket, Limit limit, long used, long untilNextNanos, long untilRefilledNanos) {
+    private static BucketUsage of(Bucket bucket, long burst, long used, long untilNextNanos, long untilRefilledNanos) {
         long paused = bucket.pausedNanos();
         return new BucketUsage(
-                limit.burst(),
-                used,
-                paused > 0 ? 0 : Math.max(0, limit.burst() - used),
+                burst, used,
+                paused > 0 ? 0 : Math.max(0, burst - used),
                 Math.max(paused, untilNextNanos),
                 Math.max(paused, untilRefilledNanos));
     }

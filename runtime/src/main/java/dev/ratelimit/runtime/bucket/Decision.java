@@ -42,6 +42,15 @@ public sealed interface Decision {
             return (double) Math.max(0, state.levels().get(0).whole() - cost) / (double) (rate.burst() + rate.queue());
         }
 
+        /** This turn in a queue, moved by the pauses that the bucket has had since. */
+        public Granted afterPausesOf(BucketState later) {
+            long total = later.extras().pausedNanos();
+            long longer = later.history().era() == state.history().era() ? total - state.extras().pausedNanos() : 0;
+            return longer <= 0
+                    ? this
+                    : new Granted(limits, state.with(state.quotas(), state.extras().withPausedNanos(total)), cost, waitNanos + longer, issuer, held);
+        }
+
         public Granted issuedBy(Issuer other) {
             return new Granted(limits, state, cost, waitNanos, other, held);
         }

@@ -16,15 +16,16 @@ import java.util.stream.Stream;
  * @param lastTakes of each node that has just written. A store may apply a write twice, and a slow limit must count it once
  * @param quotaGroup whose room the quota counts take, {@link #NO_ROOM}, or {@link #NO_GROUP} if that is unknown
  * @param inDebt whether more than a burst is in use, under limits that can have local shares
+ * @param pausedNanos the length of all pauses from code so far. A waiting call's turn moves by as much as this grows
  */
 public record Extras(
-        LastReset reset, List<DroppedLevel> dropped, List<LastTake> lastTakes, int quotaGroup, boolean inDebt) {
+        LastReset reset, List<DroppedLevel> dropped, List<LastTake> lastTakes, int quotaGroup, boolean inDebt, long pausedNanos) {
     public static final int NO_GROUP = 0;
 
     /** The count began when there was no room for it. It may be evicted, so it is not known to be true. */
     public static final int NO_ROOM = -1;
 
-    public static final Extras NONE = new Extras(LastReset.NONE, List.of(), List.of(), NO_GROUP, false);
+    public static final Extras NONE = new Extras(LastReset.NONE, List.of(), List.of(), NO_GROUP, false, 0);
 
     /** Longer than a store goes on trying a write. */
     private static final long TAKES_KEPT_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -73,25 +74,29 @@ public record Extras(
                         .toList(),
                 lastTakes,
                 quotaGroup,
-                inDebt);
+                inDebt, pausedNanos);
     }
 
     Extras with(LastReset newReset) {
-        return new Extras(newReset, dropped, lastTakes, quotaGroup, inDebt);
+        return new Extras(newReset, dropped, lastTakes, quotaGroup, inDebt, pausedNanos);
     }
 
     /** Keeps the newest, which come last. */
     Extras withDropped(List<DroppedLevel> levels) {
         List<DroppedLevel> newest = levels.subList(Math.max(0, levels.size() - Limits.MAX), levels.size());
-        return newest.equals(dropped) ? this : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt);
+        return newest.equals(dropped) ? this : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt, pausedNanos);
     }
 
     Extras withQuotaGroup(int group) {
-        return group == quotaGroup ? this : new Extras(reset, dropped, lastTakes, group, inDebt);
+        return group == quotaGroup ? this : new Extras(reset, dropped, lastTakes, group, inDebt, pausedNanos);
+    }
+
+    Extras withPausedNanos(long nanos) {
+        return nanos == pausedNanos ? this : new Extras(reset, dropped, lastTakes, quotaGroup, inDebt, nanos);
     }
 
     Extras withDebt(boolean owes) {
-        return owes == inDebt ? this : new Extras(reset, dropped, lastTakes, quotaGroup, owes);
+        return owes == inDebt ? this : new Extras(reset, dropped, lastTakes, quotaGroup, owes, pausedNanos);
     }
 
     /** What the write with that stamp has taken already; 0 unless it is being repeated. */
@@ -110,7 +115,7 @@ public record Extras(
         if (latest.tokens > 0) {
             takes.add(latest);
         }
-        return new Extras(reset, dropped, List.copyOf(takes), quotaGroup, inDebt);
+        return new Extras(reset, dropped, List.copyOf(takes), quotaGroup, inDebt, pausedNanos);
     }
 
     /** No write of the earlier run is repeated in a later one. */
@@ -128,7 +133,7 @@ public record Extras(
                                 .toList(),
                         List.of(),
                         quotaGroup,
-                        inDebt);
+                        inDebt, pausedNanos);
     }
 
     /** The later reset, and of each dropped level the one that lasts longer. */
@@ -142,6 +147,6 @@ public record Extras(
         return withDropped(List.copyOf(byPeriod.values()))
                 .with(other.reset.epoch > reset.epoch ? other.reset : reset)
                 .withQuotaGroup(Math.max(quotaGroup, other.quotaGroup))
-                .withDebt(inDebt || other.inDebt);
+                .withDebt(inDebt || other.inDebt).withPausedNanos(Math.max(pausedNanos, other.pausedNanos));
     }
 }

@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.bucket;
 
+import java.util.function.UnaryOperator;
+import java.time.Instant;
+
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -57,16 +60,10 @@ public final class Limits {
             rateCount++;
         }
         this.rates = Arrays.copyOf(limits, rateCount, RateLimit[].class);
-        this.quotas = rateCount == limits.length
-                ? List.of()
-                : ofKind(CalendarQuota.class, limits).toList();
         this.concurrency = limits.length > 0 && limits[limits.length - 1] instanceof Concurrency last ? last : null;
+this.quotas = List.of(Arrays.copyOfRange(limits, rateCount, limits.length - (concurrency == null ? 0 : 1), CalendarQuota[].class));
         this.written = written;
         this.shareTerms = shareTerms;
-    }
-
-    private static <T> Stream<T> ofKind(Class<T> kind, Limit[] limits) {
-        return Stream.of(limits).filter(kind::isInstance).map(kind::cast);
     }
 
     public static Limits of(Limit... limits) {
@@ -206,6 +203,20 @@ public final class Limits {
         return concurrency != null;
     }
 
+    /** How many calls may wait for a slot on one node. */
+    public int slotPlaces() {
+        return concurrency == null ? 0 : concurrency.places();
+    }
+
+    public long longestSlotWaitNanos() {
+        return concurrency == null ? 0 : concurrency.maxWaitNanos();
+    }
+
+    /** {@link Limit#FOREVER} unless a queue is written as a duration. */
+    public long longestQueueWaitNanos() {
+        return Stream.of(rates).mapToLong(RateLimit::maxWaitNanos).min().orElse(Limit.FOREVER);
+    }
+
     public boolean hasOnlyRates() {
         return rates.length == limits.length;
     }
@@ -226,10 +237,12 @@ public final class Limits {
 
     /** Whether a bucket that nobody else uses would take this cost within this wait. */
     public boolean canEverFit(long cost, long maxWaitNanos) {
-        if (exceedsQuota(cost)) {
-            return false;
-        }
-        for (RateLimit limit : rates) {
+        return !exceedsQuota(cost) && fitsRates(cost, maxWaitNanos);
+    }
+
+    /** The same without the quotas, to which a grant may have added. */
+    public boolean fitsRates(long cost, long maxWaitNanos) {
+for (RateLimit limit : rates) {
             if (cost > limit.burst()) {
                 long wait = limit.nanosToFall(Level.of(cost, limit.periodNanos()), limit.burst());
                 if (cost > limit.burst() + limit.queue() || wait > Math.min(maxWaitNanos, limit.maxWaitNanos())) {
@@ -240,10 +253,10 @@ public final class Limits {
         return true;
     }
 
-    /** Whether the cost is more than a quota's whole count. */
+    /** Whether the cost is more than a quota's whole count and overage. */
     public boolean exceedsQuota(long cost) {
         for (int i = 0; i < quotas.size(); i++) {
-            if (cost > quotas.get(i).count()) {
+            if (cost > quotas.get(i).burst()) {
                 return true;
             }
         }
@@ -294,15 +307,25 @@ public final class Limits {
     public Limits onCalendar(WallTime time) {
         Limits known = lastOnCalendar;
         if (known == null || !known.quotas.get(0).time().equals(time)) {
-            Limit[] placed = Stream.of(limits)
-                    .map(limit -> limit instanceof CalendarQuota quota
-                            ? new CalendarQuota(quota.count(), quota.unit(), time)
-                            : limit)
-                    .toArray(Limit[]::new);
-            known = new Limits(placed, written, null);
-            lastOnCalendar = known;
+            known = withQuotas(quota -> quota.on(time));
+lastOnCalendar = known;
         }
         return known;
+    }
+
+    /** These limits, with periods that start at that day and time. A renewal date that they have already stays. */
+    public Limits renewingFrom(Instant start) {
+        return hasQuota() && quotas.get(0).renewsFrom() == CalendarQuota.NO_RENEWAL
+                ? withQuotas(quota -> quota.with(quota.overage(), start.getEpochSecond()))
+                : this;
+    }
+
+    private Limits withQuotas(UnaryOperator<CalendarQuota> change) {
+        Limit[] changed = limits.clone();
+        for (int i = 0; i < quotas.size(); i++) {
+            changed[rates.length + i] = change.apply(quotas.get(i));
+        }
+        return new Limits(changed, written, null);
     }
 
     /** Null unless nodes may hold local shares of the bucket. */

@@ -41,7 +41,8 @@ public sealed interface Op {
         static @Nullable Op of(Decision.Granted grant, long difference) {
             Decision.Issuer issuer = grant.issuer();
             if (difference >= 0) {
-                return issuer == null ? new Debit(difference) : issuer.debit(new Debit(difference));
+                Debit debit = new Debit(difference, grant.state().atNanos());
+return issuer == null ? debit : issuer.debit(debit);
             }
             GiveBack giveBack = new GiveBack(grant.state(), grant.cost(), grant.waitNanos(), -difference);
             return issuer == null ? giveBack : issuer.giveBack(giveBack);
@@ -115,11 +116,56 @@ public sealed interface Op {
         }
     }
 
-    record Debit(long tokens) implements Settlement {
+    /** @param chargedAtNanos says in which period a quota counts it */
+    record Debit(long tokens, long chargedAtNanos) implements Settlement {
+        /** In the period that is running. */
+        public Debit(long tokens) {
+            this(tokens, Limit.FOREVER);
+        }
+
 
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
-            return write.atLeastOnce(() -> bucket.debit(tokens));
+            return write.atLeastOnce(() -> bucket.debit(tokens, chargedAtNanos));
+        }
+    }
+
+    /** Returns tokens to the quotas. The rates stay charged. */
+    record QuotaRefund(long tokens, long chargedAtNanos) implements Settlement {
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return write.atMostOnce(() -> bucket.giveBackToQuotas(tokens, chargedAtNanos));
+        }
+
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS;
+        }
+    }
+
+    record Grant(QuotaMarks.Mark grant) implements Op {
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return bucket.grant(grant);
+        }
+
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS;
+        }
+    }
+
+    /** Claims the right to announce those thresholds that a quota has reached. */
+    record Announce(List<Integer> percents, long madeBy) implements Op {
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            return bucket.announce(this);
+        }
+
+        /** A remembered refusal would go on showing them as new. */
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS;
         }
     }
 
@@ -148,8 +194,8 @@ public sealed interface Op {
 
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
-            bucket.pauseUntil(untilNanos);
-            return write.paused(true);
+            write.paused(true);
+return bucket.pauseUntil(untilNanos);
         }
 
         @Override

@@ -1,86 +1,139 @@
 package dev.ratelimit.runtime.bucket;
 
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.function.LongUnaryOperator;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import static dev.ratelimit.runtime.bucket.QuotaCount.DRIFT_NANOS;
+
+import dev.ratelimit.runtime.bucket.CalendarQuota.Period;
 
 /**
- * What a bucket has used of its calendar quotas: at most one count for each unit.
+ * What a bucket has used of its calendar quotas. A count stays even under limits that have no such quota.
  *
- * <p>A count learns its end from the calendar when it begins, and from then on goes by the buckets' time alone. So no
- * wall clock can end it early. It stays until then even under limits that have no such quota.
+ * @param counts for each unit, those of the last two periods in which it was used, the later one first
  */
-public record QuotaCounts(List<Count> counts) {
+public record QuotaCounts(List<QuotaCount> counts) {
     public static final QuotaCounts NONE = new QuotaCounts(List.of());
 
-    /** The buckets' time may drift from the wall clock. Ends that are closer than this are the same boundary. */
-    private static final long DRIFT_NANOS = TimeUnit.MINUTES.toNanos(10);
+    private static final Comparator<QuotaCount> ORDER =
+            Comparator.comparing(QuotaCount::unit).thenComparingLong(count -> -count.endsAtNanos());
 
-    public record Count(CalendarQuota.Unit unit, long endsAtNanos, long used, EpochCounts epochs) {
-        public Count(CalendarQuota.Unit unit, long endsAtNanos, long used) {
-            this(unit, endsAtNanos, used, EpochCounts.NONE);
+    /**
+     * Makes the latest count follow a new renewal date: it lasts until that date first comes.
+     *
+     * @param writtenNanos when it was last known to have the old date
+     */
+    QuotaCounts renewedAs(CalendarQuota quota, long writtenNanos) {
+        QuotaCount latest = latest(quota.unit());
+        if (latest == null) {
+            return this;
         }
-
-        public Count with(EpochCounts newEpochs) {
-            return new Count(unit, endsAtNanos, used, newEpochs);
+        if (!latest.hasPeriod()) {
+            CalendarQuota usual = quota.with(0, CalendarQuota.NO_RENEWAL);
+            latest = latest.with(latest.epochs(), usual.periodAt(latest.endsAtNanos() - DRIFT_NANOS), latest.marks());
+            return with(latest).renewedAs(quota, writtenNanos);
         }
+        if (quota.renewsFrom() == CalendarQuota.NO_RENEWAL
+                || quota.renewsFrom() == latest.period().renewsFrom()
+                || writtenNanos >= latest.endsAtNanos()) {
+            return this;
+        }
+        Period moved = new Period(latest.period().start(), quota.periodAt(writtenNanos).end(), quota.renewsFrom());
+        return with(latest.in(moved, quota.time()));
+    }
 
-        private Count merge(Count other) {
-            Count later = other.endsAtNanos > endsAtNanos ? other : this;
-            if (epochs.isEmpty() && other.epochs.isEmpty()) {
-                return later.withUsed(Math.max(used, other.used));
+    /** The count of the period that is running. */
+    QuotaCount current(CalendarQuota quota, long nowNanos) {
+        QuotaCount latest = latest(quota.unit());
+        if (latest != null && nowNanos < latest.endsAtNanos()) {
+            return latest;
+        }
+        QuotaCount fresh = QuotaCount.startingAround(withKnownRenewal(quota), nowNanos);
+        if (latest == null || !latest.isOfSamePeriod(fresh)) {
+            return fresh;
+        }
+        // The wall clock has not reached the boundary yet.
+        return latest.in(new Period(latest.period().start(), fresh.period().end(), fresh.period().renewsFrom()), quota.time());
+    }
+
+    /** The count of the period that an earlier time was in. */
+    QuotaCount at(CalendarQuota quota, long nanos, long nowNanos) {
+        QuotaCount found = current(quota, nowNanos);
+        for (QuotaCount count : counts) {
+            if (count.unit() == quota.unit() && nanos < count.endsAtNanos() && !count.isOfSamePeriod(found) && count.endsAtNanos() <= nowNanos) {
+                found = count;
             }
-            EpochCounts merged = epochs.orUnknown(used).merge(other.epochs.orUnknown(other.used));
-            return later.with(merged).withUsed(merged.used());
         }
-
-        private boolean isOfSamePeriod(Count other) {
-            return unit == other.unit && Math.abs(endsAtNanos - other.endsAtNanos) < DRIFT_NANOS;
-        }
-
-        private Count withUsed(long tokens) {
-            return new Count(unit, endsAtNanos, Math.max(0, Math.min(Limit.FOREVER, tokens)), epochs);
-        }
+        boolean isEarlier = nanos < found.startsAtNanos() - DRIFT_NANOS / 2;
+        return isEarlier ? QuotaCount.startingAround(withKnownRenewal(quota), nanos) : found;
     }
 
-    /** The count of the period that this time is in. */
-    Count current(CalendarQuota quota, long nowNanos) {
-        Count stored = find(quota.unit());
-        if (stored != null && nowNanos < stored.endsAtNanos) {
-            return stored;
+    QuotaCount previous(CalendarQuota quota, long nowNanos) {
+        return at(quota, current(quota, nowNanos).startsAtNanos() - DRIFT_NANOS, nowNanos);
+    }
+
+    /** Code that does not know the caller's plan must not move the caller's periods. */
+    private CalendarQuota withKnownRenewal(CalendarQuota quota) {
+        QuotaCount latest = latest(quota.unit());
+        return latest == null || quota.renewsFrom() != CalendarQuota.NO_RENEWAL
+                ? quota
+                : quota.with(quota.overage(), latest.period().renewsFrom());
+    }
+
+    /** With so many more tokens, or fewer, in the period of an earlier time. */
+    QuotaCounts plus(CalendarQuota quota, long nanos, long nowNanos, long tokens) {
+        QuotaCount count = nanos >= nowNanos ? current(quota, nowNanos) : at(quota, nanos, nowNanos);
+        return with(count.withUsed(count.used() + tokens));
+    }
+
+    /**
+     * Adds what a node counted by itself during an outage, each count to its period.
+     *
+     * @param epoch of the outage; 0 if it is unknown
+     */
+    QuotaCounts plusOutage(CalendarQuota quota, BucketState spent, long epoch, long nowNanos) {
+        QuotaCounts all = this;
+        for (QuotaCount theirs : spent.quotas().counts) {
+            if (theirs.unit() == quota.unit()) {
+                QuotaCount ours = all.at(quota, Math.min(spent.atNanos(), theirs.endsAtNanos() - DRIFT_NANOS), nowNanos);
+                if (epoch != 0) {
+                    EpochCounts before = ours.epochs().isEmpty() ? EpochCounts.upTo(epoch - 1, ours.used()) : ours.epochs();
+                    ours = ours.with(before.plusOutage(epoch, theirs.used()));
+                }
+                all = all.with(ours.withUsed(ours.used() + theirs.used()));
+            }
         }
-        Count fresh = new Count(quota.unit(), quota.periodEnd(nowNanos), 0);
-        return stored != null && stored.isOfSamePeriod(fresh)
-                ? fresh.withUsed(stored.used).with(stored.epochs)
-                : fresh;
+        return all;
     }
 
-    /** With the tokens used in the current period changed. */
-    QuotaCounts with(CalendarQuota quota, long nowNanos, LongUnaryOperator used) {
-        Count count = current(quota, nowNanos);
-        return with(count.withUsed(used.applyAsLong(count.used)));
+    /** Only the last so many tokens of each unit. */
+    QuotaCounts newest(long tokens) {
+        return map(count -> {
+            QuotaCount latest = requireNonNull(latest(count.unit()));
+            long left = latest.equals(count) ? tokens : tokens - latest.used();
+            return count.with(QuotaMarks.NONE).withUsed(Math.min(count.used(), left));
+        });
     }
 
-    /** The tokens that {@code other} counts in the period that is current here. */
-    long usedIn(QuotaCounts other, CalendarQuota quota, long nowNanos) {
-        Count theirs = other.find(quota.unit());
-        return theirs != null && theirs.isOfSamePeriod(current(quota, nowNanos)) ? theirs.used : 0;
-    }
-
-    /** Whether a period in which tokens were used is still running. */
+    /** Whether a period that is in use is still running. */
     public boolean areRunning(long nowNanos) {
-        return areInUse(nowNanos + DRIFT_NANOS + 1);
+        for (int i = 0; i < counts.size(); i++) {
+            if (counts.get(i).isInUse() && nowNanos < counts.get(i).endsAtNanos()) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    /** The same, or the period has only just ended. */
+    /** The same, or it is the one before. */
     boolean areInUse(long nowNanos) {
         for (int i = 0; i < counts.size(); i++) {
-            if (counts.get(i).used > 0 && nowNanos <= keptUntil(counts.get(i))) {
+            if (counts.get(i).isInUse() && nowNanos <= counts.get(i).keptUntilNanos()) {
                 return true;
             }
         }
@@ -89,115 +142,116 @@ public record QuotaCounts(List<Count> counts) {
 
     /** Whether what a node admitted in that outage is counted already. */
     boolean hasOutage(long epoch) {
-        return counts.stream().anyMatch(count -> count.epochs.hasOutage(epoch));
+        return counts.stream().anyMatch(count -> count.epochs().hasOutage(epoch));
     }
 
-    /** @param epoch of the outage; 0 if it is unknown */
-    QuotaCounts plusOutage(CalendarQuota quota, long nowNanos, long epoch, long tokens) {
-        Count count = current(quota, nowNanos);
-        if (epoch != 0) {
-            EpochCounts before = count.epochs.isEmpty() ? EpochCounts.upTo(epoch - 1, count.used) : count.epochs;
-            count = count.with(before.plusOutage(epoch, tokens));
-        }
-        return with(count.withUsed(count.used + tokens));
+    /** The grant with this id, in this period or the one before. */
+    public QuotaMarks.@Nullable Mark grant(long id) {
+        return QuotaMarks.find(counts.stream().flatMap(count -> count.marks().grants().stream()).toList(), id);
     }
 
     /** Notes that the changes since {@code before} were made in that epoch. */
     QuotaCounts written(long epoch, QuotaCounts before) {
         return map(count -> {
-            Count earlier = before.find(count.unit);
+            QuotaCount earlier = before.ofSamePeriod(count);
             boolean hadNoEpochs = epoch != 0
-                    && count.epochs.isEmpty()
+                    && count.epochs().isEmpty()
                     && earlier != null
-                    && earlier.isOfSamePeriod(count)
-                    && earlier.epochs.isEmpty();
-            return count.with(
-                    (hadNoEpochs ? EpochCounts.upTo(epoch, count.used) : count.epochs).written(epoch, count.used));
+                    && earlier.used() > 0
+                    && earlier.epochs().isEmpty();
+            return count.with((hadNoEpochs ? EpochCounts.upTo(epoch, count.used()) : count.epochs()).written(epoch, count.used()));
         });
     }
 
     /** The latest epoch in which anything was counted. */
     long lastEpoch() {
-        return counts.stream().mapToLong(count -> count.epochs.last()).max().orElse(0);
+        return counts.stream().mapToLong(count -> count.epochs().last()).max().orElse(0);
     }
 
-    QuotaCounts without(Predicate<EpochCounts.Entry> outdated) {
-        QuotaCounts left = NONE;
-        for (Count count : counts) {
-            EpochCounts epochs = count.epochs.orUnknown(count.used).without(outdated);
-            left = left.with(count.with(epochs).withUsed(epochs.used()));
-        }
-        return left;
+    /** After a reset at that time. Periods that had ended by then stay as they are, and so do grants. */
+    QuotaCounts without(Predicate<EpochCounts.Entry> outdated, long resetNanos) {
+        return map(count -> {
+            EpochCounts left = count.epochs().orUnknown(count.used()).without(outdated);
+            return count.endsAtNanos() <= resetNanos ? count : count.with(left).withUsed(left.used());
+        });
     }
 
-    /** For each unit, the count of the later period, or else every call that either has counted. */
     QuotaCounts merge(QuotaCounts other) {
         QuotaCounts merged = this;
-        for (Count theirs : other.counts) {
-            Count ours = find(theirs.unit);
-            if (ours != null && ours.isOfSamePeriod(theirs)) {
-                merged = merged.with(ours.merge(theirs));
-            } else if (ours == null || theirs.endsAtNanos > ours.endsAtNanos) {
-                merged = merged.with(theirs);
-            }
+        for (QuotaCount theirs : other.counts) {
+            QuotaCount ours = ofSamePeriod(theirs);
+            merged = merged.with(ours == null ? theirs : ours.merge(theirs));
         }
         return merged;
     }
 
     /** @param savedEpoch the wall-clock time of the save */
     QuotaCounts restored(long shiftNanos, long savedEpoch) {
-        return map(count -> new Count(
-                count.unit,
-                count.endsAtNanos + shiftNanos,
-                count.used,
-                count.epochs.isEmpty() ? EpochCounts.upTo(savedEpoch, count.used) : count.epochs));
-    }
-
-    private QuotaCounts map(UnaryOperator<Count> change) {
-        if (counts.size() <= 1) {
-            return counts.isEmpty() ? this : new QuotaCounts(List.of(change.apply(counts.get(0))));
-        }
-        return new QuotaCounts(counts.stream().map(change).toList());
+        return map(count -> count.endingAt(count.endsAtNanos() + shiftNanos)
+                .with(count.epochs().isEmpty() ? EpochCounts.upTo(savedEpoch, count.used()) : count.epochs()));
     }
 
     QuotaCounts withoutPast(long nowNanos) {
-        return counts.isEmpty() || counts.stream().allMatch(count -> nowNanos <= keptUntil(count))
-                ? this
-                : new QuotaCounts(counts.stream()
-                        .filter(count -> nowNanos <= keptUntil(count))
-                        .toList());
+        for (int i = 0; i < counts.size(); i++) {
+            if (nowNanos > counts.get(i).keptUntilNanos()) {
+                return new QuotaCounts(counts.stream().filter(count -> nowNanos <= count.keptUntilNanos()).toList());
+            }
+        }
+        return this;
     }
 
     /** When the last count no longer matters; {@code nanos} if that is later. */
     long keptUntil(long nanos) {
         long until = nanos;
         for (int i = 0; i < counts.size(); i++) {
-            until = Math.max(until, keptUntil(counts.get(i)));
+            until = Math.max(until, counts.get(i).keptUntilNanos());
         }
         return until;
     }
 
-    private static long keptUntil(Count count) {
-        return count.endsAtNanos + DRIFT_NANOS;
+    QuotaCounts with(QuotaCount changed) {
+        List<QuotaCount> all = new ArrayList<>(counts);
+        all.removeIf(changed::isOfSamePeriod);
+        all.add(changed);
+        all.sort(ORDER);
+        for (int i = all.size() - 1; i >= 2; i--) {
+            if (all.get(i).unit() == all.get(i - 2).unit()) {
+                all.remove(i);
+            }
+        }
+        return worthKeeping(all);
     }
 
-    private @Nullable Count find(CalendarQuota.Unit unit) {
-        for (Count count : counts) {
-            if (count.unit == unit) {
+    private QuotaCounts map(UnaryOperator<QuotaCount> change) {
+        if (counts.isEmpty()) {
+            return this;
+        }
+        List<QuotaCount> all = new ArrayList<>(counts);
+        all.replaceAll(change);
+        return worthKeeping(all);
+    }
+
+    /** The epochs of a count that is back at zero outrank the copies from before the give-back. */
+    private static QuotaCounts worthKeeping(List<QuotaCount> all) {
+        all.removeIf(count -> count.used() == 0 && count.epochs().isEmpty() && count.marks().equals(QuotaMarks.NONE));
+        return new QuotaCounts(List.copyOf(all));
+    }
+
+    private @Nullable QuotaCount latest(CalendarQuota.Unit unit) {
+        for (QuotaCount count : counts) {
+            if (count.unit() == unit) {
                 return count;
             }
         }
         return null;
     }
 
-    private QuotaCounts with(Count changed) {
-        List<Count> all = new ArrayList<>(counts);
-        all.removeIf(count -> count.unit == changed.unit);
-        // The epochs of a count that is back at zero outrank the copies from before the give-back.
-        if (changed.used > 0 || !changed.epochs.isEmpty()) {
-            all.add(changed);
-            all.sort(Comparator.comparing(Count::unit));
+    private @Nullable QuotaCount ofSamePeriod(QuotaCount other) {
+        for (QuotaCount count : counts) {
+            if (count.isOfSamePeriod(other)) {
+                return count;
+            }
         }
-        return new QuotaCounts(List.copyOf(all));
+        return null;
     }
 }

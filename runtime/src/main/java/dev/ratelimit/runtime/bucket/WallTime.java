@@ -15,12 +15,11 @@ public record WallTime(ZoneId zone, long offsetNanos) {
     /** For a quota that has been read, but not yet given to a policy. */
     public static final WallTime UNSET = new WallTime(ZoneOffset.UTC, 0);
 
-    LocalDate dayAt(long nanos) {
-        return LocalDate.ofInstant(Instant.EPOCH.plusNanos(nanos + offsetNanos), zone);
+    Instant instantAt(long nanos) {
+        return Instant.EPOCH.plusNanos(nanos + offsetNanos);
     }
 
-    /** Where daylight saving skips midnight, a day starts at its first valid time. */
-    long startOf(LocalDate day) {
-        return TimeUnit.SECONDS.toNanos(day.atStartOfDay(zone).toEpochSecond()) - offsetNanos;
+    long nanosAt(long epochSecond) {
+return TimeUnit.SECONDS.toNanos(epochSecond) - offsetNanos;
     }
 }

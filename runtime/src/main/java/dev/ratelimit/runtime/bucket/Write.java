@@ -144,7 +144,7 @@ public record Write(
             // replace the levels of that plan.
             BucketState state = stored == null || (progress.paused && stored.refilledAtNanos() < nowNanos)
                     ? beforeUnreportedUses(after, stored)
-                    : stored.with(bucket.calls()).withPauseOf(bucket.history());
+                    : stored.with(bucket.calls()).withPauseOf(after);
             return new Result(state, true, progress.decisions, progress.leased, drained);
         }
         return new Result(after, changed, progress.decisions, progress.leased, drained);

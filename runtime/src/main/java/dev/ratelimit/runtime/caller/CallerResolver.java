@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.caller;
 
+import java.util.List;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.Limits;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class CallerResolver {
     /** The caller under a policy that has only a global bucket. */
     private static final ResolvedCaller ANYONE = new ResolvedCaller(
-            BucketKey.perKey(0, 0), null, null, null, Limits.UNLIMITED, null, ResolvedCaller.Unknown.NOTHING, false);
+            BucketKey.perKey(0, 0), List.of(), null, null, Limits.UNLIMITED, null, ResolvedCaller.Unknown.NOTHING, false);
 
     /** @param values by the bean's identifier */
     private record BeanKeys(Map<String, String> values, boolean anyFailed) {
@@ -35,7 +37,8 @@ public final class CallerResolver {
     }
 
     private final Resolvers resolvers;
-    private final Keys keys;
+    private final RenewalClaims renewals = new RenewalClaims();
+private final Keys keys;
     private final PlanPicker plans;
 
     public CallerResolver(Resolvers resolvers, int ipv6Prefix) {
@@ -56,7 +59,7 @@ public final class CallerResolver {
                 default -> {}
             }
         }
-        return !policy.plans().from().isEmpty() || !policy.exempt().roles().isEmpty();
+        return !policy.plans().from().isEmpty() || !policy.exempt().roles().isEmpty() || policy.billing().renewsFrom() != null;
     }
 
     /** Whether the application's beans may be asked, which then expect the request scope. */
@@ -100,7 +103,10 @@ public final class CallerResolver {
     private CompletableFuture<ResolvedCaller> resolve(Policy policy, CallerHints hints, Origin origin, User user) {
         CompletableFuture<ResolvedCaller> caller =
                 needsKey(policy) ? keyAndLimits(policy, hints, origin, user) : completedFuture(ANYONE);
-        return isExempt(policy.exempt(), hints, origin, user) ? caller.thenApply(ResolvedCaller::exempt) : caller;
+        if (policy.billing().renewsFrom() != null) {
+caller = caller.thenApply(known -> renewals.applyTo(known, policy, user));
+}
+return isExempt(policy.exempt(), hints, origin, user) ? caller.thenApply(ResolvedCaller::exempt) : caller;
     }
 
     private CompletableFuture<ResolvedCaller> keyAndLimits(Policy policy, CallerHints hints, Origin origin, User user) {

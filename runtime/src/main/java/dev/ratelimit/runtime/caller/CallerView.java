@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.caller;
 
+import java.util.List;
+
 import dev.ratelimit.Caller;
 import dev.ratelimit.runtime.caller.address.Address;
 import io.vertx.ext.web.RoutingContext;
@@ -7,9 +9,9 @@ import java.security.Principal;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A call as the application's resolvers see it. */
+/** A call as the application's resolvers see it. The caller is named only once the key is known. */
 record CallerView(
-        String policy, Origin origin, User who, @Nullable String firstKey) implements Caller {
+        String policy, Origin origin, User who, @Nullable ResolvedCaller named) implements Caller {
 
     @Override
     public Optional<Principal> user() {
@@ -28,7 +30,12 @@ record CallerView(
 
     @Override
     public Optional<String> key() {
-        return Optional.ofNullable(firstKey);
+        return Optional.ofNullable(named == null ? null : named.first());
+    }
+
+    @Override
+    public List<String> keys() {
+        return named == null ? List.of() : named.keys();
     }
 
     @Override

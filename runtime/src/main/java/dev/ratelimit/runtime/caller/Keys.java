@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.caller;
 
+import java.util.Arrays;
+
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.Credentials;
 import dev.ratelimit.runtime.policy.KeySource;
@@ -66,8 +68,7 @@ final class Keys {
         }
         BucketKey bucket = bucket(policy.name(), sources, values, address);
         return new ResolvedCaller(
-                bucket,
-                values[0],
+                bucket, Arrays.<@Nullable String>asList(values),
                 address,
                 missing,
                 policy.perKeyLimits(),

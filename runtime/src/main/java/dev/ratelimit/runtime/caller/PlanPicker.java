@@ -61,7 +61,7 @@ final class PlanPicker {
             return completedFuture(caller);
         }
         CompletableFuture<ResolvedCaller> picked =
-                askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller.first()));
+                askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller));
         return policy.plans().asksBean()
                 ? picked.handle((answer, failure) -> failure == null ? remember(caller, answer) : onLastPlan(caller))
                 : picked;
@@ -122,9 +122,10 @@ final class PlanPicker {
     }
 
     private ResolvedCaller onPlan(Policy policy, ResolvedCaller caller, Plan plan) {
-        return plan.limits()
-                .map(text -> caller.with(parsed.get(text), null))
+        ResolvedCaller picked = plan.limits()
+                .map(text -> caller.with(parsed.get(text), plan.name().orElse(null)))
                 .orElseGet(() -> onPlan(policy, caller, List.of(plan.name().orElseThrow())));
+        return plan.renewsFrom().map(start -> picked.with(picked.limits().renewingFrom(start), picked.plan())).orElse(picked);
     }
 
     /** The first name that is one of the policy's plans counts. If there is none, the caller keeps {@code per-key}. */

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.caller;
 
+import java.util.List;
+
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.KeySource;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A caller under one policy.
  *
  * @param bucket the name of its own bucket
- * @param first the value of the key's first source; null if it is missing or an address
+ * @param values one for each source of the key; null if it is missing or an address
  * @param missing the first source of the key that has no value, and for which the address stands in
  * @param limits those of its own bucket, after plans and overrides
  * @param plan the name of the plan that gave those limits, if one did
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ResolvedCaller(
         BucketKey bucket,
-        @Nullable String first,
+        List<@Nullable String> values,
         @Nullable Address address,
         @Nullable KeySource missing,
         Limits limits,
@@ -36,26 +38,39 @@ public record ResolvedCaller(
         PLAN
     }
 
+    public @Nullable String first() {
+        return values.isEmpty() ? null : values.get(0);
+    }
+
+    /** Every part of the key. The address stands in for one that is missing. */
+    public List<String> keys() {
+        return values.stream().map(this::orAddress).toList();
+    }
+
+    private String orAddress(@Nullable String value) {
+        return value != null ? value : address != null ? address.toString() : "";
+    }
+
     /** @param hints those with which this caller was resolved */
     public boolean isLoggedIn(CallerHints hints) {
-        return first != null && hints.sources().get(0).namesUser();
+        return first() != null && hints.sources().get(0).namesUser();
     }
 
     /** The key, for people to read. */
     public String text() {
-        String text = first != null ? first : address != null ? address.toString() : "";
+        String text = orAddress(first());
         return text.length() <= MAX_SHOWN ? text : text.substring(0, MAX_SHOWN);
     }
 
     ResolvedCaller with(Limits newLimits, @Nullable String newPlan) {
-        return new ResolvedCaller(bucket, first, address, missing, newLimits, newPlan, unknown, isExempt);
+        return new ResolvedCaller(bucket, values, address, missing, newLimits, newPlan, unknown, isExempt);
     }
 
     ResolvedCaller withUnknown(Unknown what) {
-        return new ResolvedCaller(bucket, first, address, missing, limits, plan, what, isExempt);
+        return new ResolvedCaller(bucket, values, address, missing, limits, plan, what, isExempt);
     }
 
     ResolvedCaller exempt() {
-        return new ResolvedCaller(bucket, first, address, missing, limits, plan, unknown, true);
+        return new ResolvedCaller(bucket, values, address, missing, limits, plan, unknown, true);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.config;
 
+import dev.ratelimit.runtime.bucket.Concurrency;
+
 import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
@@ -30,9 +32,13 @@ public final class LimitText {
 
     private static String of(Limit limit) {
         if (limit instanceof CalendarQuota quota) {
-            return quota.count() + " per calendar " + quota.unit().name().toLowerCase(Locale.ROOT);
+            return quota.count() + " per calendar " + quota.unit().name().toLowerCase(Locale.ROOT)
++ (quota.overage() == 0 ? "" : " overage " + (quota.overage() == Limit.MAX_TOKENS ? "unlimited" : quota.overage()));
         }
-        return limit instanceof RateLimit rate ? of(rate) : limit.burst() + " concurrent";
+        if (limit instanceof Concurrency calls) {
+return calls.slots() + " concurrent" + (calls.places() == 0 ? "" : queue(calls.places(), calls.maxWaitNanos()));
+}
+return of((RateLimit) limit);
     }
 
     private static String of(RateLimit limit) {
@@ -40,11 +46,11 @@ public final class LimitText {
         if (limit.burst() != (limit.queues() ? 1 : limit.count())) {
             text += " burst " + limit.burst();
         }
-        if (limit.queues()) {
-            text += " queue "
-                    + (limit.maxWaitNanos() == Limit.FOREVER ? limit.queue() : duration(limit.maxWaitNanos()));
-        }
-        return text;
+        return limit.queues() ? text + queue(limit.queue(), limit.maxWaitNanos()) : text;
+    }
+
+    private static String queue(long places, long maxWaitNanos) {
+        return " queue " + (maxWaitNanos == Limit.FOREVER ? places : duration(maxWaitNanos));
     }
 
     private static String duration(long nanos) {

@@ -140,6 +140,21 @@ public interface RateLimitConfig {
         @WithDefault("UTC")
         Optional<String> timeZone();
 
+        /**
+         * Where a caller's periods start, as {@code claim:<name>}. The claim is an ISO date or instant, or seconds since 1970.
+         */
+        Optional<String> renewsFrom();
+
+        /** The percentages of a calendar quota at which the event {@code QuotaThreshold} is fired, such as {@code 80%, 100%}. */
+        Optional<List<String>> notifyAt();
+
+        /** The statuses, such as {@code 5xx, 404}, whose calls get their quota tokens back. Rates stay charged. */
+        Optional<List<String>> refundOn();
+
+        /** On a REST client: whether the upstream's {@code Retry-After} and quota fields pause the bucket. */
+        @WithDefault("false")
+        Optional<String> followUpstream();
+
         /** The part of the global burst, from 0% to 99%, that is kept for known callers. */
         @WithDefault("0%")
         Optional<String> reserve();
@@ -160,7 +175,7 @@ public interface RateLimitConfig {
         Optional<String> mode();
 
         /** The HTTP status of a refusal, from 400 to 599. */
-        @WithDefault("429")
+        @ConfigDocDefault("429; 503 for a REST client")
         Optional<String> status();
 
         /** The quota fields on responses: {@code draft-10}, one of {@code x-ratelimit} and {@code x-ratelimit-epoch}, or both; or {@code none}. */

@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.engine;
 
+import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.config.LimitSyntax;
+
 import dev.ratelimit.test.TestRateLimits;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -8,7 +11,9 @@ import java.time.Duration;
 @Singleton
 public class EngineTestControl implements TestRateLimits {
 
-    private final Engine engine;
+    private static final String BY = "a test";
+
+private final Engine engine;
 
     EngineTestControl(Engine engine) {
         this.engine = engine;
@@ -16,9 +21,26 @@ public class EngineTestControl implements TestRateLimits {
 
     @Override
     public void resetAll() {
-        engine.administration().undoAll("a test");
+        engine.administration().undoAll(BY);
+engine.clock().resetCalendar();
         engine.limiter().forgetCallers();
         engine.storage().control().clear().join();
+    }
+
+    @Override
+    public void disable() {
+        engine.policies().all().forEach(policy -> engine.administration().set(policy.name(), "mode", "disabled", BY));
+    }
+
+    @Override
+    public void enable() {
+        engine.policies().all().forEach(policy -> engine.administration().set(policy.name(), "mode", "", BY));
+    }
+
+    @Override
+    public void limit(String policy, String limits) {
+        String property = engine.policies().get(policy).perKey() == null ? "global" : "per-key";
+        engine.administration().set(policy, property, LimitText.of(LimitSyntax.parse(limits)), BY);
     }
 
     @Override

@@ -224,12 +224,11 @@ public final class CallScope {
 
     /** Whether a ticket depends on an outcome that is not known yet. */
     public synchronized boolean awaitsOutcome() {
-        boolean countsFailures = false;
+        boolean needed = false;
         for (int i = 0; i < tickets.size(); i++) {
-            countsFailures |=
-                    tickets.get(i).policy().countFailures() && !tickets.get(i).isReleased();
+            needed |= tickets.get(i).policy().needsOutcome() && !tickets.get(i).isReleased();
         }
-        return outcome == null && (countsFailures || !estimates.isEmpty());
+        return outcome == null && (needed || !estimates.isEmpty());
     }
 
     public synchronized boolean hasSlot() {
@@ -362,6 +361,7 @@ public final class CallScope {
                 unstarted.forEach(ticket -> ticket.settle(ticket.request().paid() == 0 ? 1 : 0));
             }
             held.forEach(ticket -> ticket.judge(false));
+held.forEach(ticket -> ticket.endWith(known.status()));
         }
         if (over) {
             held.forEach(Ticket::close);

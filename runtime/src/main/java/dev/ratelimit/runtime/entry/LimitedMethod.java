@@ -99,7 +99,8 @@ public final class LimitedMethod implements EntryMethod {
         try {
             for (int i = 0; i < annotations.size(); i++) {
                 if (filter.test(annotations.get(i))) {
-                    requests.add(annotations.get(i).request(arguments));
+                    LimitRequest request = annotations.get(i).request(arguments);
+requests.add(spec.role() == MethodSpec.Role.REST_CLIENT ? request.ofRestClient() : request);
                 }
             }
         } catch (InvalidCallException invalid) {

@@ -47,6 +47,12 @@ public final class LimitedMethods {
                 }
             }
         }
+        for (Policy policy : policies.all()) {
+            String problem = policy.followsUpstream() ? upstreamProblem(policy, specs) : null;
+            if (problem != null) {
+                problems.add(PolicyNames.property(policy.name(), "follow-upstream") + "=true: " + problem);
+            }
+        }
         if (!problems.isEmpty()) {
             throw new ConfigurationException("Rate limits cannot take effect:\n- " + String.join("\n- ", problems));
         }
@@ -94,6 +100,19 @@ public final class LimitedMethods {
             types.addAll(List.of(next.getInterfaces()));
         }
         return Optional.empty();
+    }
+
+    private @Nullable String upstreamProblem(Policy policy, List<MethodSpec> specs) {
+        if (specs.stream()
+                .filter(spec -> spec.role() == MethodSpec.Role.REST_CLIENT)
+                .flatMap(spec -> spec.annotations().stream())
+                .noneMatch(annotation -> annotation.policy().equals(policy.name()))) {
+            return "no REST client has @RateLimited(\"" + policy.name() + "\"). Annotate the client's interface, or remove this";
+        }
+        return policy.globalLimits().hasBucket() || keySources(policy).equals(List.of(new KeySource(KeySource.Kind.ARGUMENT, "")))
+                ? null
+                : "there is no bucket that stands for the upstream. Set " + PolicyNames.property(policy.name(), "global")
+                        + ", or name the upstream's account with keyFrom";
     }
 
     private static @Nullable String problem(Policy policy, MethodSpec.Annotation annotation) {

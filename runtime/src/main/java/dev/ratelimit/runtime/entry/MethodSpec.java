@@ -8,13 +8,23 @@ import org.jspecify.annotations.Nullable;
  * A method and its annotations, as the build found and checked them.
  *
  * @param id see {@link #id(String, String, List)}
- * @param endpoint whether it is a REST endpoint or a reactive route, which is charged once per request
  * @param fromClass whether the annotations are on a class, not on the method
  * @param annotations none if the method has opted out
  * @param converted an endpoint's parameters that are no text, by the source of a key that would name each, such as {@code path:id}
  */
 public record MethodSpec(
-        String id, boolean endpoint, boolean fromClass, List<Annotation> annotations, Map<String, Path> converted) {
+        String id, Role role, boolean fromClass, List<Annotation> annotations, Map<String, Path> converted) {
+
+    public enum Role {
+        /** A REST endpoint or a reactive route, which is charged once per request. */
+        ENDPOINT,
+        REST_CLIENT,
+        OTHER
+    }
+
+    public boolean endpoint() {
+        return role == Role.ENDPOINT;
+    }
 
     /** The extension in which the build leaves an OpenAPI operation's policies, until start-up describes them. */
     public static final String OPENAPI_POLICIES = "x-quarkus-rate-limit-policies";

@@ -55,7 +55,7 @@ public final class PolicyAnnotation {
         return cost == null && ticket.request().cost() >= spec.cost() && ticket.isFor(spec.policy());
     }
 
-    LimitRequest request(@Nullable Object[] arguments) {
+    public LimitRequest request(@Nullable Object[] arguments) {
         Policy policy = policy();
         if (!needsArguments() || !policy.isActive()) {
             return new LimitRequest(

@@ -101,12 +101,12 @@ public class OpenApiResponses implements OASFilter {
                     response,
                     QuotaFields.POLICY,
                     SchemaType.STRING,
-                    "The caller's burst, quota or concurrent calls (q), and the seconds in which they return (w)");
+                    "The caller's burst, quota or concurrent calls (q), and the seconds in which they return (w). A quota includes its grants and overage");
             addHeader(
                     response,
                     QuotaFields.QUOTA,
                     SchemaType.STRING,
-                    "What is left (r), and the seconds until the next token returns or the quota starts again (t)");
+                    "What can still pass (r), overage included, and the seconds until the next token returns or the quota starts again (t)");
         }
         boolean sinceEpoch = styles.contains(QuotaStyle.X_RATELIMIT_EPOCH);
         if (sinceEpoch || styles.contains(QuotaStyle.X_RATELIMIT)) {

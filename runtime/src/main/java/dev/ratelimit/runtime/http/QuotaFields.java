@@ -49,13 +49,13 @@ public final class QuotaFields {
 
     static void write(MultiMap headers, List<Ticket> tickets, LimitResult.@Nullable Refused refused, Clock clock) {
         QuotaFields fields = null;
-        if (refused != null) {
-            fields = new QuotaFields(clock);
+        if (refused != null && !refused.request().outgoing()) {
+ fields = new QuotaFields(clock);
             fields.longestWaitNanos = refused.retryAfterNanos() > 0 ? refused.retryAfterNanos() : Long.MAX_VALUE;
             fields.add(refused.request().policy(), refused.resolved(), refused.own());
         }
         for (Ticket ticket : tickets) {
-            if (ticket.counts()
+            if (ticket.counts() && !ticket.request().outgoing()
                     && !ticket.policy().headers().isEmpty()
                     && (refused == null || !ticket.isFor(refused.policy()))) {
                 fields = fields != null ? fields : new QuotaFields(clock);
@@ -97,7 +97,8 @@ public final class QuotaFields {
     /** Slots have a unit of their own, and no times. */
     private void addItems(Policy policy, int index, Limit limit, @Nullable BucketUsage usage) {
         Limit.Window window = limit.window(nowNanos);
-        item(policies, policy, index).append(";q=").append(Math.min(MAX_INTEGER, window.tokens()));
+        long granted = usage == null ? 0 : usage.burst() - limit.burst();
+item(policies, policy, index).append(";q=").append(Math.min(MAX_INTEGER, window.tokens() + granted));
         if (limit.countsCalls()) {
             policies.append(";qu=\"concurrent-requests\"");
         } else {

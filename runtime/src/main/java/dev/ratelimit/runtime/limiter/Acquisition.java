@@ -43,7 +43,8 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private long sinceNanos;
 
     private volatile WaitQueues.@Nullable Turn turn;
-    private Retries.@Nullable Budget retryBudget;
+    private volatile SlotQueues.@Nullable Place place;
+private Retries.@Nullable Budget retryBudget;
 
     Acquisition(Limiter limiter, DecisionListener listener, List<Ticket> tickets, Mode mode) {
         this.limiter = limiter;
@@ -164,7 +165,11 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private void advance(long nowNanos) {
         while (position < count && !isDone()) {
             Charge charge = charges[position];
-            CompletableFuture<Decision> decision =
+if (place == null && charge.queuesForSlot() && limiter.slots.hasWaiters(charge.bucket.key())) {
+waitForSlot(charge, nowNanos);
+return;
+}
+CompletableFuture<Decision> decision =
                     limiter.store.take(charge.bucket, charge.take(), nowNanos, sinceNanos);
             if (!hasValue(decision)) {
                 decision.handle((arrived, storeFailed) -> resume(() -> {
@@ -187,14 +192,23 @@ final class Acquisition extends CompletableFuture<LimitResult> {
             }
         }
         if (!complete(new LimitResult.Admitted(tickets))) {
-            release();
-        }
+release();
+return;
+}
+for (int i = 0; i < count; i++) {
+limiter.thresholds.check(charges[i], charges[i].granted);
+}
     }
 
     /** Acts on a bucket's decision, and says whether the caller is to go on to the next bucket. */
     private boolean handleDecision(Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
-        if (decision instanceof Decision.Granted granted) {
-            charge.note(granted);
+        if (decision instanceof Decision.Refused full && charge.queuesForSlot() && full.isOnlyForSlot(charge.take(), nowNanos)) {
+waitForSlot(charge, nowNanos);
+return false;
+}
+leaveSlotQueue(charge);
+if (decision instanceof Decision.Granted granted) {
+charge.note(granted);
             if (granted.waitNanos() > 0 && (position + 1 < count || charge.needsSlot() || mode != Mode.SHADOW)) {
                 joinQueue(charge, granted, nowNanos);
                 return false;
@@ -208,7 +222,8 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         if (asksAgain(charge, (Decision.Refused) decision, nowNanos)) {
             return false;
         }
-        LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNanos);
+        limiter.thresholds.check(charge, decision);
+LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNanos);
         if (waitedForStore && position + 1 < count) {
             // Retry-After must hold for the buckets not yet met. Their answers are remembered with this refusal.
             CompletableFuture<?>[] asked = Arrays.stream(charges, position + 1, count)
@@ -256,36 +271,77 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         WaitQueues.Turn own = limiter.queues.newTurn(
                 charge.bucket.key(), charge.ticket.policy().name(), granted);
         turn = own;
-        limiter.queues.join(
-                own,
-                given -> resume(() -> {
-                    long now = limiter.clock.nanos();
-                    // A clock that has jumped past the turn makes no longer wait.
-                    charge.ticket.waitedNanos += Math.max(0, Math.min(now, granted.startNanos()) - nowNanos);
-                    sinceNanos = now;
-                    if (given == null) {
-                        refuse(charge.unavailable());
-                    } else {
-                        charge.granted = given;
-                        position += charge.needsSlot() ? 0 : 1;
-                        advance(now);
-                    }
-                }));
+        limiter.queues.join(own, given -> {
+            if (given == null) {
+                resume(() -> refuse(charge.unavailable()));
+            } else {
+                charge.afterPauses(given).thenAccept(moved -> resume(() -> takeTurn(charge, given, moved, Math.min(limiter.clock.nanos(), granted.startNanos()) - nowNanos)));
+            }
+        });
         if (isDone()) {
             leaveQueue();
         }
     }
 
+    /** @param waitedNanos a clock that has jumped past the turn makes it no longer */
+    private void takeTurn(Charge charge, Decision.Granted given, Decision.Granted moved, long waitedNanos) {
+        long now = limiter.clock.nanos();
+        charge.ticket.waitedNanos += Math.max(0, waitedNanos);
+        sinceNanos = now;
+        if (moved.startNanos() == given.startNanos()) {
+            charge.granted = given;
+            position += charge.needsSlot() ? 0 : 1;
+            advance(now);
+        } else if (charge.mayWaitFor(moved, now)) {
+            joinQueue(charge, moved, now);
+        } else {
+            charge.granted = moved;
+            refuse(charge.refusal(Refusal.Kind.PAUSE, moved.startNanos() - now));
+        }
+    }
+
+    private void waitForSlot(Charge charge, long nowNanos) {
+        SlotQueues.Place own = place;
+        if (own == null) {
+            own = new SlotQueues.Place(charge.bucket, nowNanos, charge.ticket.waitLeftNanos(), why -> resume(() -> {
+                sinceNanos = limiter.clock.nanos();
+                switch (why) {
+                    case ASK_AGAIN -> advance(sinceNanos);
+                    case TOO_LATE -> refuse(charge.noSlot());
+                    case SHUTDOWN -> refuse(charge.unavailable());
+                }
+            }));
+            place = own;
+        }
+        if (!limiter.slots.sleep(own)) {
+            refuse(charge.noSlot());
+        } else if (isDone()) {
+            leaveQueue();
+        }
+    }
+
+    private void leaveSlotQueue(Charge charge) {
+        SlotQueues.Place own = place;
+        if (own != null) {
+            place = null;
+            charge.ticket.waitedNanos += limiter.clock.nanos() - own.sinceNanos;
+            limiter.slots.leave(own);
+        }
+    }
+
     private void leaveQueue() {
         WaitQueues.Turn current = turn;
-        if (current != null && limiter.queues.giveUp(current)) {
+        SlotQueues.Place own = place;
+        if (own != null) {
+            limiter.slots.wake(own);
+        } else if (current != null && limiter.queues.giveUp(current)) {
             release();
         }
     }
 
     /** The refusal waits for the give-back, so that the caller's next call finds its tokens on any node. */
     private void refuse(LimitResult.Refused refusal) {
-        if (position == 0 && tickets.size() == 1 && turn == null) {
+        if (position == 0 && tickets.size() == 1 && turn == null && place == null) {
             lockOutAndReport(refusal);
         } else {
             release().thenRun(() -> lockOutAndReport(refusal)).exceptionally(this::fail);
@@ -337,6 +393,9 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     }
 
     private CompletableFuture<?> release() {
+if (place != null) {
+leaveSlotQueue(charges[position]);
+}
         List<CompletableFuture<?>> givenBack = new ArrayList<>(tickets.size());
         for (Ticket ticket : tickets) {
             if (ticket.policy().mode() == mode) {

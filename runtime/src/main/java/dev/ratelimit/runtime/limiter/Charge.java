@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.limiter;
 
+import java.util.concurrent.TimeUnit;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -20,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  * After that any thread may end it, and the monitor sees to it that each thing held is ended once.
  */
 final class Charge {
+    /** Nobody knows when a call will end, so a refusal suggests this wait. */
+    private static final long SLOT_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** A slower store is not waited for, or the calls whose turns come meanwhile would all start together. */
+    private static final long PAUSE_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
     final Ticket ticket;
     final BucketRef bucket;
     private final Limiter limiter;
@@ -55,6 +63,28 @@ final class Charge {
         return ticket.needsSlot(bucket.limits());
     }
 
+    boolean queuesForSlot() {
+        return bucket.limits().slotPlaces() > 0 && needsSlot();
+    }
+
+    /** Asks the bucket whether any node has paused it since it gave out this turn, and answers with the turn as it now stands. */
+    CompletableFuture<Decision.Granted> afterPauses(Decision.Granted turn) {
+        if (turn.issuer() != null) {
+            return completedFuture(turn);
+        }
+        CompletableFuture<Decision.Granted> moved = limiter.store
+                .apply(bucket, new Op.Read(), InProgress.NONE)
+                .handle((state, storeFailed) -> state == null ? turn : turn.afterPausesOf(state));
+        if (!moved.isDone()) {
+            limiter.timer.at(limiter.clock.nanos() + PAUSE_CHECK_NANOS, () -> moved.complete(turn));
+        }
+        return moved;
+    }
+
+    boolean mayWaitFor(Decision.Granted turn, long nowNanos) {
+        return turn.startNanos() - nowNanos <= ticket.waitLeftNanos() && turn.waitNanos() <= bucket.limits().longestQueueWaitNanos();
+    }
+
     /** The refusal that this node knows the bucket to give, unless waiting for other calls may overturn it. */
     Decision.@Nullable Refused knownRefusal(long nowNanos) {
         Op.Take take = take();
@@ -64,6 +94,14 @@ final class Charge {
 
     LimitResult.Refused refusal(Decision.Refused decision, long nowNanos) {
         return ticket.refusal(bucket.key().isGlobal(), take(), decision, nowNanos);
+    }
+
+    LimitResult.Refused refusal(Refusal.Kind kind, long retryAfterNanos) {
+        return new LimitResult.Refused(ticket.request(), ticket.caller(), bucket.key().isGlobal(), kind, Math.max(1, retryAfterNanos), null);
+    }
+
+    LimitResult.Refused noSlot() {
+        return refusal(Refusal.Kind.CONCURRENCY, SLOT_RETRY_NANOS);
     }
 
     LimitResult.Refused unavailable() {
@@ -99,15 +137,39 @@ final class Charge {
     }
 
     CompletableFuture<?> settle(long difference, InProgress ended, long sinceNanos) {
-        return granted == null || difference == 0
-                ? end(ended)
-                : limiter.store.settle(bucket, granted, difference, ended, sinceNanos);
+        if (granted == null || difference == 0) {
+            return end(ended);
+        }
+        CompletableFuture<?> settled = freeing(ended, limiter.store.settle(bucket, granted, difference, ended, sinceNanos));
+        if (difference > 0) {
+            settled.thenRun(() -> limiter.thresholds.readAndCheck(this));
+        }
+        return settled;
+    }
+
+    /** A fallback keeps one count for rates and quotas, so there both get the tokens back. */
+    void refundQuota(long tokens) {
+        if (granted == null || !bucket.limits().hasQuota()) {
+            return;
+        }
+        if (granted.issuer() == null) {
+            limiter.store.apply(bucket, new Op.QuotaRefund(tokens, granted.state().atNanos()), InProgress.NONE);
+        } else {
+            settle(-tokens, InProgress.NONE, limiter.clock.nanos());
+        }
     }
 
     CompletableFuture<?> end(InProgress ended) {
         return ended.isNone()
                 ? completedFuture(null)
-                : limiter.store.apply(bucket, new Op.Read(), ended).handle((state, storeFailed) -> state);
+                : freeing(ended, limiter.store.apply(bucket, new Op.Read(), ended).handle((state, storeFailed) -> state));
+    }
+
+    private CompletableFuture<?> freeing(InProgress ended, CompletableFuture<?> written) {
+        if (ended.slots() > 0 && bucket.limits().slotPlaces() > 0) {
+            written.thenRun(() -> limiter.slots.wakeFirst(bucket.key()));
+        }
+        return written;
     }
 
     /**

@@ -15,6 +15,7 @@ import dev.ratelimit.runtime.policy.Policy;
  * @param maxWaitNanos the longest that the call waits in this policy's queues together
  * @param paid the part of the cost that an earlier ticket covers. That ticket also has the call's slots
  * @param mayLockOut false if a refusal would not be the caller's fault
+ * @param outgoing whether a REST client makes the call, so that the application's own caller is not told of this limit
  */
 public record LimitRequest(
         Policy policy,
@@ -23,7 +24,8 @@ public record LimitRequest(
         CostKind costKind,
         long maxWaitNanos,
         long paid,
-        boolean mayLockOut) {
+        boolean mayLockOut,
+boolean outgoing) {
 
     /** Where the cost comes from. */
     public enum CostKind {
@@ -35,7 +37,7 @@ public record LimitRequest(
     }
 
     public LimitRequest(Policy policy, CallerHints hints, long cost, CostKind costKind, long maxWaitNanos) {
-        this(policy, hints, cost, costKind, maxWaitNanos, 0, true);
+        this(policy, hints, cost, costKind, maxWaitNanos, 0, true, false);
     }
 
     /** A cost of one, with the policy's own longest wait. */
@@ -44,35 +46,39 @@ public record LimitRequest(
     }
 
     public LimitRequest withCost(long newCost) {
-        return new LimitRequest(policy, hints, newCost, costKind, maxWaitNanos, paid, mayLockOut);
+        return new LimitRequest(policy, hints, newCost, costKind, maxWaitNanos, paid, mayLockOut, outgoing);
     }
 
     public LimitRequest afterPaying(long tokens) {
-        return new LimitRequest(policy, hints, cost, costKind, maxWaitNanos, tokens, mayLockOut);
+        return new LimitRequest(policy, hints, cost, costKind, maxWaitNanos, tokens, mayLockOut, outgoing);
     }
 
     public LimitRequest withMaxWait(long nanos) {
-        return new LimitRequest(policy, hints, cost, costKind, nanos, paid, mayLockOut);
+        return new LimitRequest(policy, hints, cost, costKind, nanos, paid, mayLockOut, outgoing);
     }
 
     /** For a call that this node has no thread to wait with. */
     public LimitRequest withoutQueue() {
-        return new LimitRequest(policy, hints, cost, costKind, 0, paid, false);
+        return new LimitRequest(policy, hints, cost, costKind, 0, paid, false, outgoing);
+    }
+
+    public LimitRequest ofRestClient() {
+        return new LimitRequest(policy, hints, cost, costKind, maxWaitNanos, paid, mayLockOut, true);
     }
 
     public LimitRequest withHints(CallerHints newHints) {
-        return new LimitRequest(policy, newHints, cost, costKind, maxWaitNanos, paid, mayLockOut);
+        return new LimitRequest(policy, newHints, cost, costKind, maxWaitNanos, paid, mayLockOut, outgoing);
     }
 
     public LimitRequest withPolicy(Policy newPolicy) {
-        return new LimitRequest(newPolicy, hints, cost, costKind, maxWaitNanos, paid, mayLockOut);
+        return new LimitRequest(newPolicy, hints, cost, costKind, maxWaitNanos, paid, mayLockOut, outgoing);
     }
 
     /** For so many calls at once. A default cost is fitted to the bucket only for a single call. */
     public LimitRequest times(int calls) {
         CostKind kind = calls > 1 && costKind == CostKind.DEFAULT ? CostKind.ESTIMATE : costKind;
         return new LimitRequest(
-                policy, hints, Math.min(cost, Long.MAX_VALUE / calls) * calls, kind, maxWaitNanos, paid, mayLockOut);
+                policy, hints, Math.min(cost, Long.MAX_VALUE / calls) * calls, kind, maxWaitNanos, paid, mayLockOut, outgoing);
     }
 
     /** Within one call: whether both are for one policy, and their arguments do not name different callers. */

@@ -31,12 +31,15 @@ import org.jspecify.annotations.Nullable;
 public final class Limiter {
     final Buckets store;
     final Clock clock;
+final Timer timer;
     final WaitQueues queues;
 
-    final Retries retries;
+    final SlotQueues slots;
+final Retries retries;
+final Thresholds thresholds;
     final DecisionListener listener;
     private final FairPolicies fair;
-    private final Timer timer;
+    private final Grants grants;
     private final CallerResolver callers;
     private final long maxKeys;
     private final Map<String, KnownCallers> knownCallers = new ConcurrentHashMap<>();
@@ -61,6 +64,9 @@ public final class Limiter {
         this.timer = timer;
         this.callers = callers;
         this.listener = new Listeners(listeners);
+this.slots = new SlotQueues(clock, timer);
+this.thresholds = new Thresholds(store, listener);
+this.grants = new Grants(store);
         this.maxKeys = maxKeys;
     }
 
@@ -136,10 +142,14 @@ public final class Limiter {
 
     /** The calls of this policy that wait in a queue on this node. */
     public int waiting(String policy) {
-        return queues.waiting(policy);
+        return queues.waiting(policy) + slots.waiting(policy);
     }
 
-    public FairPolicies fair() {
+    public Grants grants() {
+return grants;
+}
+
+public FairPolicies fair() {
         return fair;
     }
 
@@ -152,6 +162,7 @@ public final class Limiter {
     /** Refuses every call that waits in a queue, now or from now on. */
     public void shutDown() {
         queues.close();
+slots.close();
         retries.close();
     }
 

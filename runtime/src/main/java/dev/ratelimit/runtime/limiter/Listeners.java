@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.limiter;
 
+import dev.ratelimit.QuotaThreshold;
+
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -39,6 +41,11 @@ final class Listeners implements DecisionListener {
     @Override
     public void refused(LimitResult.Refused refused) {
         tell(DecisionListener::refused, refused);
+    }
+
+    @Override
+    public void reached(QuotaThreshold threshold) {
+        tell(DecisionListener::reached, threshold);
     }
 
     @Override

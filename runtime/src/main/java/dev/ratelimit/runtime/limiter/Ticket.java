@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.limiter;
 
+import dev.ratelimit.runtime.bucket.QuotaUsage;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.Refusal;
@@ -43,6 +45,8 @@ public final class Ticket {
     long waitedNanos;
 
     private boolean settled;
+private long settledAt;
+private boolean refunded;
     private boolean judged;
     private volatile boolean released;
 
@@ -64,6 +68,23 @@ public final class Ticket {
     public void judge(boolean succeeded) {
         if (policy().countFailures()) {
             whenDecided(succeeded ? this::succeed : this::fail);
+        }
+    }
+
+    /** Under {@code refund-on}, a call with that status gets its quota tokens back. It cannot be settled afterwards. */
+    public void endWith(int status) {
+        if (policy().isActive() && policy().billing().refundOn().contains(status)) {
+            whenDecided(() -> {
+                long tokens;
+                synchronized (this) {
+                    tokens = refunded ? 0 : settled ? settledAt : tokens();
+                    refunded = true;
+                    settled = true;
+                }
+                if (tokens > 0) {
+                    charges().forEach(charge -> charge.refundQuota(tokens));
+                }
+            });
         }
     }
 
@@ -134,12 +155,19 @@ public final class Ticket {
     /** What the call asks of a bucket with these limits. */
     Op.Take take(Limits limits, int reservedPercent) {
         long tokens = tokens();
-        long maxWait = request.maxWaitNanos();
-        return new Op.Take(
-                tokens,
-                maxWait == Limit.FOREVER ? maxWait : Math.max(0, maxWait - waitedNanos),
+        return new Op.Take(tokens, waitLeftNanos(),
                 reservedPercent,
                 InProgress.of(needsSlot(limits) ? 1 : 0, policy().countFailures() ? tokens : 0));
+    }
+
+    long waitLeftNanos() {
+        long maxWait = request.maxWaitNanos();
+        return maxWait == Limit.FOREVER ? maxWait : Math.max(0, maxWait - waitedNanos);
+    }
+
+    /** The tokens that the call has taken beyond its caller's quota. */
+    public long overage() {
+        return perKey == null || perKey.granted == null || perKey.granted.issuer() != null ? 0 : QuotaUsage.overageOf(perKey.granted);
     }
 
     boolean needsSlot(Limits limits) {
@@ -156,6 +184,7 @@ public final class Ticket {
         synchronized (this) {
             first = !settled;
             judged |= first && tokens == 0;
+settledAt = first ? Math.min(tokens, Limit.MAX_TOKENS) : settledAt;
             settled = true;
         }
         return CompletableFuture.allOf(charges().stream()
@@ -234,7 +263,8 @@ public final class Ticket {
             return refusal(isGlobal, Refusal.Kind.BLOCKED);
         }
         long cost = request.costFor(caller());
-        if (limits.canEverFit(cost, request.maxWaitNanos())) {
+        // Only the bucket knows whether a caller has a grant.
+if (limits.fitsRates(cost, request.maxWaitNanos()) && !(isGlobal && limits.exceedsQuota(cost))) {
             return null;
         }
         return !isGlobal && isPlanUnknown()
@@ -259,7 +289,10 @@ public final class Ticket {
             return new LimitResult.Refused(
                     request, caller(), false, paused > 0 ? kind : Refusal.Kind.STORE, paused, null);
         }
-        return new LimitResult.Refused(
-                request, caller(), isGlobal, kind, Math.max(1, decision.retryAfterNanos()), isGlobal ? null : decision);
+        if (kind == Refusal.Kind.QUOTA && !isGlobal && caller().limits().exceedsQuota(take.cost())) {
+return refusal(false, kind);
+}
+return new LimitResult.Refused(
+request, caller(), isGlobal, kind, Math.max(1, decision.retryAfterNanos()), isGlobal ? null : decision);
     }
 }

@@ -1,5 +1,9 @@
 package dev.ratelimit.runtime.observe;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import dev.ratelimit.QuotaThreshold;
+
 import dev.ratelimit.Lockout;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.engine.AsyncEvents;
@@ -13,20 +17,32 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** Fires each refusal and each lockout as an asynchronous CDI event, if anything observes them. */
+/** Fires each refusal, lockout and threshold as an asynchronous CDI event, if anything observes them. */
 @Singleton
 public class DecisionEvents implements DecisionListener {
     private final Events<Refusal> refusals;
     private final Events<Lockout> lockouts;
+private final Event<QuotaThreshold> thresholds;
 
     DecisionEvents(BeanManager beans) {
         this.refusals = new Events<>(beans, Refusal.class);
         this.lockouts = new Events<>(beans, Lockout.class);
+this.thresholds = beans.getEvent().select(QuotaThreshold.class);
     }
 
     @Override
     public void refused(LimitResult.Refused refusal) {
         refusals.fire(refusal);
+    }
+
+    /** There is one for each caller and period, so none is dropped. */
+    @Override
+    public void reached(QuotaThreshold threshold) {
+        try {
+            AsyncEvents.fire(thresholds, threshold);
+        } catch (RejectedExecutionException poolIsFull) {
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(() -> reached(threshold));
+        }
     }
 
     @Override

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param key empty if not set; see {@link #keySources}
  * @param methods in upper case; empty for all
  * @param lockout zero for none
+ * @param ownStatus null if not set
  * @param headers empty for none
  */
 public record Policy(
@@ -44,12 +45,15 @@ public record Policy(
         Duration knownAfter,
         boolean fair,
         Mode mode,
-        int status,
+        @Nullable Integer ownStatus,
         Set<QuotaStyle> headers,
         OnStoreFailure onStoreFailure,
         ShareMode localShares,
+Billing billing,
+boolean followsUpstream,
         LiveCallers liveCallers) {
-    private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
+    private static final int TOO_MANY_REQUESTS = 429;
+private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
     private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
     private static final List<KeySource> BY_ARGUMENT = List.of(new KeySource(KeySource.Kind.ARGUMENT, ""));
 
@@ -82,12 +86,20 @@ public record Policy(
                 reservePercent,
                 knownAfter,
                 fair,
-                newMode,
-                status,
+                newMode, ownStatus,
                 headers,
                 onStoreFailure,
-                localShares,
-                newCallers);
+                localShares, billing, followsUpstream, newCallers);
+    }
+
+    /** Of a refusal that is the caller's own fault. */
+    public int status() {
+        return Objects.requireNonNullElse(ownStatus, TOO_MANY_REQUESTS);
+    }
+
+    /** Whether it matters how a call went. */
+    public boolean needsOutcome() {
+        return countFailures || !billing.refundOn().isEmpty();
     }
 
     public Limits perKeyLimits() {

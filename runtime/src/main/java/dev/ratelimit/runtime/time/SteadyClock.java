@@ -19,7 +19,8 @@ public final class SteadyClock implements Clock {
 
     private final AtomicLong offset = new AtomicLong(-System.nanoTime());
     private final AtomicLong advancedNanos = new AtomicLong();
-    private volatile long wallCorrectionNanos;
+    private final AtomicLong calendarAheadNanos = new AtomicLong();
+private volatile long wallCorrectionNanos;
     private volatile long wallOffsetNanos;
 
     @Override
@@ -51,7 +52,7 @@ public final class SteadyClock implements Clock {
 
     /** By this machine's wall clock alone. */
     public long ownWallOffsetNanos() {
-        return Instant.EPOCH.until(Instant.now(), ChronoUnit.NANOS) + advancedNanos.get() - nanos();
+        return Instant.EPOCH.until(Instant.now(), ChronoUnit.NANOS) + calendarAheadNanos.get() - nanos();
     }
 
     /** Says how far this machine's wall clock is behind the one that all nodes go by. */
@@ -62,6 +63,12 @@ public final class SteadyClock implements Clock {
     /** Moves the calendar too. */
     public void advance(long nanos) {
         advancedNanos.addAndGet(nanos);
+calendarAheadNanos.addAndGet(nanos);
         offset.addAndGet(nanos);
+    }
+
+    /** Takes back what {@link #advance} did to the calendar. */
+    public void resetCalendar() {
+        calendarAheadNanos.set(0);
     }
 }

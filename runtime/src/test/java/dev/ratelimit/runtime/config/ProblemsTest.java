@@ -104,6 +104,11 @@ class ProblemsTest {
             ~cluster.dns=nodes:7800                         | no port
             ~cluster.bind-address=0.0.0.0                   | the one IP address
             ~cluster.bind-address=node1                     | the one IP address
+            ~policies.api.notify-at=80%                     | needs a calendar quota
+            ~policies.api.refund-on=5xx                     | needs a calendar quota
+            ~policies.api.renews-from=claim:since           | needs a calendar quota
+            ~policies.api.global=10/s overage 5             | Only a calendar quota has an overage
+            ~policies.api.global=2 concurrent queue 0       | from 1 to 10000 places
             ~cluster.local-shares=ture                      | auto, true or false
             ~policies.api.local-shares=some                 | true or false
             ~cluster.port=0                                 | 1 to 65535

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.config;
 
+import dev.ratelimit.runtime.policy.Billing;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.Limits;
@@ -95,8 +97,7 @@ class SettingsTest {
             503,
             Set.of(QuotaStyle.DRAFT_10, QuotaStyle.X_RATELIMIT),
             OnStoreFailure.REJECT,
-            ShareMode.WHEN_BUSY,
-            LiveCallers.NONE);
+            ShareMode.WHEN_BUSY, Billing.NONE, false, LiveCallers.NONE);
 
     private static String asVariables(String profile) {
         return Pattern.compile("(?m)^~[^=]*")
@@ -185,12 +186,10 @@ class SettingsTest {
                 0,
                 Duration.ofMinutes(1),
                 false,
-                Mode.ENFORCE,
-                429,
+                Mode.ENFORCE, null,
                 Set.of(QuotaStyle.DRAFT_10),
                 OnStoreFailure.LOCAL,
-                ShareMode.WHEN_BUSY,
-                LiveCallers.NONE);
+                ShareMode.WHEN_BUSY, Billing.NONE, false, LiveCallers.NONE);
         assertThat(settings)
                 .isEqualTo(new Settings(
                         true,

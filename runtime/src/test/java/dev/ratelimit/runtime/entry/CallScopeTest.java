@@ -42,7 +42,7 @@ class CallScopeTest {
         MethodSpec.Annotation annotation =
                 new MethodSpec.Annotation(rules.policy().name(), 1, Limit.FOREVER, null, null);
         return new LimitedMethod(
-                new MethodSpec("A#a()", true, false, List.of(annotation), Map.of()),
+                new MethodSpec("A#a()", MethodSpec.Role.ENDPOINT, false, List.of(annotation), Map.of()),
                 new PolicyRegistry(List.of(rules.policy())));
     }
 

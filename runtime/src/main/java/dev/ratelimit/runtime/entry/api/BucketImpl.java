@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.entry.api;
 
+import dev.ratelimit.runtime.limiter.Grants;
+import static java.util.Objects.requireNonNull;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.PlanUsage;
@@ -79,6 +82,36 @@ class BucketImpl implements RateLimiter.Bucket {
     @Override
     public void pauseAndAwait(Duration duration) {
         await(pausing(nanos(duration)));
+    }
+
+    @Override
+    public Uni<Void> grant(long tokens) {
+        return onSubscription(granting(tokens, null)).replaceWithVoid();
+    }
+
+    @Override
+    public Uni<Void> grant(long tokens, String id) {
+        return onSubscription(granting(tokens, requireNonNull(id))).replaceWithVoid();
+    }
+
+    @Override
+    public void grantAndAwait(long tokens) {
+        await(granting(tokens, null));
+    }
+
+    @Override
+    public void grantAndAwait(long tokens, String id) {
+        await(granting(tokens, requireNonNull(id)));
+    }
+
+    private Function<Origin, CompletableFuture<Boolean>> granting(long tokens, @Nullable String id) {
+        Grants.check(tokens);
+        return origin -> {
+            Policy policy = limiter.engine.policies().get(policyName);
+            return limiter.engine.settings().enabled()
+                    ? find(policy, origin).thenCompose(target -> limiter.engine.limiter().grants().add(target.bucket(), tokens, id))
+                    : completedFuture(false);
+        };
     }
 
     static long nanos(Duration duration) {

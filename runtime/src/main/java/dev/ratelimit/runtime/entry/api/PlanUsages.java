@@ -1,5 +1,11 @@
 package dev.ratelimit.runtime.entry.api;
 
+import org.jspecify.annotations.Nullable;
+import dev.ratelimit.runtime.bucket.BucketState;
+import java.util.ArrayList;
+import dev.ratelimit.runtime.time.Clock;
+import dev.ratelimit.runtime.bucket.QuotaUsage;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.PlanUsage;
@@ -18,7 +24,7 @@ import java.util.stream.IntStream;
 
 /** Reads a bucket for a usage page. */
 final class PlanUsages {
-    private static final PlanUsage.OfLimit BLOCKED = new PlanUsage.OfLimit("blocked", 0, 0, 0, null, 0);
+    private static final PlanUsage.OfLimit BLOCKED = new PlanUsage.OfLimit("blocked", 0, 0, 0, null, 0, null, 0, 0, 0);
 
     private PlanUsages() {}
 
@@ -30,16 +36,32 @@ final class PlanUsages {
         return engine.storage()
                 .buckets()
                 .apply(target.bucket(), new Op.Read(), InProgress.NONE)
-                .thenApply(state -> {
-                    Bucket bucket = new Bucket(state, limits, state.atNanos());
-                    Instant now = Instant.EPOCH.plusNanos(
-                            state.atNanos() + engine.clock().wallOffsetNanos());
-                    return new PlanUsage(
-                            target.plan(),
-                            IntStream.range(0, limits.size())
-                                    .mapToObj(i -> describe(limits, i, BucketUsage.of(bucket, limits, i), now))
-                                    .toList());
-                });
+                .thenApply(state -> describe(target.plan(), limits, state, engine.clock()));
+    }
+
+    private static PlanUsage describe(@Nullable String plan, Limits limits, BucketState state, Clock clock) {
+        Bucket bucket = new Bucket(state, limits, state.atNanos());
+        Instant now = Instant.EPOCH.plusNanos(state.atNanos() + clock.wallOffsetNanos());
+        List<PlanUsage.OfLimit> all = new ArrayList<>();
+        for (int i = 0; i < limits.size(); i++) {
+            all.add(describe(limits, i, BucketUsage.of(bucket, limits, i), now));
+        }
+        QuotaUsage.of(state, limits).forEach(quota -> all.set(quota.index(), billed(all.get(quota.index()), quota)));
+        return new PlanUsage(plan, all);
+    }
+
+    private static PlanUsage.OfLimit billed(PlanUsage.OfLimit plain, QuotaUsage quota) {
+        return new PlanUsage.OfLimit(
+                plain.limit(),
+                quota.count(),
+                quota.used(),
+                Math.min(plain.remaining(), Math.max(0, quota.count() + quota.granted() - quota.used())),
+                plain.resetsAt(),
+                plain.resetsInSeconds(),
+                quota.periodStart(),
+                quota.granted(),
+                quota.overage(),
+                quota.previousUsed());
     }
 
     /** The time is rounded to the nearest second, so that a boundary shows as midnight. */
@@ -52,6 +74,6 @@ final class PlanUsages {
                 usage.used(),
                 usage.available(),
                 limits.get(index).countsCalls() ? null : resetsAt,
-                QuotaFields.seconds(usage.untilRefilledNanos()));
+                QuotaFields.seconds(usage.untilRefilledNanos()), null, 0, 0, 0);
     }
 }

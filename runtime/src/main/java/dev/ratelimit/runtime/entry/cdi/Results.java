@@ -55,7 +55,7 @@ final class Results {
         } else if (!dispatch.admit(call::start)) {
             return dispatch.suspend();
         }
-        CallOutcome outcome = CallOutcome.FAILURE;
+        CallOutcome outcome = CallOutcome.THROWN;
         try {
             Object result = call.proceed();
             outcome = CallOutcome.SUCCESS;

@@ -1,5 +1,9 @@
 package dev.ratelimit.runtime.store.codec;
 
+import dev.ratelimit.runtime.bucket.CalendarQuota;
+import dev.ratelimit.runtime.bucket.QuotaCount;
+import dev.ratelimit.runtime.bucket.QuotaMarks;
+
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.EpochCounts;
 import dev.ratelimit.runtime.bucket.Extras;
@@ -8,14 +12,14 @@ import dev.ratelimit.runtime.bucket.QuotaCounts;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The last fields of a stored state: its {@link Extras} and its {@link EpochCounts}. A state inside a write never has them. */
+/** The last fields of a stored state: its {@link Extras}, and what a {@link QuotaCount} has besides its tokens. A state inside a write never has them. */
 final class ExtrasCodec {
     private ExtrasCodec() {}
 
     static boolean isNeeded(BucketState state) {
         boolean needed = !state.extras().equals(Extras.NONE);
-        for (QuotaCounts.Count count : state.quotas().counts()) {
-            needed |= !count.epochs().entries().isEmpty();
+        for (QuotaCount count : state.quotas().counts()) {
+needed |= !count.equals(new QuotaCount(count.unit(), count.endsAtNanos(), count.used()));
         }
         return needed;
     }
@@ -38,8 +42,16 @@ final class ExtrasCodec {
         for (Extras.LastTake take : extras.lastTakes()) {
             out.put(Integer.toUnsignedLong(take.node())).put(take.stamp()).put(take.tokens());
         }
-        out.put(extras.inDebt() ? 1 : 0);
-        state.quotas().counts().forEach(count -> put(out, count.epochs()));
+        out.put(extras.inDebt() ? 1 : 0).put(extras.pausedNanos());
+        for (QuotaCount count : state.quotas().counts()) {
+put(out, count.epochs());
+out.put(count.period().start()).put(count.period().end() - count.period().start());
+putRenewal(out, count.period().renewsFrom());
+for (List<QuotaMarks.Mark> marks : List.of(count.marks().grants(), count.marks().thresholds())) {
+out.put(marks.size());
+marks.forEach(mark -> put(out, mark));
+}
+}
         return out;
     }
 
@@ -52,10 +64,41 @@ final class ExtrasCodec {
                         new Extras.DroppedLevel(new Level(in.next(), in.next(), in.next()), in.next(), in.next())),
                 in.list(() -> new Extras.LastTake((int) in.next(), in.next(), in.next())),
                 group,
-                in.next() == 1);
-        List<QuotaCounts.Count> counts = new ArrayList<>();
-        state.quotas().counts().forEach(count -> counts.add(count.with(epochs(in))));
+                in.next() == 1, in.next());
+        List<QuotaCount> counts = new ArrayList<>();
+        state.quotas().counts().forEach(count -> counts.add(count.with(epochs(in), period(in), marks(in))));
         return state.with(new QuotaCounts(List.copyOf(counts)), extras);
+    }
+
+    static void put(Varints.Out out, QuotaMarks.Mark mark) {
+        out.put(mark.id()).put(mark.tokens()).put(mark.madeBy());
+    }
+
+    static QuotaMarks.Mark mark(Varints.In in) {
+        return new QuotaMarks.Mark(in.next(), in.next(), in.next());
+    }
+
+    /** A list of one time, or of none. */
+    static void putRenewal(Varints.Out out, long renewsFrom) {
+        if (renewsFrom == CalendarQuota.NO_RENEWAL) {
+            out.put(0);
+        } else {
+            out.put(1).put(renewsFrom);
+        }
+    }
+
+    static long renewal(Varints.In in) {
+        return in.next() == 0 ? CalendarQuota.NO_RENEWAL : in.next();
+    }
+
+    private static CalendarQuota.Period period(Varints.In in) {
+        long start = in.next();
+        return new CalendarQuota.Period(start, start + in.next(), renewal(in));
+    }
+
+    private static QuotaMarks marks(Varints.In in) {
+        QuotaMarks marks = new QuotaMarks(in.list(() -> mark(in)), in.list(() -> mark(in)));
+        return marks.equals(QuotaMarks.NONE) ? QuotaMarks.NONE : marks;
     }
 
     /** Epochs are large numbers that lie close together, so each is written as its distance from the one before. */

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.codec;
 
+import dev.ratelimit.runtime.bucket.QuotaCount;
+
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.History;
@@ -66,7 +68,7 @@ final class StateCodec {
         OpenCalls calls = new OpenCalls(
                 in.list(() -> report(in)),
                 in.next() == 0 ? null : new OpenCalls.Undecided(in.next(), in.next(), in.next()));
-        QuotaCounts quotas = new QuotaCounts(in.list(() -> new QuotaCounts.Count(unit(in), in.next(), in.next())));
+        QuotaCounts quotas = new QuotaCounts(in.list(() -> new QuotaCount(unit(in), in.next(), in.next())));
         return new BucketState(rates.atNanos(), refilledAt, rates.levels(), rates.history(), quotas, calls);
     }
 

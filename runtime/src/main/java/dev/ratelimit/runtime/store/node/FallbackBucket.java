@@ -79,7 +79,7 @@ final class FallbackBucket implements Decision.Issuer {
 
     /** A cost that fits the bucket but not this part passes when the part is unused, and leaves debt. */
     private Op.Take fitting(Op.Take take) {
-        if (limits.canEverFit(take.cost(), take.maxWaitNanos())) {
+        if (limits.canEverFit(take.cost(), take.maxWaitNanos()) || bucket.limits().exceedsQuota(take.cost())) {
             return take;
         }
         return new Op.Take(Math.min(take.cost(), limits.smallestBurst()), take.maxWaitNanos(), 0, take.holds());
@@ -95,7 +95,7 @@ final class FallbackBucket implements Decision.Issuer {
     /** Once the node has forgotten this part, debt is left to the store. */
     @Override
     public @Nullable Op debit(Op.Debit debit) {
-        return settle(part -> part.debit(debit.tokens()), debit.tokens()) ? null : debit;
+        return settle(part -> part.debit(debit.tokens(), debit.chargedAtNanos()), debit.tokens()) ? null : debit;
     }
 
     private boolean settle(Consumer<Bucket> settlement, long tokens) {

@@ -242,7 +242,10 @@ public final class NodeStore implements Buckets, StoreControl {
     @Override
     public CompletableFuture<BucketState> apply(BucketRef bucket, Op op, InProgress ended) {
         PendingOp pending = submit(bucket, op, ended);
-        if (!(op instanceof Op.Lock lock)) {
+        if (pending.isSettlement()) {
+writer.oweIfUnanswered(pending);
+}
+if (!(op instanceof Op.Lock lock)) {
             return pending.thenApply(Decision::state);
         }
         return writer.oweIfUnanswered(pending)

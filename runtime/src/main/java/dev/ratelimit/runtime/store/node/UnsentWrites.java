@@ -60,7 +60,7 @@ final class UnsentWrites implements SavableWrites {
     private @Nullable Op toSave(PendingOp pending) {
         if (pending.op instanceof Op.Debit debit) {
             Bucket alone = new Bucket(null, pending.bucket.limits(), Math.min(pending.deadlineNanos, clock.nanos()));
-            alone.debit(debit.tokens());
+            alone.debit(debit.tokens(), debit.chargedAtNanos());
             return new Op.Add(alone.state(), 0);
         }
         return pending.op instanceof Op.Add || pending.op instanceof Op.Lock ? pending.op : null;

@@ -106,7 +106,7 @@ public final class Evictor {
             Rank rank = rank(held, now);
             if (rank.worth != Worth.QUOTA) {
                 evictable.add(rank);
-            } else if (held.state().quotas().areRunning(now)) {
+            } else {
                 byGroup.merge(held.state().extras().quotaGroup(), oneIn, Long::sum);
             }
             return false;

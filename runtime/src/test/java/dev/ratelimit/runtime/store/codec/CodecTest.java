@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.codec;
 
+import dev.ratelimit.runtime.bucket.QuotaCount;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -70,7 +72,7 @@ class CodecTest {
             300,
             List.of(),
             new History(200, 0, List.of(), 0),
-            new QuotaCounts(List.of(new QuotaCounts.Count(CalendarQuota.Unit.MONTH, 1_000, 4))),
+            new QuotaCounts(List.of(new QuotaCount(CalendarQuota.Unit.MONTH, 1_000, 4))),
             OpenCalls.NONE);
 
     private static final String WITH_QUOTA_RATES = "ac02" + "bce5a596bb11" + "00" + "c801" + "00" + "00" + "00";

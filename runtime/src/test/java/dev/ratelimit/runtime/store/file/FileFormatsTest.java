@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.file;
 
+import dev.ratelimit.runtime.bucket.QuotaCount;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -39,7 +41,7 @@ class FileFormatsTest {
                             900,
                             List.of(),
                             new History(200, 0, List.of(), 900),
-                            new QuotaCounts(List.of(new QuotaCounts.Count(CalendarQuota.Unit.MONTH, 5000, 7))),
+                            new QuotaCounts(List.of(new QuotaCount(CalendarQuota.Unit.MONTH, 5000, 7))),
                             OpenCalls.NONE),
                     true));
 
