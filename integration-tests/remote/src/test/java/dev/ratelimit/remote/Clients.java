@@ -28,7 +28,7 @@ final class Clients implements AutoCloseable {
         Map<String, String> all = new HashMap<>(properties);
         all.put("remote.client", "default");
         RemoteServers servers =
-                (clientName, name, keepsQuotas) -> Optional.of(new HotRodServer(client, clientName, name));
+                (clientName, name, mustNotEvict) -> Optional.of(new HotRodServer(client, clientName, name));
         return nodes.add(all, (settings, clock) -> Stores.remote(settings, servers, clock));
     }
 

@@ -39,7 +39,7 @@ final class DatabaseClients implements AutoCloseable {
                 nodes,
                 "remote.redis",
                 properties,
-                (clientName, name, keepsQuotas) -> Optional.of(new RedisServer(vertx, client, name, keepsQuotas)));
+                (clientName, name, mustNotEvict) -> Optional.of(new RedisServer(vertx, client, name, mustNotEvict)));
     }
 
     Engine addTo(Nodes nodes, PostgresProcess postgres, Map<String, String> properties) {
@@ -52,7 +52,7 @@ final class DatabaseClients implements AutoCloseable {
                 nodes,
                 "remote.datasource",
                 properties,
-                (client, name, keepsQuotas) -> Optional.of(new PostgresServer(datasource, client, name)));
+                (client, name, mustNotEvict) -> Optional.of(new PostgresServer(datasource, client, name)));
     }
 
     private AgroalDataSource datasource(String url, String user, String password) {

@@ -73,9 +73,9 @@ public record BucketState(
         return Math.max(0, history.pausedUntilNanos() - nowNanos);
     }
 
-    /** When a pause from code and any debt are over; 0 if there is neither. */
+    /** When any pause and debt are over; 0 if there was neither. */
     public long pauseAndDebtEndAt() {
-        return extras.inDebt() ? refilledAtNanos : history.pausedByCode() ? history.pausedUntilNanos() : 0;
+        return extras.inDebt() ? refilledAtNanos : history.pausedUntilNanos();
     }
 
     /** When at most half of each burst will be in use and any pause is over. From then on, local shares are safe. */

@@ -297,7 +297,7 @@ for (RateLimit limit : rates) {
     public Limits withShares() {
         Limits known = withShares;
         if (known == null) {
-            known = ShareTerms.obstacle(this) == null ? new Limits(limits, written, ShareTerms.of(this)) : this;
+            known = shareTerms == null && canHaveShares() ? new Limits(limits, written, ShareTerms.of(this)) : this;
             withShares = known;
         }
         return known;

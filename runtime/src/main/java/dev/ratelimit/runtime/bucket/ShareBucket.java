@@ -17,15 +17,18 @@ public final class ShareBucket {
         if (fullAtNanos.length != limits.size()) {
             fullAtNanos = Arrays.copyOf(fullAtNanos, limits.size());
         }
-        for (int i = 0; i < fullAtNanos.length; i++) {
+        long[] after = new long[fullAtNanos.length];
+        for (int i = 0; i < after.length; i++) {
             RateLimit limit = limits.rate(i);
-            if (cost > limit.burst() || fullAfter(limit, i, parts * cost, nowNanos) - nowNanos >= limit.refillNanos()) {
+            if (cost > limit.burst()) {
+return false;
+}
+after[i] = fullAfter(limit, i, parts * cost, nowNanos);
+if (after[i] - nowNanos >= limit.refillNanos()) {
                 return false;
             }
         }
-        for (int i = 0; i < fullAtNanos.length; i++) {
-            fullAtNanos[i] = fullAfter(limits.rate(i), i, parts * cost, nowNanos);
-        }
+        System.arraycopy(after, 0, fullAtNanos, 0, after.length);
         return true;
     }
 
@@ -35,7 +38,7 @@ public final class ShareBucket {
      */
     public BucketState state(Limits limits, ShareTerms terms, int parts, long sinceNanos, long nowNanos) {
         Level[] levels = new Level[fullAtNanos.length];
-        long emptyAt = nowNanos;
+        
         for (int i = 0; i < levels.length; i++) {
             RateLimit limit = limits.rate(i);
             long own = limit.leakedIn(fullAtNanos[i] - nowNanos).whole();
@@ -47,11 +50,9 @@ public final class ShareBucket {
             // A recall charges each use at the end of its slot.
             long late = limit.leakedIn(terms.slotNanos()).roundedUp();
             levels[i] = Level.of(Math.min(limit.burst(), ofShares + earlier + late), limit.periodNanos());
-            emptyAt = Math.max(emptyAt, nowNanos + limit.nanosToFall(levels[i], 0));
+            
         }
-        return new BucketState(
-                nowNanos,
-                emptyAt,
+        return new BucketState(nowNanos, nowNanos + terms.refillNanos(),
                 levels.length == 1 ? List.of(levels[0]) : List.of(levels),
                 History.startingAt(nowNanos));
     }

@@ -152,7 +152,7 @@ public record Write(
 
     /** The caller's plan may have local shares although these limits have none. A recall skips the uses before a state's time. */
     private BucketState beforeUnreportedUses(BucketState full, @Nullable BucketState stored) {
-        if (limits.shareTerms() != null || !full.history().pausedByCode()) {
+        if (limits.canHaveShares() || !full.history().pausedByCode()) {
             return full;
         }
         return full.fullSince(stored != null ? stored.atNanos() : nowNanos - ShareTerms.LONGEST_MEMORY_NANOS);

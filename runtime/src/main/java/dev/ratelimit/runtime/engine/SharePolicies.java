@@ -1,5 +1,11 @@
 package dev.ratelimit.runtime.engine;
 
+import dev.ratelimit.runtime.store.BucketKey;
+import java.util.Map;
+import dev.ratelimit.runtime.store.BucketRef;
+import java.util.HashSet;
+import java.util.HashMap;
+
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.config.Settings;
@@ -21,23 +27,22 @@ final class SharePolicies {
 
     private SharePolicies() {}
 
-    /** Null if none does. */
-    static LocalShares.@Nullable Options options(Settings settings, Peers peers) {
-        Set<String> all = names(settings, policy -> true);
-        return all.isEmpty()
-                ? null
-                : new LocalShares.Options(
-                        peers,
-                        all,
-                        names(settings, policy -> policy.localShares() == ShareMode.ALWAYS),
-                        settings.maxKeys() / 2);
-    }
-
-    private static Set<String> names(Settings settings, Predicate<Policy> filter) {
-        return settings.policies().values().stream()
-                .filter(filter.and(SharePolicies::mayApply))
-                .map(Policy::name)
-                .collect(Collectors.toSet());
+    static LocalShares.Options options(Settings settings, Peers peers) {
+        Set<String> names = new HashSet<>();
+        Map<Integer, Boolean> modes = new HashMap<>();
+        for (Policy policy : settings.policies().values()) {
+            if (mayApply(policy)) {
+                names.add(policy.name());
+            }
+            // An operator may yet give it limits that can have shares.
+            if (policy.localShares() != ShareMode.NEVER) {
+                boolean always = policy.localShares() == ShareMode.ALWAYS;
+                int ofPolicy = BucketRef.quotaGroup(policy.globalKey(), true);
+                modes.put(BucketRef.shareGroup(BucketKey.perKey(0, 0), ofPolicy), always && policy.sharesPerKey());
+                modes.put(BucketRef.shareGroup(policy.globalKey(), ofPolicy), always && policy.sharesGlobal());
+            }
+        }
+        return new LocalShares.Options(peers, names, modes, settings.maxKeys() / 2);
     }
 
     /** One line for each policy with {@code local-shares=true}. */

@@ -141,7 +141,7 @@ public final class Storage implements AutoCloseable {
         return kind;
     }
 
-    /** Null unless a policy uses them. */
+    /** Null except in an embedded cluster. */
     public @Nullable LocalShares localShares() {
         return node == null ? null : node.localShares();
     }

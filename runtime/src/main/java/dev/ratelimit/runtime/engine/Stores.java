@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.engine;
 
+import java.time.Duration;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.config.KeyRoom;
@@ -89,12 +91,11 @@ public final class Stores {
                             clock),
                     ClusterStore::close);
             Storage storage = inFrontOf(store, store.topology(), store.board(), store.peers(), settings, clock);
+            ClusterBuckets copies = new ClusterBuckets(store, storage.node()::loaded);
             if (folder != null) {
-                storage.saveTo(
-                        folder,
-                        new ClusterBuckets(store, storage.node()::loaded),
-                        storage.node().unsentWrites());
+                storage.saveTo(folder, copies, storage.node().unsentWrites());
             }
+            storage.every(Duration.ofSeconds(1), copies::reportPausesOfOthers);
             storage.checkQuotas(store.quotaRoom(), store.absentBuckets());
             return startup.done(storage.announce("in " + cluster.name()));
         }
@@ -102,11 +103,9 @@ public final class Stores {
 
     public static Storage remote(Settings settings, RemoteServers servers, SteadyClock clock) {
         Settings.Remote remote = requireNonNull(settings.remote());
-        boolean keepsQuotas = settings.durable()
-                && settings.policies().values().stream()
-                        .anyMatch(policy -> policy.isActive()
-                                && (policy.hasQuota() || policy.plans().asksBean()));
-        RemoteServer server = servers.find(remote.client(), remote.name(), keepsQuotas)
+        boolean mustNotEvict = settings.durable()
+&& (settings.adminRole() != null || settings.policies().values().stream().anyMatch(policy -> policy.isActive() && (policy.hasQuota() || policy.hasLockout() || policy.plans().asksBean())));
+RemoteServer server = servers.find(remote.client(), remote.name(), mustNotEvict)
                 .orElseThrow(() -> new ConfigurationException(
                         remote.setting() + ": " + remote.kind().lacksClient(remote.client())));
         RemoteStore store;

@@ -38,8 +38,9 @@ public final class ClusterBuckets implements SavableBuckets {
 
     private final ClusterStore store;
     private final Consumer<SavedBucket> onLoad;
+private volatile boolean hasReportedPauses;
 
-    /** @param onLoad hears of each bucket before it is merged into the cluster */
+    /** @param onLoad hears of each bucket before it is merged into the cluster, and of the paused ones that this node has taken over */
     public ClusterBuckets(ClusterStore store, Consumer<SavedBucket> onLoad) {
         this.store = store;
         this.onLoad = onLoad;
@@ -57,6 +58,14 @@ public final class ClusterBuckets implements SavableBuckets {
     public void forEach(Consumer<SavedBucket> action) {
         store.caches().global().copies().forEach((key, stored) -> decode(key, stored, action));
         store.caches().perKey().copies().forEach((key, stored) -> decode(key, stored, action));
+    }
+
+    /** Does so once, when this node has its first copies. Nodes of an earlier release do not say what they have paused. */
+    public void reportPausesOfOthers() {
+        if (!hasReportedPauses && isSettled()) {
+            hasReportedPauses = true;
+            forEach(onLoad);
+        }
     }
 
     private static void decode(BucketKey key, StoredState stored, Consumer<SavedBucket> action) {

@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.store.codec;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.List;
@@ -17,7 +20,7 @@ public final class ShareCodec {
                     .put(hello.viewId())
                     .put(hello.policies())
                     .put(hello.sinceNanos());
-            put(out, hello.claim());
+            putGroups(put(out, hello.claim()), hello.claim());
         } else if (message instanceof ShareMessage.HelloReply reply) {
             put(
                     out.put(MessageKinds.SHARE_HELLO_REPLY)
@@ -25,9 +28,12 @@ public final class ShareCodec {
                             .put(reply.agreed() ? 1 : 0),
                     reply.claim());
             putHolds(out.put(reply.recalls().allUntilNanos()), reply.recalls().holds());
-            out.put(reply.others().size());
-            reply.others().forEach(heard -> put(out.put(Integer.toUnsignedLong(heard.member())), heard.claim()));
-        } else if (message instanceof ShareMessage.RecallRequest recall) {
+            putGroups(out, reply.claim());
+out.put(reply.others().size());
+for (ShareMessage.HeardClaim heard : reply.others()) {
+putGroups(put(out.put(Integer.toUnsignedLong(heard.member())), heard.claim()), heard.claim());
+}
+} else if (message instanceof ShareMessage.RecallRequest recall) {
             putHolds(out.put(MessageKinds.SHARE_RECALL).put(recall.id()), recall.holds());
         } else if (message instanceof ShareMessage.RecallReply reply) {
             out.put(MessageKinds.SHARE_RECALL_REPLY)
@@ -43,17 +49,9 @@ public final class ShareCodec {
         Varints.In in = new Varints.In(bytes);
         return switch ((int) in.next()) {
             case MessageKinds.SHARE_HELLO ->
-                new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), claim(in));
-            case MessageKinds.SHARE_HELLO_REPLY ->
-                new ShareMessage.HelloReply(
-                        in.next(),
-                        in.next() == 1,
-                        claim(in),
-                        new ShareMessage.Recalls(in.next(), holds(in)),
-                        in.hasNext()
-                                ? in.list(() -> new ShareMessage.HeardClaim((int) in.next(), claim(in)))
-                                : List.of());
-            case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), holds(in));
+                new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), withGroups(claim(in), in));
+            case MessageKinds.SHARE_HELLO_REPLY -> helloReply(in);
+case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), holds(in));
             case MessageKinds.SHARE_RECALL_REPLY -> new ShareMessage.RecallReply(in.next(), in.list(() -> uses(in)));
             default -> null;
         };
@@ -68,8 +66,30 @@ public final class ShareCodec {
         return in.list(() -> new Op.Use(in.next(), in.next()));
     }
 
-    private static void put(Varints.Out out, ShareMessage.Claim claim) {
-        out.put(claim.parts()).put(claim.untilNanos()).put(claim.fewerParts()).put(claim.fewerUntilNanos());
+    private static ShareMessage helloReply(Varints.In in) {
+        long sent = in.next();
+        boolean agreed = in.next() == 1;
+        ShareMessage.Claim claim = claim(in);
+        ShareMessage.Recalls recalls = new ShareMessage.Recalls(in.next(), holds(in));
+        return new ShareMessage.HelloReply(sent, agreed, withGroups(claim, in), recalls,
+                in.hasNext() ? in.list(() -> new ShareMessage.HeardClaim((int) in.next(), withGroups(claim(in), in))) : List.of());
+    }
+
+    private static void putGroups(Varints.Out out, ShareMessage.Claim claim) {
+        out.put(claim.untilByGroup().size());
+        claim.untilByGroup().forEach((group, until) -> out.put(group).put(until));
+    }
+
+    private static ShareMessage.Claim withGroups(ShareMessage.Claim claim, Varints.In in) {
+        Map<Integer, Long> groups = new HashMap<>();
+        for (long left = in.hasNext() ? in.next() : 0; left > 0; left--) {
+            groups.put((int) in.next(), in.next());
+        }
+        return claim.on(groups);
+    }
+
+    private static Varints.Out put(Varints.Out out, ShareMessage.Claim claim) {
+return out.put(claim.parts()).put(claim.untilNanos()).put(claim.fewerParts()).put(claim.fewerUntilNanos());
     }
 
     private static ShareMessage.Claim claim(Varints.In in) {

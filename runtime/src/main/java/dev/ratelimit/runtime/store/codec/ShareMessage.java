@@ -1,5 +1,9 @@
 package dev.ratelimit.runtime.store.codec;
 
+import dev.ratelimit.runtime.bucket.Limit;
+import java.util.Map;
+import dev.ratelimit.runtime.store.BucketRef;
+
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.List;
@@ -34,8 +38,24 @@ public sealed interface ShareMessage {
     /**
      * The sender may use one of so many parts of each bucket, up to that time. In a smaller cluster it may have used one of
      * {@code fewerParts}, up to {@code fewerUntilNanos}.
+     *
+     * @param untilByGroup the same end for each {@linkplain BucketRef#shareGroup group} of buckets that it has asked for. It is empty
+     *     in a claim on all buckets, which is what an earlier release makes
      */
-    record Claim(int parts, long untilNanos, int fewerParts, long fewerUntilNanos) {}
+    record Claim(int parts, long untilNanos, int fewerParts, long fewerUntilNanos, Map<Integer, Long> untilByGroup) {
+        public Claim(int parts, long untilNanos, int fewerParts, long fewerUntilNanos) {
+            this(parts, untilNanos, fewerParts, fewerUntilNanos, Map.of());
+        }
+
+        public Claim on(Map<Integer, Long> groups) {
+            return new Claim(parts, untilNanos, fewerParts, fewerUntilNanos, groups);
+        }
+
+        /** Long ago if the sender has not asked for that group. */
+        public long untilNanos(int group) {
+            return untilByGroup.isEmpty() || group == BucketRef.ANY_SHARE_GROUP ? untilNanos : untilByGroup.getOrDefault(group, -Limit.FOREVER);
+        }
+    }
 
     record Hold(BucketKey key, long untilNanos) {}
 

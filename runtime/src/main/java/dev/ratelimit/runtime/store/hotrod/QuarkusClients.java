@@ -28,7 +28,7 @@ public class QuarkusClients implements RemoteServers {
     }
 
     @Override
-    public Optional<RemoteServer> find(String client, String name, boolean keepsQuotas) {
+    public Optional<RemoteServer> find(String client, String name, boolean mustNotEvict) {
         boolean unnamed = client.equalsIgnoreCase("default");
         if (!unnamed && !wasBuilt(client)) {
             return Optional.empty();

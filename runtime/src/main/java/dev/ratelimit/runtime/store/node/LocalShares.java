@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.node;
 
+import java.util.stream.Collectors;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -34,8 +36,8 @@ import org.jspecify.annotations.Nullable;
  * carries an {@link Op.Recall} with their uses. If the recall turns out too short for the level that the write would leave, the write has no
  * effect, and is sent again after a longer one. A recall ends by itself.
  *
- * <p>Each node decides for itself when a policy {@linkplain ShareDemand is busy enough} for shares. Writes recall them as long as any
- * node has permission for any policy, so switching needs no agreement of its own.
+ * <p>Each node decides for itself which buckets {@linkplain ShareDemand are busy enough} for shares. A write goes by the claims of all
+ * nodes, whatever this node's own settings are.
  *
  * <p>A node sends one write for a bucket at a time. A write that it has given up may still overlap with the next, which is harmless: each
  * has a recall of its own, and the bucket counts a use once.
@@ -47,9 +49,9 @@ public final class LocalShares {
 
     /**
      * @param policies the names of those that may use shares, on which all nodes must agree
-     * @param always those of them that do not wait until they are busy
+     * @param modes for each {@linkplain BucketRef#shareGroup group} that may use them, whether it does so even when it is not busy
      */
-    public record Options(Peers peers, Set<String> policies, Set<String> always, long maxShares) {}
+    public record Options(Peers peers, Set<String> policies, Map<Integer, Boolean> modes, long maxShares) {}
 
     /** Other nodes kept adding to the bucket, so that no recall lasted long enough. The store itself is good. */
     static final class RecallException extends RuntimeException {
@@ -78,13 +80,13 @@ public final class LocalShares {
         /** A debit is one more use of the share, if it fits there. */
         @Override
         public @Nullable Op debit(Op.Debit debit) {
-            return use(records.buckets.get(bucket.key()), bucket.limits(), debit.tokens(), clock.nanos()) == null
+            return use(records.buckets.get(bucket.key()), bucket, debit.tokens(), clock.nanos()) == null
                     ? debit
                     : null;
         }
     }
 
-    private final Map<String, ShareDemand> demands = new HashMap<>();
+    private final Map<Integer, ShareDemand> demands = new HashMap<>();
     private final Peers peers;
     private final Backend backend;
     private final Topology topology;
@@ -100,10 +102,8 @@ public final class LocalShares {
         this.topology = topology;
         this.records = records;
         this.clock = clock;
-        options.policies()
-                .forEach(name ->
-                        demands.put(name, new ShareDemand(options.always().contains(name), clock.nanos())));
-        this.agreement = new ShareAgreement(
+        options.modes().forEach((group, always) -> demands.put(group, new ShareDemand(always, clock.nanos())));
+this.agreement = new ShareAgreement(
                 peers, records, List.copyOf(new TreeSet<>(options.policies())).hashCode());
         this.recaller = new Recaller(
                 peers, agreement, records, clock, Math.min(timeout.toNanos() / 2, ShareAgreement.PERMISSION_NANOS));
@@ -119,8 +119,8 @@ public final class LocalShares {
     /** Tokens from this node's share; null if it has none to give. */
     @Nullable
     Decision take(NodeBucket found, BucketRef bucket, long cost, long nowNanos) {
-        ShareDemand demand = demands.get(bucket.policy());
-        BucketState state = demand == null || !demand.isOn() ? null : use(found, bucket.limits(), cost, nowNanos);
+        ShareDemand demand = demands.get(bucket.shareGroup());
+        BucketState state = demand == null || !demand.isOn() ? null : use(found, bucket, cost, nowNanos);
         if (demand == null || state == null) {
             return null;
         }
@@ -128,17 +128,17 @@ public final class LocalShares {
         return new Decision.Granted(bucket.limits(), state, cost, 0, new ShareIssuer(bucket));
     }
 
-    private @Nullable BucketState use(NodeBucket found, Limits limits, long cost, long nowNanos) {
-        ShareTerms terms = limits.shareTerms();
-        ShareAgreement.Permission permission = terms == null ? null : agreement.permissionFor(terms, nowNanos);
+    private @Nullable BucketState use(NodeBucket found, BucketRef bucket, long cost, long nowNanos) {
+ShareTerms terms = bucket.limits().shareTerms();
+        ShareAgreement.Permission permission = terms == null ? null : agreement.permissionFor(bucket.shareGroup(), terms, nowNanos);
         return permission == null || !topology.isUsable()
                 ? null
-                : records.take(found, limits, permission, cost, nowNanos);
+                : records.take(found, bucket, permission, cost, nowNanos);
     }
 
     /** Call when a take goes to the store. */
     void countWrite(BucketRef bucket) {
-        ShareDemand demand = demands.get(bucket.policy());
+        ShareDemand demand = demands.get(bucket.shareGroup());
         if (demand != null && bucket.limits().shareTerms() != null) {
             demand.written.increment();
         }
@@ -148,7 +148,7 @@ public final class LocalShares {
     boolean areInUse(BucketRef bucket, long nowNanos) {
         ShareTerms terms = bucket.limits().shareTerms();
         return terms != null
-                && agreement.mayBeInUse(terms, nowNanos)
+                && agreement.mayBeInUse(bucket.shareGroup(), terms, nowNanos)
                 && records.heldUntil(bucket.key()) < nowNanos + SHORTEST_RECALL_NANOS / 5;
     }
 
@@ -156,11 +156,11 @@ public final class LocalShares {
     CompletionStage<@Nullable BucketState> apply(BucketKey key, Write write) {
         // Whatever the write's limits: the caller's plan may have other ones.
         holdEverywhere(key, write.pausesUntil());
-        ShareTerms terms = write.limits().shareTerms();
-        if (terms == null) {
+        ShareTerms terms = write.limits().withShares().shareTerms();
+if (terms == null) {
             return backend.apply(key, write);
         }
-        CompletionStage<@Nullable BucketState> applied = agreement.mayBeInUse(terms, write.nowNanos())
+        CompletionStage<@Nullable BucketState> applied = agreement.mayBeInUse(BucketRef.shareGroup(key, write.quotaGroup()), terms, write.nowNanos())
                 ? applyAfterRecall(key, write)
                 : backend.apply(key, write);
         return write.mayLeaveDebt()
@@ -195,12 +195,12 @@ public final class LocalShares {
 
     private CompletionStage<@Nullable BucketState> recallAndAttempt(
             BucketKey key, Write write, long until, int attempt) {
-        return recaller.recall(new ShareMessage.Hold(key, until), write.limits(), recalledUntil(key))
+        return recaller.recall(new ShareMessage.Hold(key, until), write, recalledUntil(key))
                 .thenCompose(uses -> attempt(key, write, new Op.Recall(until, uses), attempt));
     }
 
     private long withSpare(long neededNanos, Write write) {
-        long refill = requireNonNull(write.limits().shareTerms()).refillNanos();
+        long refill = requireNonNull(write.limits().withShares().shareTerms()).refillNanos();
         return Math.max(neededNanos, clock.nanos()) + Math.max(SHORTEST_RECALL_NANOS, refill / 2);
     }
 
@@ -236,7 +236,7 @@ public final class LocalShares {
     /** Renews the permission and keeps the recalls' deadlines. */
     void tick(long nowNanos) {
         demands.values().forEach(demand -> demand.tick(nowNanos));
-        agreement.tick(demands.values().stream().anyMatch(ShareDemand::isOn), nowNanos);
+        agreement.tick(demands.entrySet().stream().filter(demand -> demand.getValue().isOn()).map(Map.Entry::getKey).collect(Collectors.toSet()), nowNanos);
         recaller.tick(nowNanos);
     }
 

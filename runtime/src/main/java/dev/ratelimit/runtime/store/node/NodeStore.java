@@ -62,7 +62,7 @@ public final class NodeStore implements Buckets, StoreControl {
     private volatile boolean stopping;
 
     /**
-     * @param sharing null unless a policy uses local shares
+     * @param sharing null on a server
      * @param random used by several threads
      */
     public NodeStore(
@@ -303,7 +303,7 @@ if (!(op instanceof Op.Lock lock)) {
         reports.forEach(bucket -> submit(bucket, new Op.Read(), InProgress.NONE));
     }
 
-    /** Call for each bucket that comes from a folder. */
+    /** Call for each bucket whose pause or debt may have begun before any running node, as one from a folder. */
     public void loaded(SavedBucket bucket) {
         if (shares != null) {
             shares.holdEverywhere(bucket.key(), bucket.state().pauseAndDebtEndAt());
@@ -339,7 +339,7 @@ if (!(op instanceof Op.Lock lock)) {
         return topology.isUsable();
     }
 
-    /** Null unless a policy uses them. */
+    /** Null on a server. */
     public @Nullable LocalShares localShares() {
         return shares;
     }

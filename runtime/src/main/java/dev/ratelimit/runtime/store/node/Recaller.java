@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.store.node;
 
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketRef;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.bucket.Limits;
@@ -39,13 +42,17 @@ final class Recaller {
 
     private static final class Request extends CompletableFuture<List<Op.Use>> {
         final ShareMessage.Hold hold;
-        final Limits limits;
+        final int group;
+final ShareTerms terms;
+final Limits limits;
         final long heldUntilNanos;
         final List<Op.Use> uses = new ArrayList<>();
 
-        Request(ShareMessage.Hold hold, Limits limits, long heldUntilNanos) {
+        Request(ShareMessage.Hold hold, Write write, long heldUntilNanos) {
             this.hold = hold;
-            this.limits = limits;
+            this.limits = write.limits();
+this.terms = requireNonNull(limits.withShares().shareTerms());
+this.group = BucketRef.shareGroup(hold.key(), write.quotaGroup());
             this.heldUntilNanos = heldUntilNanos;
         }
     }
@@ -84,8 +91,8 @@ final class Recaller {
      *
      * @param heldUntilNanos the end of this node's last recall of the bucket, before which nothing more has been used
      */
-    CompletableFuture<List<Op.Use>> recall(ShareMessage.Hold hold, Limits limits, long heldUntilNanos) {
-        Request request = new Request(hold, limits, heldUntilNanos);
+    CompletableFuture<List<Op.Use>> recall(ShareMessage.Hold hold, Write write, long heldUntilNanos) {
+        Request request = new Request(hold, write, heldUntilNanos);
         recalls.increment();
         synchronized (this) {
             waiting.add(request);
@@ -215,14 +222,14 @@ final class Recaller {
 
     /** All that the share can have admitted, each token as late as possible. The times are fixed, so it is charged once. */
     private void assumeSpent(Request request, ShareAgreement.Holder holder) {
-        ShareTerms terms = requireNonNull(request.limits.shareTerms());
-        long end = Math.min(holder.lostNanos(), holder.claim().untilNanos());
+        ShareTerms terms = request.terms;
+        long end = Math.min(holder.lostNanos(), holder.claim().untilNanos(request.group));
         long step = terms.memoryNanos() / ASSUMED_USES + 1;
         long counted = 0;
         for (int i = 0;
                 i < ASSUMED_USES
                         && end - i * step >= request.heldUntilNanos
-                        && holder.mayHaveUsed(terms, clock.nanos());
+                        && holder.mayHaveUsed(request.group, terms, clock.nanos());
                 i++) {
             long most = ShareBucket.most(request.limits, holder.parts(terms, clock.nanos()), (i + 1) * step);
             request.uses.add(new Op.Use(end - i * step, most - counted));

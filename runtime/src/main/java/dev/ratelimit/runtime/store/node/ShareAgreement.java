@@ -1,5 +1,8 @@
 package dev.ratelimit.runtime.store.node;
 
+import dev.ratelimit.runtime.bucket.Limit;
+import java.util.HashMap;
+
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.codec.ShareCodec;
@@ -19,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A node that wants shares asks all members twice a second. If all agree, which they do only with the same view and the same policies,
  * it has permission for three seconds from when it asked. So it stops by itself when it is cut off, and never starts
- * while a member does not use shares. It announces the end of that permission in the question, so every member knows
- * in advance that it has to recall.
+ * while a member does not use shares. It announces the end of that permission in the question, with the groups of
+ * buckets that it wants, so every member knows in advance what it has to recall.
  *
  * <p>After a gap or a new view, permission begins anew. The node then learns the recalls in force, and waits until earlier
  * permissions have ended and every bucket has had time to become half empty.
@@ -54,21 +57,24 @@ final class ShareAgreement {
                     : claim.parts();
         }
 
-        boolean mayHaveUsed(ShareTerms terms, long nowNanos) {
-            return terms.divides(parts(terms, nowNanos)) && nowNanos < claim.untilNanos() + terms.memoryNanos();
+        boolean mayHaveUsed(int group, ShareTerms terms, long nowNanos) {
+            return terms.divides(parts(terms, nowNanos)) && nowNanos < claim.untilNanos(group) + terms.memoryNanos();
         }
     }
 
-    /** @param parts the divisor of this node's shares */
-    record Permission(long viewId, int parts, long sinceNanos, long untilNanos) {
-        /** By then, earlier permissions have ended, and a bucket without pause or debt is half empty. */
-        long usableFrom(ShareTerms terms) {
-            return sinceNanos + PERMISSION_NANOS + terms.refillNanos() / 2 + 1;
+    /**
+     * @param parts the divisor of this node's shares
+     * @param sinceByGroup the groups that it is for, and since when without a gap
+     */
+    record Permission(long viewId, int parts, long sinceNanos, long untilNanos, Map<Integer, Long> sinceByGroup) {
+        /** By then, earlier permissions and writes without a recall have ended, and a bucket without pause or debt is half empty. */
+        long usableFrom(int group, ShareTerms terms) {
+            return sinceByGroup.getOrDefault(group, Limit.FOREVER) + PERMISSION_NANOS + terms.refillNanos() / 2 + 1;
         }
     }
 
-    /** @param untilNanos the end of the permission asked for; 0 if the round only finds out whether all would agree */
-    private record Round(long sentNanos, Peers.View view, long untilNanos, Set<Object> awaited) {}
+    /** @param groups those asked for; none if the round only finds out whether all would agree */
+    private record Round(long sentNanos, Peers.View view, Set<Integer> groups, Set<Object> awaited) {}
 
     private final Map<Object, Holder> holders = new ConcurrentHashMap<>();
     private final CompletableFuture<Boolean> firstRound = new CompletableFuture<>();
@@ -88,15 +94,15 @@ final class ShareAgreement {
 
     /** Null while this node may use no share of such a bucket. */
     @Nullable
-    Permission permissionFor(ShareTerms terms, long nowNanos) {
+    Permission permissionFor(int group, ShareTerms terms, long nowNanos) {
         Permission valid = permission(nowNanos);
-        return valid != null && terms.divides(valid.parts) && nowNanos >= valid.usableFrom(terms) ? valid : null;
+        return valid != null && terms.divides(valid.parts) && nowNanos >= valid.usableFrom(group, terms) ? valid : null;
     }
 
     /** Whether a write to such a bucket needs a recall. */
-    boolean mayBeInUse(ShareTerms terms, long nowNanos) {
+    boolean mayBeInUse(int group, ShareTerms terms, long nowNanos) {
         for (Holder holder : holders.values()) {
-            if (holder.mayHaveUsed(terms, nowNanos)) {
+            if (holder.mayHaveUsed(group, terms, nowNanos)) {
                 return true;
             }
         }
@@ -119,7 +125,8 @@ final class ShareAgreement {
         return firstRound;
     }
 
-    synchronized void tick(boolean wanted, long nowNanos) {
+    synchronized void tick(Set<Integer> groups, long nowNanos) {
+boolean wanted = !groups.isEmpty();
         Peers.View view = peers.view();
         Round last = round;
         if (last != null && wanted) {
@@ -143,9 +150,12 @@ final class ShareAgreement {
         Permission valid = permission(nowNanos);
         boolean likely = wanted && (valid != null || (last != null && last.awaited.isEmpty() && allAgree));
         if (likely) {
-            announced = nextClaim(2 * view.members().size(), nowNanos);
+            Map<Integer, Long> untilByGroup = new HashMap<>(announced.untilByGroup());
+untilByGroup.values().removeIf(until -> nowNanos > until + ShareTerms.LONGEST_MEMORY_NANOS);
+groups.forEach(group -> untilByGroup.put(group, nowNanos + PERMISSION_NANOS));
+announced = nextClaim(2 * view.members().size(), nowNanos).on(untilByGroup);
         }
-        round = new Round(nowNanos, view, likely ? announced.untilNanos() : 0, new HashSet<>(view.members()));
+        round = new Round(nowNanos, view, likely ? groups : Set.of(), new HashSet<>(view.members()));
         allAgree = true;
         ShareMessage.Hello hello = new ShareMessage.Hello(
                 nowNanos, view.id(), policies, valid == null ? nowNanos : valid.sinceNanos, announced);
@@ -191,13 +201,14 @@ final class ShareAgreement {
         }
         if (current.awaited.isEmpty()) {
             firstRound.complete(true);
-            if (allAgree && current.untilNanos > 0) {
-                Permission valid = permission(nowNanos);
+            if (allAgree && !current.groups.isEmpty()) {
+Permission valid = permission(nowNanos);
+Map<Integer, Long> since = new HashMap<>();
+current.groups.forEach(group -> since.put(group, valid == null ? nowNanos : valid.sinceByGroup.getOrDefault(group, nowNanos)));
                 permission = new Permission(
                         current.view.id(),
                         2 * current.view.members().size(),
-                        valid == null ? nowNanos : valid.sinceNanos,
-                        current.untilNanos);
+                        valid == null ? nowNanos : valid.sinceNanos, current.sentNanos + PERMISSION_NANOS, since);
             }
         }
     }

@@ -4,7 +4,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Whether one policy uses local shares on this node. They make the remaining count inexact and help only under load, so the
+ * Whether one policy's callers, or its global bucket, use local shares on this node. They make the remaining count inexact and help only under load, so the
  * write rate turns them on. Starting costs seconds of recalls, so they stay on through a lull.
  *
  * <p>Any thread may count. One thread at a time calls {@link #tick}.

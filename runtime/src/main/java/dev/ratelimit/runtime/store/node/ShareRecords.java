@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.node;
 
+import dev.ratelimit.runtime.store.BucketRef;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.bucket.BucketState;
@@ -44,7 +46,8 @@ final class ShareRecords {
 
     /** Returns this node's view of the bucket afterwards; null if the store has to be asked. */
     @Nullable
-    BucketState take(NodeBucket found, Limits limits, ShareAgreement.Permission permission, long cost, long nowNanos) {
+    BucketState take(NodeBucket found, BucketRef bucket, ShareAgreement.Permission permission, long cost, long nowNanos) {
+Limits limits = bucket.limits();
         ShareTerms terms = requireNonNull(limits.shareTerms());
         return buckets.<@Nullable BucketState>locked(found, here -> {
             long held = heldUntil(here);
@@ -55,7 +58,7 @@ final class ShareRecords {
             long now = Math.max(nowNanos, share.lastNanos());
             return share.take(limits, terms, permission.parts(), cost, now)
                     ? share.bucket.state(
-                            limits, terms, permission.parts(), Math.max(held, permission.usableFrom(terms)), now)
+                            limits, terms, permission.parts(), Math.max(held, permission.usableFrom(bucket.shareGroup(), terms)), now)
                     : null;
         });
     }

@@ -13,7 +13,7 @@ import java.util.Optional;
 @Identifier("datasource")
 public class Datasources implements RemoteServers {
     @Override
-    public Optional<RemoteServer> find(String client, String name, boolean keepsQuotas) {
+    public Optional<RemoteServer> find(String client, String name, boolean mustNotEvict) {
         return AgroalDataSourceUtil.dataSourceInstance(
                         client.equalsIgnoreCase("default") ? DataSourceUtil.DEFAULT_DATASOURCE_NAME : client)
                 .listActive()

@@ -27,7 +27,7 @@ public class RedisClients implements RemoteServers {
     }
 
     @Override
-    public Optional<RemoteServer> find(String client, String name, boolean keepsQuotas) {
+    public Optional<RemoteServer> find(String client, String name, boolean mustNotEvict) {
         boolean isUnnamed = client.equalsIgnoreCase("default");
         InjectableInstance<Redis> found = isUnnamed ? unnamed : all.select(RedisClientName.Literal.of(client));
         boolean isCluster = ConfigProvider.getConfig()
@@ -37,6 +37,6 @@ public class RedisClients implements RemoteServers {
         return found.listActive().stream()
                 .findFirst()
                 .map(redis ->
-                        new RedisServer(vertx, new RedisServer.Client(redis, client, isCluster), name, keepsQuotas));
+                        new RedisServer(vertx, new RedisServer.Client(redis, client, isCluster), name, mustNotEvict));
     }
 }

@@ -10,16 +10,12 @@ import java.util.stream.Collectors;
 
 /** Tells the client's failures apart. Redis names an error by a word in capitals, which the client may wrap in a text of its own. */
 final class RedisErrors {
-    /** The client's messages can have a whole address, with its password. */
-    private static final Pattern LOGIN = Pattern.compile("(?<=://)\\S*@|(?<=password=)[^&\\s]+");
-
     private RedisErrors() {}
 
     static ServerException translate(Throwable failure) {
-        String text = LOGIN.matcher(causes(failure).map(Throwable::toString).collect(Collectors.joining(": ")))
-                .replaceAll("");
-        IOException cause = new IOException(text);
-        if (text.contains("WRONGPASS") || text.contains("NOAUTH")) {
+        IOException cause = ServerException.withoutLogin(failure);
+String text = String.valueOf(cause.getMessage());
+if (text.contains("WRONGPASS") || text.contains("NOAUTH")) {
             return new ServerException(
                     Kind.SECURITY, "The server refuses the login. Check the client's user and password", cause);
         }

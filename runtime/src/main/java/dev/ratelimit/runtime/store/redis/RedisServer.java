@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.redis;
 
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.store.remote.BatchingServer;
@@ -67,28 +69,50 @@ public final class RedisServer extends BatchingServer {
      */
     public record Client(Redis redis, String name, boolean isCluster) {}
 
+    /** What one script does. One master of a cluster may fail while the others store their keys. */
+    private record Part(List<Key> toRead, List<Replacement> toReplace) {
+        void addTo(Answers answers, Future<Response> result) {
+            if (result.failed()) {
+                ServerException failure = RedisErrors.translate(result.cause());
+                Stream.concat(toRead.stream(), toReplace.stream().map(Replacement::key)).forEach(key -> answers.failures().put(key, failure));
+                return;
+            }
+            for (int i = 0; i < toRead.size(); i++) {
+                Response value = result.result().get(i);
+                if (value != null) {
+                    answers.values().put(toRead.get(i), value.toBytes());
+                }
+            }
+            for (int i = 0; i < toReplace.size(); i++) {
+                if (result.result().get(toRead.size() + i).toInteger() == 1) {
+                    answers.replaced().add(toReplace.get(i).key());
+                }
+            }
+        }
+    }
+
     private final Client client;
     private final Context eventLoop;
     private final String prefix;
-    private final boolean keepsQuotas;
+    private final boolean mustNotEvict;
 
-    public RedisServer(Vertx vertx, Client client, String name, boolean keepsQuotas) {
-        this(((VertxInternal) vertx).createEventLoopContext(), client, name, keepsQuotas);
+    public RedisServer(Vertx vertx, Client client, String name, boolean mustNotEvict) {
+        this(((VertxInternal) vertx).createEventLoopContext(), client, name, mustNotEvict);
     }
 
-    private RedisServer(Context eventLoop, Client client, String name, boolean keepsQuotas) {
+    private RedisServer(Context eventLoop, Client client, String name, boolean mustNotEvict) {
         super(task -> eventLoop.runOnContext(nothing -> task.run()));
         this.client = client;
         this.eventLoop = eventLoop;
         this.prefix =
                 "rate-limit:" + URLEncoder.encode(name, StandardCharsets.UTF_8).replace("*", "%2A") + ":";
-        this.keepsQuotas = keepsQuotas;
+        this.mustNotEvict = mustNotEvict;
     }
 
     /** All keys of ours expire, so each policy but {@code noeviction} could evict them. */
     @Override
     public void connect() {
-        for (String onMaster : keepsQuotas ? oneKeyForEachMaster() : List.<String>of()) {
+        for (String onMaster : mustNotEvict ? oneKeyForEachMaster() : List.<String>of()) {
             String memory = await(List.of(script("return redis.call('INFO', 'memory')", onMaster)))
                     .get(0)
                     .toString();
@@ -96,7 +120,7 @@ public final class RedisServer extends BatchingServer {
             if (!field(memory, "maxmemory").matches("0?") && !policy.equals("noeviction")) {
                 throw new ServerException(
                         ServerException.Kind.UNFIT,
-                        "The server could evict a quota's count. Set its maxmemory-policy to noeviction, or set quarkus.rate-limit.store.durable=false to accept the loss",
+                        "The server could evict quotas, lockouts and live changes. Set its maxmemory-policy to noeviction, or set quarkus.rate-limit.store.durable=false to accept the loss",
                         new IllegalStateException("maxmemory-policy is " + policy));
             }
         }
@@ -112,29 +136,16 @@ public final class RedisServer extends BatchingServer {
 
     @Override
     protected CompletableFuture<Answers> send(List<Key> toRead, List<Replacement> toReplace) {
-        List<Request> scripts = new ArrayList<>();
+        List<Part> parts = new ArrayList<>();
         if (client.isCluster) {
-            toRead.forEach(key -> scripts.add(readAndReplace(List.of(key), List.of())));
-            toReplace.forEach(replacement -> scripts.add(readAndReplace(List.of(), List.of(replacement))));
+            toRead.forEach(key -> parts.add(new Part(List.of(key), List.of())));
+            toReplace.forEach(replacement -> parts.add(new Part(List.of(), List.of(replacement))));
         } else {
-            scripts.add(readAndReplace(toRead, toReplace));
+            parts.add(new Part(toRead, toReplace));
         }
-        return run(scripts).thenApply(results -> {
-            List<@Nullable Response> all = new ArrayList<>();
-            results.forEach(result -> IntStream.range(0, result.size()).forEach(i -> all.add(result.get(i))));
-            Iterator<@Nullable Response> next = all.iterator();
-            Answers answers = new Answers(new HashMap<>(), new HashSet<>());
-            for (Key key : toRead) {
-                Response value = next.next();
-                if (value != null) {
-                    answers.values().put(key, value.toBytes());
-                }
-            }
-            for (Replacement replacement : toReplace) {
-                if (requireNonNull(next.next()).toInteger() == 1) {
-                    answers.replaced().add(replacement.key());
-                }
-            }
+        return runEach(parts.stream().map(part -> readAndReplace(part.toRead, part.toReplace)).toList()).thenApply(results -> {
+            Answers answers = new Answers(new HashMap<>(), new HashSet<>(), new HashMap<>());
+            IntStream.range(0, parts.size()).forEach(i -> parts.get(i).addTo(answers, results.get(i)));
             return answers;
         });
     }
@@ -220,19 +231,26 @@ public final class RedisServer extends BatchingServer {
 
     private List<Response> await(List<Request> requests) {
         CompletableFuture<Void> onEventLoop = new CompletableFuture<>();
-        CompletableFuture<List<Response>> responses = onEventLoop.thenCompose(nothing -> run(requests));
+        CompletableFuture<List<Future<Response>>> sent = onEventLoop.thenCompose(nothing -> runEach(requests));
         eventLoop.runOnContext(nothing -> onEventLoop.complete(null));
-        return responses.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
+        List<Response> responses = new ArrayList<>();
+        for (Future<Response> result : sent.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join()) {
+            if (result.failed()) {
+                throw RedisErrors.translate(result.cause());
+            }
+            responses.add(result.result());
+        }
+        return responses;
     }
 
-    /** On one connection of the pool, and without waiting between them. */
-    private CompletableFuture<List<Response>> run(List<Request> requests) {
+    /** On one connection of the pool, and without waiting between them. It completes when each has succeeded or failed. */
+    private CompletableFuture<List<Future<Response>>> runEach(List<Request> requests) {
         return client.redis
                 .connect()
-                .compose(connection -> Future.join(
-                                requests.stream().map(connection::send).toList())
-                        .onComplete(done -> connection.close())
-                        .map(all -> all.<Response>list()))
+                .compose(connection -> {
+                    List<Future<Response>> results = requests.stream().map(connection::send).toList();
+                    return Future.join(results).onComplete(done -> connection.close()).transform(done -> Future.succeededFuture(results));
+                })
                 .recover(failure -> Future.failedFuture(RedisErrors.translate(failure)))
                 .toCompletionStage()
                 .toCompletableFuture();

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor guards the queues. Batches are sent and answered outside it, on the adapter's thread.
  */
 public abstract class BatchingServer implements RemoteServer {
-    /** After this, a batch has failed. Calls stop waiting much sooner. */
+    /** After this, the next batch no longer waits. Calls stop waiting much sooner. */
     protected static final Duration PATIENCE = Duration.ofSeconds(10);
 
     protected static final int MAX_BATCH = 256;
@@ -44,10 +44,21 @@ public abstract class BatchingServer implements RemoteServer {
     @SuppressWarnings("ArrayRecordComponent")
     public record Replacement(Key key, byte @Nullable [] expected, byte[] value, Duration lifespan) {}
 
-    /** @param values of the keys that have one */
-    public record Answers(Map<Key, byte[]> values, Set<Key> replaced) {}
+    /**
+     * @param values of the keys that have one
+     * @param failures of the keys that got no answer although others did
+     */
+    public record Answers(Map<Key, byte[]> values, Set<Key> replaced, Map<Key, ServerException> failures) {}
 
-    private record Waiting<R, A extends @Nullable Object>(R request, CompletableFuture<A> answer) {}
+    private record Waiting<R, A extends @Nullable Object>(R request, CompletableFuture<A> answer) {
+        void complete(A value, @Nullable Throwable failure) {
+            if (failure == null) {
+                answer.complete(value);
+            } else {
+                answer.completeExceptionally(failure);
+            }
+        }
+    }
 
     private final Deque<Waiting<Key, @Nullable Entry>> reads = new ArrayDeque<>();
     private final Deque<Waiting<Replacement, Boolean>> replacements = new ArrayDeque<>();
@@ -113,7 +124,7 @@ public abstract class BatchingServer implements RemoteServer {
                 removals.add(replace(space, keys.get(i), entry, new byte[0], Duration.ZERO));
             }
         }
-        removals.forEach(CompletableFuture::join);
+        removals.forEach(removal -> removal.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join());
     }
 
     private <R, A extends @Nullable Object> CompletableFuture<A> add(Deque<Waiting<R, A>> queue, R request) {
@@ -148,44 +159,51 @@ public abstract class BatchingServer implements RemoteServer {
                 return;
             }
         }
+        // An answer that comes after the patience still counts: its writes have landed, and calls that were given up get their tokens back.
         completedFuture(this)
                 .thenCompose(server -> send(
                         toRead.stream().map(Waiting::request).toList(),
                         toReplace.stream().map(Waiting::request).toList()))
-                .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .whenComplete((answers, failure) -> {
                     if (failure == null) {
                         answer(toRead, toReplace, answers);
                     } else {
-                        failAll(toRead, toReplace, failure);
+                        fail(toRead, failure);
+                        fail(toReplace, failure);
+                    }
+                })
+                .copy()
+                .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .whenComplete((answers, failure) -> {
+                    if (failure != null) {
+                        fail(toRead, failure);
+                        fail(removeWaiting(), failure);
                     }
                     thread.execute(this::sendNext);
                 });
     }
 
-    private static void answer(
-            List<Waiting<Key, @Nullable Entry>> toRead,
-            List<Waiting<Replacement, Boolean>> toReplace,
-            Answers answers) {
+private static void answer(List<Waiting<Key, @Nullable Entry>> toRead, List<Waiting<Replacement, Boolean>> toReplace, Answers answers) {
         for (Waiting<Key, @Nullable Entry> read : toRead) {
             byte[] value = answers.values.get(read.request);
-            read.answer.complete(value == null ? null : new Entry(value, 0));
+            read.complete(value == null ? null : new Entry(value, 0), answers.failures.get(read.request));
         }
-        toReplace.forEach(
-                replacement -> replacement.answer.complete(answers.replaced.contains(replacement.request.key)));
+        for (Waiting<Replacement, Boolean> replacement : toReplace) {
+            Key key = replacement.request.key;
+            replacement.complete(answers.replaced.contains(key), answers.replaced.contains(key) ? null : answers.failures.get(key));
+        }
     }
 
     /** What waits behind a batch that has failed is too old to be worth sending. */
-    private void failAll(
-            List<? extends Waiting<?, ?>> toRead, List<? extends Waiting<?, ?>> toReplace, Throwable failure) {
-        List<Waiting<?, ?>> all = new ArrayList<>(toRead);
-        all.addAll(toReplace);
-        synchronized (this) {
-            all.addAll(reads);
-            all.addAll(replacements);
-            reads.clear();
-            replacements.clear();
-        }
+    private synchronized List<Waiting<?, ?>> removeWaiting() {
+        List<Waiting<?, ?>> all = new ArrayList<>(reads);
+        all.addAll(replacements);
+        reads.clear();
+        replacements.clear();
+        return all;
+    }
+
+    private static void fail(List<? extends Waiting<?, ?>> all, Throwable failure) {
         all.forEach(waiting -> waiting.answer.completeExceptionally(failure));
     }
 }

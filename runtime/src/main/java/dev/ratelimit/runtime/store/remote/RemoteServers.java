@@ -9,7 +9,7 @@ public interface RemoteServers {
      *
      * @param client the client's name, or {@code default}
      * @param name nodes with the same one have the same buckets
-     * @param keepsQuotas whether a server that may evict is to be refused
+     * @param mustNotEvict whether a server that may evict is to be refused
      */
-    Optional<RemoteServer> find(String client, String name, boolean keepsQuotas);
+    Optional<RemoteServer> find(String client, String name, boolean mustNotEvict);
 }

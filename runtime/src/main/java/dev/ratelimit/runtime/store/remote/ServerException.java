@@ -1,5 +1,9 @@
 package dev.ratelimit.runtime.store.remote;
 
+import java.util.stream.Collectors;
+import java.util.regex.Pattern;
+import java.io.IOException;
+
 import dev.ratelimit.runtime.store.Causes;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -9,6 +13,7 @@ public final class ServerException extends RuntimeException {
 
     private static final long serialVersionUID = 1;
     private static final int MOST_CAUSES = 20;
+private static final Pattern LOGIN = Pattern.compile("(?i)(?<=://)\\S*@|(?<=password=)[^&\\s]+");
 
     public enum Kind {
         UNREACHABLE,
@@ -32,6 +37,11 @@ public final class ServerException extends RuntimeException {
 
     public static boolean is(Kind kind, Throwable failure) {
         return Causes.unwrap(failure) instanceof ServerException known && known.kind == kind;
+    }
+
+    /** The messages of the failure and its causes. A client's messages can have a whole address, so any password is taken out. */
+    public static IOException withoutLogin(Throwable failure) {
+        return new IOException(LOGIN.matcher(causes(failure).map(Throwable::toString).collect(Collectors.joining(": "))).replaceAll(""));
     }
 
     /** The failure and its causes. A chain of causes may be a loop. */

@@ -153,8 +153,8 @@ class CodecTest {
         ShareMessage.Claim claim = new ShareMessage.Claim(6, 500, 4, 9);
         List<ShareMessage.Hold> holds = List.of(new ShareMessage.Hold(new BucketKey(1, 2), 300));
         Map.<String, ShareMessage>of(
-                        "01" + "640708" + "32" + "06f4030409", new ShareMessage.Hello(100, 7, 8, 50, claim),
-                        "02" + "6401" + "06f4030409" + "09" + "010102ac02" + "01" + "07" + "06f4030409",
+                        "01" + "640708" + "32" + "06f4030409" + "0102f403", new ShareMessage.Hello(100, 7, 8, 50, claim.on(Map.of(2, 500L))),
+                        "02" + "6401" + "06f4030409" + "09" + "010102ac02" + "00" + "01" + "07" + "06f4030409" + "00",
                                 new ShareMessage.HelloReply(
                                         100,
                                         true,

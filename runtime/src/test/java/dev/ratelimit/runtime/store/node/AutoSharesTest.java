@@ -108,4 +108,14 @@ class AutoSharesTest {
             assertThat(cluster.call(cluster.anyNode(), RULES.request(0, 1))).isInstanceOf(LimitResult.Refused.class);
         }
     }
+
+    @Test
+    void aQuietPolicyStaysExactWhenANodeWithSharesOfAnotherIsLost() {
+        load(OTHER, 15 * SECOND);
+        cluster.crash(cluster.nodes.get(0));
+        long recalls = cluster.recallMessages;
+
+        assertThat(cluster.call(cluster.anyNode(), RULES.request(0, 500))).isInstanceOf(LimitResult.Admitted.class);
+        assertThat(cluster.recallMessages).isEqualTo(recalls);
+    }
 }

@@ -277,4 +277,21 @@ class LocalSharesTest {
         assertThat(small.store.writes).isGreaterThan(39_000);
         assertThat(small.admittedLocally()).isEqualTo(before + 20);
     }
+
+    @Test
+    void aNodeThatUsesNoSharesStillRecallsThoseOfOthers() {
+        fromShare(90);
+        ShareSimulation.Node without = cluster.join(false);
+        cluster.time.advance(100 * MILLI);
+
+        Rules off = Rules.of("test", "10/s burst 600", "unlimited", "local-shares=false");
+        assertThat(cluster.call(without, off.request(0, 520))).isInstanceOf(LimitResult.Refused.class);
+    }
+
+    @Test
+    void afterALimitIsLoweredTheStoreSaysWhatIsLeft() {
+        cluster.nodes.forEach(node -> cluster.call(node, RULES.request(0, 30)));
+
+        assertThat(passing(rules("1/s burst 60"), 1)).isZero();
+    }
 }

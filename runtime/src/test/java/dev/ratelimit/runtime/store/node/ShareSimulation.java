@@ -1,5 +1,11 @@
 package dev.ratelimit.runtime.store.node;
 
+import java.util.stream.Stream;
+import java.util.Map;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.codec.KeyDigest;
+import java.util.HashMap;
+
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 
@@ -66,8 +72,13 @@ final class ShareSimulation {
         boolean cutOff;
 
         Node(boolean usesShares) {
-            LocalShares.Options sharing =
-                    usesShares ? new LocalShares.Options(this, Set.of("test", "other"), always, maxShares) : null;
+            Map<Integer, Boolean> modes = new HashMap<>();
+            for (String policy : usesShares ? List.of("test", "other") : List.<String>of()) {
+                int group = BucketRef.quotaGroup(KeyDigest.global(policy), true);
+                Stream.of(BucketKey.perKey(0, 0), BucketKey.global(0, 0))
+                        .forEach(key -> modes.put(BucketRef.shareGroup(key, group), always.contains(policy)));
+            }
+            LocalShares.Options sharing = new LocalShares.Options(this, usesShares ? Set.of("test", "other") : Set.of(), modes, maxShares);
             client = new NodeStore(this, this, sharing, time, Timeouts.both(TIMEOUT), 10_000, random);
             shares = client.localShares();
             limiter = Rules.limiter(client, time, time);
@@ -210,10 +221,8 @@ final class ShareSimulation {
         Node node = new Node(usesShares);
         nodes.add(node);
         node.view = newView();
-        if (usesShares) {
-            node.shares.start().thenRun(() -> node.serving = true);
-        }
-        time.at(time.nanos() + (usesShares ? SECOND : 0), () -> node.serving = true);
+        node.shares.start().thenRun(() -> node.serving = true);
+time.at(time.nanos() + SECOND,  () -> node.serving = true);
         node.tick();
         return node;
     }
@@ -256,7 +265,7 @@ final class ShareSimulation {
 
     long admittedLocally() {
         return nodes.stream()
-                .mapToLong(node -> node.shares == null ? 0 : node.shares.admitted())
+                .mapToLong(node -> node.shares.admitted())
                 .sum();
     }
 
