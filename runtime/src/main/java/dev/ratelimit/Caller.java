@@ -1,9 +1,8 @@
 package dev.ratelimit;
 
-import java.util.List;
-
 import io.vertx.ext.web.RoutingContext;
 import java.security.Principal;
+import java.util.List;
 import java.util.Optional;
 
 /** Who is calling, as a {@link KeyResolver} or {@link PlanResolver} sees it. Applications do not implement it. */

@@ -1,9 +1,8 @@
 package dev.ratelimit;
 
-import java.time.Instant;
-
 import static java.util.Objects.requireNonNull;
 
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 public final class Plan {
 
     private static final Instant EARLIEST = Instant.parse("1900-01-01T00:00:00Z");
-private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
+    private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
 
-private final @Nullable String name;
+    private final @Nullable String name;
     private final @Nullable String limits;
-private final @Nullable Instant renewsFrom;
+    private final @Nullable Instant renewsFrom;
 
     private Plan(@Nullable String name, @Nullable String limits, @Nullable Instant renewsFrom) {
-this.renewsFrom = renewsFrom;
+        this.renewsFrom = renewsFrom;
         this.name = name;
         this.limits = limits;
     }

@@ -36,8 +36,8 @@ public record PlanUsage(@Nullable String plan, List<OfLimit> limits) {
             long remaining,
             @Nullable Instant resetsAt,
             long resetsInSeconds,
-@Nullable Instant periodStart,
-long granted,
-long overage,
-long previousUsed) {}
+            @Nullable Instant periodStart,
+            long granted,
+            long overage,
+            long previousUsed) {}
 }

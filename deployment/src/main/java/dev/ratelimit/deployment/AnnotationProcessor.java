@@ -1,7 +1,5 @@
 package dev.ratelimit.deployment;
 
-import org.jboss.jandex.MethodInfo;
-
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.runtime.entry.MethodSpec;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
@@ -16,6 +14,7 @@ import io.quarkus.deployment.builditem.ApplicationIndexBuildItem;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.smallrye.config.Expressions;
+import jakarta.enterprise.inject.Produces;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -56,8 +55,7 @@ class AnnotationProcessor {
     AnnotationsTransformerBuildItem bindInherited(LimitedMethodsBuildItem found) {
         Set<DotName> inheriting = found.methods.stream()
                 .filter(limited -> !limited.type().isInterface() || limited.isRestClient())
-                .filter(limited -> limited.hasLimits()
-                        && !limited.isStatic() && !limited.isWrittenInPlace())
+                .filter(limited -> limited.hasLimits() && !limited.isStatic() && !limited.isWrittenInPlace())
                 .map(limited -> limited.type().name())
                 .collect(Collectors.toSet());
         return new AnnotationsTransformerBuildItem(AnnotationTransformation.forClasses()
@@ -68,15 +66,20 @@ class AnnotationProcessor {
                 .transform(context -> context.add(RateLimited.class)));
     }
 
+    /** Quarkus takes a method with a stereotype for a producer, so ours are swapped for the binding before it looks. */
     @BuildStep
-    AnnotationsTransformerBuildItem bindStaticMethods(LimitedMethodsBuildItem found) {
-        Set<MethodInfo> byStereotype = found.methods.stream()
-                .filter(limited -> limited.isStatic() && !limited.isWrittenInPlace())
-                .map(limited -> limited.member().method())
-                .collect(Collectors.toSet());
+    AnnotationsTransformerBuildItem bindStereotypedMethods(CombinedIndexBuildItem index) {
+        Set<DotName> stereotypes = new LimitAnnotations(index.getComputingIndex()).stereotypesIn(index.getIndex());
         return new AnnotationsTransformerBuildItem(AnnotationTransformation.forMethods()
-                .whenMethod(byStereotype::contains)
-                .transform(context -> context.add(RateLimited.class)));
+                .priority(Integer.MAX_VALUE)
+                .whenAnyMatch(annotation -> stereotypes.contains(annotation.name()))
+                .whenNoneMatch(Produces.class)
+                .transform(context -> {
+                    context.remove(annotation -> stereotypes.contains(annotation.name()));
+                    if (!LimitAnnotations.areWrittenOn(context.declaration())) {
+                        context.add(RateLimited.class);
+                    }
+                }));
     }
 
     /** The container would stop at the first of these, before the other errors are reported. */

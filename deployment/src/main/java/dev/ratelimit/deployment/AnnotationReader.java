@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 final class AnnotationReader {
 
     private final ArgumentPaths paths;
-private final LimitAnnotations limits;
+    private final LimitAnnotations limits;
     private final Collection<String> errors;
 
     AnnotationReader(IndexView index, LimitAnnotations limits, Collection<String> errors) {
-this.limits = limits;
+        this.limits = limits;
         this.paths = new ArgumentPaths(index);
         this.errors = errors;
     }

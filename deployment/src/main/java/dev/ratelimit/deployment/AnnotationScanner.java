@@ -32,7 +32,7 @@ final class AnnotationScanner {
     private final Set<String> warnings = new LinkedHashSet<>();
     private final List<FoundMethod> methods = new ArrayList<>();
     private final LimitAnnotations limits;
-private final AnnotationReader reader;
+    private final AnnotationReader reader;
 
     /**
      * @param known the classes to search
@@ -42,19 +42,18 @@ private final AnnotationReader reader;
         this.known = known;
         this.index = index;
         this.limits = new LimitAnnotations(index);
-this.reader = new AnnotationReader(index, limits, errors);
+        this.reader = new AnnotationReader(index, limits, errors);
     }
 
     /** @param applicationClasses may inherit annotations from a library that has no index */
     LimitedMethodsBuildItem scan(Collection<ClassInfo> applicationClasses) {
-        Stream<DotName> stereotypes = known.getAnnotations(Names.STEREOTYPE).stream()
-                .map(stereotype -> classOf(stereotype.target()))
-                .filter(limits::areOn)
-                .map(ClassInfo::name);
-        List<AnnotationTarget> annotated = Stream.concat(Stream.of(Names.RATE_LIMITED, Names.RATE_LIMITED_LIST, Names.NOT_RATE_LIMITED), stereotypes)
-.flatMap(name -> known.getAnnotations(name).stream())
+        List<AnnotationTarget> annotated = Stream.concat(
+                        Stream.of(Names.RATE_LIMITED, Names.RATE_LIMITED_LIST, Names.NOT_RATE_LIMITED),
+                        limits.stereotypesIn(known).stream())
+                .flatMap(name -> known.getAnnotations(name).stream())
                 .map(AnnotationInstance::target)
-.filter(target -> target instanceof MethodInfo || (target instanceof ClassInfo type && !type.hasDeclaredAnnotation(Names.STEREOTYPE)))
+                .filter(target -> target instanceof MethodInfo
+                        || (target instanceof ClassInfo type && !type.hasDeclaredAnnotation(Names.STEREOTYPE)))
                 .filter(target -> !classOf(target).name().toString().startsWith("dev.ratelimit.runtime."))
                 .distinct()
                 .toList();
@@ -81,14 +80,14 @@ this.reader = new AnnotationReader(index, limits, errors);
     private boolean isWellPlaced(AnnotationTarget target) {
         String problem = null;
         if (classOf(target).isAnnotation()) {
-            problem = "it cannot be used on another annotation, unless that is a @Stereotype. Add that, or put it on the class or method";
+            problem =
+                    "it cannot be used on another annotation, unless that is a @Stereotype. Add that, or put it on the class or method";
         } else if (target instanceof MethodInfo method) {
             if (Modifier.isPrivate(method.flags())) {
                 problem = "a private method cannot be intercepted. Remove 'private'";
             } else if (Names.NEVER_INTERCEPTED.stream().anyMatch(method::hasDeclaredAnnotation)) {
                 problem = "the container calls this method without interceptors. Limit a business method";
-            } else if (method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED)
-                    && limits.areOn(method)) {
+            } else if (method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED) && limits.areOn(method)) {
                 problem = "it has both @RateLimited and @NotRateLimited. Keep one";
             }
         }
@@ -114,8 +113,7 @@ this.reader = new AnnotationReader(index, limits, errors);
         for (Hierarchy.Member member : members) {
             boolean endpoint = resource && isEndpoint(member);
             MethodInfo ofMethod = member.declarations().stream()
-                    .filter(method ->
-                            limits.areOn(method) || method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED))
+                    .filter(method -> limits.areOn(method) || method.hasDeclaredAnnotation(Names.NOT_RATE_LIMITED))
                     .findFirst()
                     .orElse(null);
             ClassInfo ofClass =
@@ -138,8 +136,11 @@ this.reader = new AnnotationReader(index, limits, errors);
         String id = MethodSpec.id(type.name().toString(), method.name(), parameters);
         MethodSpec spec = new MethodSpec(
                 id,
-                endpoint || Names.ROUTES.stream().anyMatch(method::hasDeclaredAnnotation) ? MethodSpec.Role.ENDPOINT
-: type.hasDeclaredAnnotation(Names.REST_CLIENT) ? MethodSpec.Role.REST_CLIENT : MethodSpec.Role.OTHER,
+                endpoint || Names.ROUTES.stream().anyMatch(method::hasDeclaredAnnotation)
+                        ? MethodSpec.Role.ENDPOINT
+                        : type.hasDeclaredAnnotation(Names.REST_CLIENT)
+                                ? MethodSpec.Role.REST_CLIENT
+                                : MethodSpec.Role.OTHER,
                 source instanceof ClassInfo && !endpoint,
                 reader.read(source, member),
                 endpoint ? reader.converted(member) : Map.of());
@@ -184,7 +185,7 @@ this.reader = new AnnotationReader(index, limits, errors);
     }
 
     private boolean mentionsLimits(ClassInfo type) {
-return limits.areOn(type) || type.methods().stream().anyMatch(limits::areOn);
+        return limits.areOn(type) || type.methods().stream().anyMatch(limits::areOn);
     }
 
     private static ClassInfo classOf(AnnotationTarget target) {

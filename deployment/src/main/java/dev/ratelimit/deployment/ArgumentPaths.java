@@ -132,7 +132,7 @@ final class ArgumentPaths {
     /** An implementation may rename a parameter, so the declaration with the annotation is asked first. */
     private static int parameter(String attribute, String name, Hierarchy.Member member) {
         List<MethodInfo> declarations = member.declarations().stream()
-                .sorted(Comparator.comparing(method -> !new LimitAnnotations(index).areOn(method)))
+                .sorted(Comparator.comparing(method -> !LimitAnnotations.areWrittenOn(method)))
                 .toList();
         Set<String> known = new LinkedHashSet<>();
         for (MethodInfo method : declarations) {

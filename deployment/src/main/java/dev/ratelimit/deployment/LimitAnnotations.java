@@ -1,10 +1,11 @@
 package dev.ratelimit.deployment;
 
-import java.util.HashMap;
 import java.util.ArrayList;
-import java.util.Map;
+import java.util.HashMap;
 import java.util.List;
-
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
@@ -34,12 +35,21 @@ final class LimitAnnotations {
         return all;
     }
 
+    Set<DotName> stereotypesIn(IndexView known) {
+        return known.getAnnotations(Names.STEREOTYPE).stream()
+                .map(AnnotationInstance::target)
+                .filter(this::areOn)
+                .map(stereotype -> stereotype.asClass().name())
+                .collect(Collectors.toSet());
+    }
+
     boolean areOn(AnnotationTarget target) {
         return !on(target).isEmpty();
     }
 
     static boolean areWrittenOn(AnnotationTarget target) {
-        return target.hasDeclaredAnnotation(Names.RATE_LIMITED) || target.hasDeclaredAnnotation(Names.RATE_LIMITED_LIST);
+        return target.hasDeclaredAnnotation(Names.RATE_LIMITED)
+                || target.hasDeclaredAnnotation(Names.RATE_LIMITED_LIST);
     }
 
     private List<AnnotationInstance> ofStereotype(DotName name) {

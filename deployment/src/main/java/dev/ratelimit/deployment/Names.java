@@ -2,11 +2,9 @@ package dev.ratelimit.deployment;
 
 import dev.ratelimit.NotRateLimited;
 import dev.ratelimit.RateLimited;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.ClassInfo;
 import org.jboss.jandex.DotName;
@@ -22,7 +20,7 @@ final class Names {
     static final DotName REST_CLIENT =
             DotName.createSimple("org.eclipse.microprofile.rest.client.inject.RegisterRestClient");
     static final DotName STEREOTYPE = DotName.createSimple("jakarta.enterprise.inject.Stereotype");
-static final DotName PATH = DotName.createSimple("jakarta.ws.rs.Path");
+    static final DotName PATH = DotName.createSimple("jakarta.ws.rs.Path");
     static final Set<DotName> ROUTES = Set.of(
             DotName.createSimple("io.quarkus.vertx.web.Route"),
             DotName.createSimple("io.quarkus.vertx.web.Route$Routes"));

@@ -1,29 +1,16 @@
 package dev.ratelimit.deployment;
 
-import java.time.OffsetDateTime;
-import dev.ratelimit.RateLimited;
-import java.util.List;
-import dev.ratelimit.RateLimiter;
-import java.time.ZoneOffset;
-import dev.ratelimit.PlanUsage;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.ratelimit.QuotaThreshold;
-import java.util.stream.Stream;
-import java.time.Instant;
-import java.time.Duration;
-
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ratelimit.PlanUsage;
+import dev.ratelimit.QuotaThreshold;
+import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
-import io.quarkus.security.identity.AuthenticationRequestContext;
-import io.quarkus.security.identity.SecurityIdentity;
-import io.quarkus.security.identity.SecurityIdentityAugmentor;
-import io.quarkus.security.runtime.QuarkusSecurityIdentity;
 import io.quarkus.test.QuarkusUnitTest;
-import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.ObservesAsync;
 import jakarta.enterprise.inject.Stereotype;
@@ -34,7 +21,13 @@ import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
 import org.eclipse.microprofile.rest.client.inject.RestClient;
 import org.junit.jupiter.api.BeforeEach;
@@ -82,14 +75,8 @@ class BilledEndpointTest {
     }
 
     @ApplicationScoped
-    public static class Customers implements SecurityIdentityAugmentor {
+    public static class Customers {
         static final List<QuotaThreshold> THRESHOLDS = new CopyOnWriteArrayList<>();
-        static volatile String since;
-
-        @Override
-        public Uni<SecurityIdentity> augment(SecurityIdentity identity, AuthenticationRequestContext context) {
-            return Uni.createFrom().item(identity.isAnonymous() ? identity : QuarkusSecurityIdentity.builder(identity).addAttribute("since", since).build());
-        }
 
         void reached(@ObservesAsync QuotaThreshold threshold) {
             THRESHOLDS.add(threshold);
@@ -119,7 +106,9 @@ class BilledEndpointTest {
         @GET
         @Path("last/{account}")
         public Response last() {
-            return Response.ok("last").header("RateLimit", "\"theirs\";r=0;t=40").build();
+            return Response.ok("last")
+                    .header("RateLimit", "\"theirs\";r=0;t=40")
+                    .build();
         }
 
         @GET
@@ -149,7 +138,9 @@ class BilledEndpointTest {
     }
 
     private List<Long> used(RateLimiter.Call call) {
-        return call.peekAllAndAwait().limits().stream().map(PlanUsage.OfLimit::used).toList();
+        return call.peekAllAndAwait().limits().stream()
+                .map(PlanUsage.OfLimit::used)
+                .toList();
     }
 
     @Test
@@ -185,16 +176,29 @@ class BilledEndpointTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"2020-01-07T09:30:00Z, 09:30", "2020-01-07T10:30:00+01:00, 09:30", "1578389400, 09:30", "2020-01-07, 00:00"})
+    @CsvSource({
+        "2020-01-07T09:30:00Z, 09:30",
+        "2020-01-07T10:30:00+01:00, 09:30",
+        "1578389400, 09:30",
+        "2020-01-07, 00:00"
+    })
     void aClaimSaysWhenPeriodsStartAndOneThatCannotBeReadChangesNothing(String claim, LocalTime time) {
         for (String since : List.of(claim, "soon", "1578389400000")) {
-            Customers.since = since;
-            given().auth().preemptive().basic("ann", "right").get("/paid/200").then().statusCode(200);
+            Logins.ATTRIBUTES.put("since", since);
+            given().auth()
+                    .preemptive()
+                    .basic("ann", "right")
+                    .get("/paid/200")
+                    .then()
+                    .statusCode(200);
         }
 
-        PlanUsage.OfLimit month = limiter.policy("paid").key("ann").peekAllAndAwait().limits().get(1);
+        PlanUsage.OfLimit month =
+                limiter.policy("paid").key("ann").peekAllAndAwait().limits().get(1);
         assertThat(month.used()).isEqualTo(3);
-        assertThat(month.periodStart().atOffset(ZoneOffset.UTC)).extracting(OffsetDateTime::getDayOfMonth, OffsetDateTime::toLocalTime).containsExactly(7, time);
+        assertThat(month.periodStart().atOffset(ZoneOffset.UTC))
+                .matches(start ->
+                        start.getDayOfMonth() == 7 && start.toLocalTime().equals(time));
     }
 
     @ParameterizedTest
@@ -207,7 +211,8 @@ class BilledEndpointTest {
 
     @Test
     void anUpstreamWithNothingLeftPausesThatAccountAndOurCallerGetsA503() {
-        assertThat(given().get("/through/a").then().statusCode(200).extract().header("RateLimit")).isNull();
+        assertThat(given().get("/through/a").then().statusCode(200).extract().header("RateLimit"))
+                .isNull();
 
         io.restassured.response.Response refused = given().get("/through/a");
         assertThat(refused.statusCode()).isEqualTo(503);

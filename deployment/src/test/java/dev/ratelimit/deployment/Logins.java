@@ -11,11 +11,15 @@ import jakarta.inject.Singleton;
 import java.security.Principal;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Logs in any name with the password "right", and gives it a role of that name. */
 public final class Logins {
     static final AtomicInteger CHECKS = new AtomicInteger();
+
+    /** Of every user. */
+    static final Map<String, Object> ATTRIBUTES = new ConcurrentHashMap<>();
 
     private Logins() {}
 
@@ -55,10 +59,10 @@ public final class Logins {
             return Set.of();
         }
 
-        @SuppressWarnings("TypeParameterUnusedInFormals")
+        @SuppressWarnings({"TypeParameterUnusedInFormals", "unchecked"})
         @Override
         public <T> T getAttribute(String key) {
-            return null;
+            return (T) ATTRIBUTES.get(key);
         }
 
         @Override

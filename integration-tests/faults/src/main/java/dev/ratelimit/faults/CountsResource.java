@@ -1,6 +1,5 @@
 package dev.ratelimit.faults;
 
-import java.time.ZoneOffset;
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.PlanUsage;
@@ -14,6 +13,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -88,7 +88,14 @@ public class CountsResource {
         long granted = sold.peekAllAndAwait().limits().get(1).granted();
         sold.grantAndAwait(5, "order-1");
         PlanUsage.OfLimit year = sold.peekAllAndAwait().limits().get(1);
-        return "granted %d then %d, overage %d, at %s".formatted(granted, year.granted(), year.overage(), requireNonNull(year.periodStart()).atOffset(ZoneOffset.UTC).toLocalTime());
+        return "granted %d then %d, overage %d, at %s"
+                .formatted(
+                        granted,
+                        year.granted(),
+                        year.overage(),
+                        requireNonNull(year.periodStart())
+                                .atOffset(ZoneOffset.UTC)
+                                .toLocalTime());
     }
 
     /** How many of the first callers are locked out of the login. */

@@ -1,17 +1,16 @@
 package dev.ratelimit.faults;
 
-import java.time.OffsetDateTime;
-import org.jspecify.annotations.Nullable;
-import java.time.ZoneOffset;
 import dev.ratelimit.Caller;
-import dev.ratelimit.PlanResolver;
 import dev.ratelimit.Plan;
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
-
+import dev.ratelimit.PlanResolver;
 import io.smallrye.common.annotation.Identifier;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Lets a year renew at 09:30 on a day that is months away, so that no period ends during a test. */
 @Singleton
@@ -19,7 +18,13 @@ import jakarta.inject.Singleton;
 public class Renewal implements PlanResolver {
     @Override
     public Uni<@Nullable Plan> plan(Caller caller) {
-        Instant start = OffsetDateTime.now(ZoneOffset.UTC).minusMonths(3).withDayOfMonth(15).truncatedTo(ChronoUnit.DAYS).withHour(9).withMinute(30).toInstant();
+        Instant start = OffsetDateTime.now(ZoneOffset.UTC)
+                .minusMonths(3)
+                .withDayOfMonth(15)
+                .truncatedTo(ChronoUnit.DAYS)
+                .withHour(9)
+                .withMinute(30)
+                .toInstant();
         return Uni.createFrom().<@Nullable Plan>item(Plan.named("usual").renewingFrom(start));
     }
 }

@@ -52,9 +52,9 @@ final class CountsClient {
                 .withProperty(POLICIES + "quota.key", "header:X-Key")
                 .withProperty(POLICIES + "quota.paths", "/counts/call")
                 .withProperty(POLICIES + "sold.per-key", "100/s, 10 per calendar year overage 20")
-.withProperty(POLICIES + "sold.plan-from", "bean:renewal")
-.withProperty(POLICIES + "sold.notify-at", "100%")
-.withProperty(POLICIES + "visits.per-key", "10/10m")
+                .withProperty(POLICIES + "sold.plan-from", "bean:renewal")
+                .withProperty(POLICIES + "sold.notify-at", "100%")
+                .withProperty(POLICIES + "visits.per-key", "10/10m")
                 .withProperty(POLICIES + "visits.key", "ip");
     }
 

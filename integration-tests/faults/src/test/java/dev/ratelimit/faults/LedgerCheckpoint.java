@@ -1,7 +1,5 @@
 package dev.ratelimit.faults;
 
-import java.util.stream.IntStream;
-
 import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.harness.Node;
@@ -10,14 +8,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /** Compares what the nodes have stored with the ledger, and checks some lockouts, some bills and a live change. Pause the traffic first. */
 record LedgerCheckpoint(LedgerNodes nodes, CountsClient client, Ledger ledger) {
 
     private static final int LOCKED_OUT = 20;
     private static final int BILLED = 6;
-private static final String BILL = "granted 5 then 5, overage 3, at 09:30";
-private static final long CHANGED_BURST = 77;
+    private static final String BILL = "granted 5 then 5, overage 3, at 09:30";
+    private static final long CHANGED_BURST = 77;
     private static final Duration AGREE_WITHIN = Duration.ofSeconds(15);
     private static final Duration BETWEEN_READS = Duration.ofMillis(700);
 
@@ -28,8 +27,9 @@ private static final long CHANGED_BURST = 77;
     void prepare() {
         Node node = nodes.running().get(0);
         client.lockOut(node, LOCKED_OUT);
-        await("the sales succeed").until(() -> IntStream.range(0, BILLED).allMatch(caller -> client.sell(node, caller)));
-await("a live change succeeds")
+        await("the sales succeed")
+                .until(() -> IntStream.range(0, BILLED).allMatch(caller -> client.sell(node, caller)));
+        await("a live change succeeds")
                 .until(() -> client.control(node, "change/changed/" + CHANGED_BURST)
                         .filter(warnings -> warnings >= 0)
                         .isPresent());
@@ -64,13 +64,21 @@ await("a live change succeeds")
             } else if (!counts.equals(used.get())) {
                 problems.add(node + " gives other counts than the first node");
             }
-            expect((long) LOCKED_OUT, client.lockedOut(node, LOCKED_OUT), "the number of lockouts on " + node, problems);
+            expect(
+                    (long) LOCKED_OUT,
+                    client.lockedOut(node, LOCKED_OUT),
+                    "the number of lockouts on " + node,
+                    problems);
             expect(CHANGED_BURST, client.control(node, "burst/changed"), "the changed burst on " + node, problems);
         }
         for (int caller = 0; caller < BILLED && problems.isEmpty(); caller++) {
-expect(BILL, client.bill(nodes.running().get(caller % nodes.running().size()), caller), "the bill of " + caller, problems);
-}
-Ledger.Comparison comparison = ledger.compare(counts);
+            expect(
+                    BILL,
+                    client.bill(nodes.running().get(caller % nodes.running().size()), caller),
+                    "the bill of " + caller,
+                    problems);
+        }
+        Ledger.Comparison comparison = ledger.compare(counts);
         if (!comparison.wrong().isEmpty()) {
             problems.add("%d wrong counts, such as: %s"
                     .formatted(comparison.wrong().size(), comparison.wrong().get(0)));

@@ -39,7 +39,7 @@ final class Release {
                     "package",
                     "--projects=" + MODULE,
                     "--also-make",
-                                        "-Dmaven.test.skip");
+                    "-Dmaven.test.skip");
             Files.createFile(finished);
         }
         return checkout.resolve(MODULE).resolve(Rig.APPLICATION);

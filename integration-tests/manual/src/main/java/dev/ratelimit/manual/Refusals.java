@@ -13,7 +13,9 @@ public class Refusals {
 
     @ServerExceptionMapper
     public Response refused(RateLimitExceededException e) {
-        return Response.status(429).entity("Slow down: " + e.refusal().policy()).build();
+        return Response.status(e.refusal().status())
+                .entity("Slow down: " + e.refusal().policy())
+                .build();
     }
 
     void lockedOut(@ObservesAsync Lockout lockout) {}

@@ -1,10 +1,10 @@
 package dev.ratelimit.manual;
 
 import dev.ratelimit.PlanUsage;
-import dev.ratelimit.RateLimited;
 import dev.ratelimit.RateLimiter;
 import io.quarkus.security.Authenticated;
 import io.smallrye.mutiny.Uni;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -16,17 +16,23 @@ public class SaasResource {
     @Inject
     RateLimiter limiter;
 
-    @POST
-    @Path("exports")
-    @RateLimited("saas")
-    @RateLimited("exports")
-    public void export() throws InterruptedException {
-        Thread.sleep(1000); // Your slow work.
+    @GET
+    @Path("report")
+    @Metered
+    public String report() {
+        return "report";
     }
 
     @GET
     @Path("usage")
     public Uni<PlanUsage> usage() {
         return limiter.policy("saas").peekAll();
+    }
+
+    @POST
+    @Path("top-ups/{customer}/{order}")
+    @RolesAllowed("payments")
+    public Uni<Void> topUp(String customer, String order) {
+        return limiter.policy("saas").key(customer).grant(1000, order);
     }
 }

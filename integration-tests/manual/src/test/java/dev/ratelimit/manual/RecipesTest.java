@@ -8,6 +8,8 @@ import dev.ratelimit.Permit;
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
+import io.quarkus.mailer.Mail;
+import io.quarkus.mailer.MockMailbox;
 import io.quarkus.test.junit.QuarkusTest;
 import io.quarkus.test.junit.QuarkusTestProfile;
 import io.quarkus.test.junit.TestProfile;
@@ -16,6 +18,10 @@ import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Inject;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -23,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.eclipse.microprofile.rest.client.inject.RestClient;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -66,6 +73,15 @@ class RecipesTest {
 
     @RestClient
     Geocoder geocoder;
+
+    @Inject
+    MockMailbox mailbox;
+
+    @Inject
+    Invoices invoices;
+
+    @Inject
+    DataSource database;
 
     @BeforeEach
     void refillAndKeepTheRecipesApart() {
@@ -128,39 +144,54 @@ class RecipesTest {
     }
 
     @Test
-    void theUsageEndpointShowsThePlanAndWhatAnExportCost() {
-        as("bob").post("/saas/exports").then().statusCode(204);
+    void theUsageEndpointShowsThePlanItsRenewalAndATopUp() {
+        as("bob").get("/saas/report").then().statusCode(200);
+        as("bob").post("/saas/top-ups/bob/order-7").then().statusCode(403);
+        assertThat(statuses(2, () -> as("till").post("/saas/top-ups/bob/order-7")))
+                .containsOnly(204);
 
         JsonPath pro = as("bob").get("/saas/usage").jsonPath();
         assertThat(pro.getString("plan")).isEqualTo("pro");
         assertThat(pro.getMap("limits[1]"))
-                .containsEntry("limit", "1000000 per calendar month")
-                .containsEntry("remaining", 999_999);
-        JsonPath free = as("alice").get("/saas/usage").jsonPath();
-        assertThat(free.getString("plan")).isNull();
-        assertThat(free.getMap("limits[1]")).containsEntry("remaining", 10_000);
+                .containsEntry("used", 1)
+                .containsEntry("granted", 1000)
+                .containsEntry("remaining", 10_999);
+        assertThat(pro.getString("limits[1].periodStart")).endsWith("-15T09:00:00Z");
+        assertThat(as("ann").get("/saas/usage").jsonPath().getInt("limits[1].remaining"))
+                .isEqualTo(100);
     }
 
     @Test
-    void aThirdExportAtOnceIsRefused() {
-        RateLimiter.Call export = limiter.policy("exports").key("alice");
-        List<Permit> running = List.of(export.acquireAndAwait(), export.acquireAndAwait());
+    void aCustomerGetsOneMailAndAnInvoiceForThePeriod() throws SQLException {
+        RateLimiter.Call bob = limiter.policy("saas").key("bob");
+        bob.acquireAndAwait().settle(8000);
+        await().untilAsserted(() -> assertThat(mailbox.getMailsSentTo("bob@example.com"))
+                .map(Mail::getSubject)
+                .containsExactly("You have used 80% of your plan"));
 
-        assertThat(retryAfter(as("alice").post("/saas/exports"))).isEqualTo(1);
+        limits.advance(Duration.ofSeconds(bob.peekAllAndAwait().limits().get(1).resetsInSeconds() + 60));
+        invoices.recordLastPeriod();
+        invoices.recordLastPeriod();
+
+        try (Connection connection = database.getConnection();
+                ResultSet row = connection.createStatement().executeQuery("SELECT sum(calls) FROM invoice")) {
+            assertThat(row.next() ? row.getLong(1) : 0).isEqualTo(8000);
+        }
+    }
+
+    @Test
+    void aThirdCallAtOnceIsRefused() {
+        RateLimiter.Call slot = limiter.policy("slots").key("bob");
+        List<Permit> running = List.of(slot.acquireAndAwait(), slot.acquireAndAwait());
+
+        assertThat(retryAfter(as("bob").get("/saas/report"))).isEqualTo(1);
         running.forEach(Permit::close);
     }
 
     @Test
-    void aTenantsUsersShareItsLimitAndHaveTheirOwn() {
-        assertThat(as("alice").get("/orders").header("RateLimit-Policy"))
-                .contains("\"tenant\";q=100;w=1", "\"tenant/2\";q=10000;w=86400", "\"member\";q=10;w=1");
-
-        limiter.policy("member").key("acme", "alice").pauseAndAwait(Duration.ofHours(1));
-        assertThat(as("alice").get("/orders").asString()).isEqualTo("Slow down: member");
-        as("bob").get("/orders").then().statusCode(200);
-
-        limiter.policy("tenant").key("acme").pauseAndAwait(Duration.ofHours(1));
-        assertThat(as("bob").get("/orders").asString()).isEqualTo("Slow down: tenant");
+    void theRecipesSqlIsTheOneThatRunsHere() {
+        assertThat(FromThePages.blocks("saas-plans", "sql").map(Block::text))
+                .containsExactly(Block.read(Path.of("src/main/resources/saas.sql")));
     }
 
     @Test
@@ -244,7 +275,9 @@ class RecipesTest {
     @Test
     void anUpstreamThatRefusesIsNotCalledUntilItsPauseIsOver() {
         given().get("/places?q=busy").then().statusCode(500);
-        assertThat(retryAfter(given().get("/places?q=Oslo"))).isBetween(11L, 30L);
+        Response refused = given().get("/places?q=Oslo");
+        assertThat(refused.statusCode()).isEqualTo(503);
+        assertThat(Long.parseLong(refused.header("Retry-After"))).isBetween(11L, 30L);
 
         limits.advance(Duration.ofSeconds(30));
         assertThat(given().get("/places?q=Oslo").asString()).startsWith("Oslo at ");

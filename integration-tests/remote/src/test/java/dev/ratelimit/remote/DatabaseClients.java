@@ -61,6 +61,7 @@ final class DatabaseClients implements AutoCloseable {
                     .connectionPoolConfiguration(pool -> pool.maxSize(2)
                             .acquisitionTimeout(Duration.ofSeconds(5))
                             .connectionFactoryConfiguration(factory -> factory.jdbcUrl(url)
+                                    .connectionProviderClassName("org.postgresql.Driver")
                                     .principal(new NamePrincipal(user))
                                     .credential(new SimplePassword(password)))));
             datasources.add(datasource);

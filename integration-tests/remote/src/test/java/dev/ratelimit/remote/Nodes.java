@@ -1,15 +1,14 @@
 package dev.ratelimit.remote;
 
-import dev.ratelimit.runtime.caller.Resolvers;
-import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.QuotaThreshold;
-
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimiter;
+import dev.ratelimit.runtime.caller.Resolvers;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.entry.api.RateLimiterImpl;
+import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;

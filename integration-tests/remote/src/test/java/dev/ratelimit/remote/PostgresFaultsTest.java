@@ -95,9 +95,11 @@ class PostgresFaultsTest extends DatabaseFaults {
     @Test
     void aUrlThatCannotBeReadIsLoggedWithoutItsPassword() throws Exception {
         try (Warnings warnings = new Warnings("dev.ratelimit")) {
-clients.addTo(nodes, "jdbc:postgresql://127.0.0.1:1/shop?password=50%s3cret", "shop", "other", Map.of());
+            clients.addTo(nodes, "jdbc:postgresql://127.0.0.1:1/shop?password=50%s3cret", "shop", "other", Map.of());
 
-assertThat(warnings.all()).anyMatch(line -> line.contains("127.0.0.1:1/shop")).noneMatch(line -> line.contains("s3cret"));
-}
+            assertThat(warnings.all())
+                    .anyMatch(line -> line.contains("127.0.0.1:1/shop"))
+                    .noneMatch(line -> line.contains("s3cret"));
+        }
     }
 }

@@ -1,14 +1,12 @@
 package dev.ratelimit.remote;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.ratelimit.PlanUsage;
-import dev.ratelimit.QuotaThreshold;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import dev.ratelimit.Permit;
+import dev.ratelimit.PlanUsage;
+import dev.ratelimit.QuotaThreshold;
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Refusal;
@@ -21,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
@@ -243,7 +242,10 @@ abstract class StoreContract {
     }
 
     private List<Integer> thresholds() {
-        return nodes.thresholds.stream().filter(event -> event.keys().equals(List.of(caller))).map(QuotaThreshold::percent).toList();
+        return nodes.thresholds.stream()
+                .filter(event -> event.keys().equals(List.of(caller)))
+                .map(QuotaThreshold::percent)
+                .toList();
     }
 
     @Test
@@ -272,12 +274,15 @@ abstract class StoreContract {
 
     @Test
     void aPauseOnOneNodeHoldsTheCallsThatWaitOnAnother() {
-                CompletableFuture<Permit> waiting = CompletableFuture.supplyAsync(call(1, "upstream").cost(20)::acquireAndAwait, threads);
-        await().pollInterval(Duration.ofMillis(5)).until(() -> nodes.all().stream().anyMatch(node -> node.limiter().waiting("upstream") == 1));
+        CompletableFuture<Permit> waiting =
+                CompletableFuture.supplyAsync(call(1, "upstream").cost(20)::acquireAndAwait, threads);
+        await().pollInterval(Duration.ofMillis(5))
+                .until(() ->
+                        nodes.all().stream().anyMatch(node -> node.limiter().waiting("upstream") == 1));
 
         call(2, "upstream").pauseAndAwait(Duration.ofMillis(700));
 
-        assertThat(waiting.join().waited()).isGreaterThan(Duration.ofMillis(2000));
+        assertThat(waiting.join().waited()).isGreaterThan(Duration.ofSeconds(2));
     }
 
     @Test

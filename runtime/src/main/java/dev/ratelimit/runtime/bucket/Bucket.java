@@ -1,11 +1,10 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.util.function.BinaryOperator;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +40,10 @@ public final class Bucket {
             atNanos = Math.max(stored.atNanos(), nowNanos);
             history = stored.history();
             quotas = stored.quotas();
-for (int i = 0; i < limits.quotas().size(); i++) {
-quotas = quotas.renewedAs(limits.quotas().get(i), stored.atNanos());
-}
-quotas = quotas.withoutPast(atNanos);
+            for (int i = 0; i < limits.quotas().size(); i++) {
+                quotas = quotas.renewedAs(limits.quotas().get(i), stored.atNanos());
+            }
+            quotas = quotas.withoutPast(atNanos);
             calls = stored.calls().withoutLapsed(atNanos);
 
             if (stored.refilledAtNanos() < nowNanos) {
@@ -59,10 +58,10 @@ quotas = quotas.withoutPast(atNanos);
                 followChangedLimits(stored);
             }
             if (heldNanos() > 0) {
-// Under a pause from code that did not know of the queue, calls would else all get the turn at its end.
-changeQueues(heldNanos(), Level::max);
-}
-undecided = calls.undecided();
+                // Under a pause from code that did not know of the queue, calls would else all get the turn at its end.
+                changeQueues(heldNanos(), Level::max);
+            }
+            undecided = calls.undecided();
             if (undecided != null && levels.length > 0) {
                 undecided = undecided.at(calls.total().undecided(), highestLevel());
             }
@@ -227,7 +226,8 @@ undecided = calls.undecided();
         for (int i = 0; i < limits.quotas().size(); i++) {
             CalendarQuota quota = limits.quotas().get(i);
             QuotaCount count = count(quota);
-            if (Math.max(0, count.used() - returning) + take.cost() > take.ceiling(quota) + count.marks().granted()) {
+            if (Math.max(0, count.used() - returning) + take.cost()
+                    > take.ceiling(quota) + count.marks().granted()) {
                 longest = Math.max(longest, count.endsAtNanos() - atNanos);
             }
         }
@@ -235,7 +235,7 @@ undecided = calls.undecided();
     }
 
     private long queueWaitNanos(long cost) {
-long wait = cost > 0 ? heldNanos() : 0;
+        long wait = cost > 0 ? heldNanos() : 0;
         for (int i = 0; cost > 0 && i < levels.length; i++) {
             wait = Math.max(
                     wait, limits.rate(i).nanosToFall(levels[i], limits.rate(i).burst() - cost));
@@ -306,7 +306,7 @@ long wait = cost > 0 ? heldNanos() : 0;
             }
         }
         giveBackToQuotas(tokens, then.atNanos());
-history = history.afterGivingBack(tokens);
+        history = history.afterGivingBack(tokens);
     }
 
     void giveBackToQuotas(long tokens, long chargedAtNanos) {
@@ -320,9 +320,12 @@ history = history.afterGivingBack(tokens);
     /** Adds it to each quota, unless it is known or there are too many. Says whether it did. */
     boolean grant(QuotaMarks.Mark grant) {
         boolean isNew = quotas.grant(grant.id()) == null
-                && limits.quotas().stream().allMatch(quota -> count(quota).marks().grants().size() < QuotaMarks.MAX_GRANTS);
+                && limits.quotas().stream()
+                        .allMatch(quota -> count(quota).marks().grants().size() < QuotaMarks.MAX_GRANTS);
         if (isNew) {
-            limits.quotas().forEach(quota -> quotas = quotas.with(count(quota).with(count(quota).marks().withGrant(grant))));
+            limits.quotas()
+                    .forEach(quota -> quotas =
+                            quotas.with(count(quota).with(count(quota).marks().withGrant(grant))));
         }
         return isNew;
     }
@@ -332,7 +335,8 @@ history = history.afterGivingBack(tokens);
         QuotaCounts before = quotas;
         for (CalendarQuota quota : limits.quotas()) {
             for (int percent : QuotaUsage.newThresholds(quota, count(quota), announcement.percents())) {
-                quotas = quotas.with(count(quota).with(count(quota).marks().withThreshold(percent, announcement.madeBy())));
+                quotas = quotas.with(
+                        count(quota).with(count(quota).marks().withThreshold(percent, announcement.madeBy())));
             }
         }
         return !quotas.equals(before);
@@ -400,7 +404,7 @@ history = history.afterGivingBack(tokens);
                     .in(other.rate(i).periodNanos());
         }
         newest.quotas = quotas.newest(tokens);
-return newest.state();
+        return newest.state();
     }
 
     /** This bucket under other limits in the same order, with each level as large a part of its burst as here. */
@@ -416,7 +420,10 @@ return newest.state();
             QuotaCount whole = count(quota);
             long granted = Wide.divideUp(whole.marks().granted(), part, 0, quota.count());
             scaled.quotas = scaled.quotas.with(whole.withUsed(Wide.divideUp(whole.used(), part, 0, quota.count()))
-                    .with(granted == 0 ? QuotaMarks.NONE : QuotaMarks.NONE.withGrant(new QuotaMarks.Mark(0, granted, 0))));
+                    .with(
+                            granted == 0
+                                    ? QuotaMarks.NONE
+                                    : QuotaMarks.NONE.withGrant(new QuotaMarks.Mark(0, granted, 0))));
         }
         scaled.history = scaled.history.withLongerPause(history);
         return scaled.state();
@@ -449,7 +456,8 @@ return newest.state();
         long keptUntil = state().emptyAtNanos();
         for (Limit limit : limits.asList()) {
             // A quota's count is kept through the next period.
-keptUntil = Math.max(keptUntil, atNanos + limit.windowNanos(atNanos) * (limit instanceof CalendarQuota ? 3 : 1));
+            keptUntil = Math.max(
+                    keptUntil, atNanos + limit.windowNanos(atNanos) * (limit instanceof CalendarQuota ? 3 : 1));
         }
         long epoch = Math.max(extras.reset().epoch(), quotas.lastEpoch()) + 1;
         extras = extras.withDropped(List.of()).with(new Extras.LastReset(epoch, atNanos, keptUntil));

@@ -118,7 +118,9 @@ public record BucketState(
         }
         boolean isOlder = other.extras.reset().isAfter(history.era());
         BucketState kept = isOlder ? other : this;
-        QuotaCounts since = quotas.without(entry -> (isOlder ? entry.first() : entry.last()) <= reset, other.extras.reset().atNanos());
+        QuotaCounts since = quotas.without(
+                entry -> (isOlder ? entry.first() : entry.last()) <= reset,
+                other.extras.reset().atNanos());
         return new BucketState(
                 kept.atNanos, kept.refilledAtNanos, kept.levels, kept.history, since, calls, kept.extras);
     }

@@ -32,7 +32,8 @@ public record BucketUsage(long burst, long used, long available, long untilNextN
     private static BucketUsage of(Bucket bucket, long burst, long used, long untilNextNanos, long untilRefilledNanos) {
         long paused = bucket.pausedNanos();
         return new BucketUsage(
-                burst, used,
+                burst,
+                used,
                 paused > 0 ? 0 : Math.max(0, burst - used),
                 Math.max(paused, untilNextNanos),
                 Math.max(paused, untilRefilledNanos));

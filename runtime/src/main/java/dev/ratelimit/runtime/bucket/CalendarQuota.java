@@ -1,11 +1,10 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.util.concurrent.TimeUnit;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.concurrent.TimeUnit;
 
 /**
  * So many tokens in each day, week, month or year of the calendar. They all return at the boundary.

@@ -45,10 +45,18 @@ public sealed interface Decision {
         /** This turn in a queue, moved by the pauses that the bucket has had since. */
         public Granted afterPausesOf(BucketState later) {
             long total = later.extras().pausedNanos();
-            long longer = later.history().era() == state.history().era() ? total - state.extras().pausedNanos() : 0;
+            long longer = later.history().era() == state.history().era()
+                    ? total - state.extras().pausedNanos()
+                    : 0;
             return longer <= 0
                     ? this
-                    : new Granted(limits, state.with(state.quotas(), state.extras().withPausedNanos(total)), cost, waitNanos + longer, issuer, held);
+                    : new Granted(
+                            limits,
+                            state.with(state.quotas(), state.extras().withPausedNanos(total)),
+                            cost,
+                            waitNanos + longer,
+                            issuer,
+                            held);
         }
 
         public Granted issuedBy(Issuer other) {

@@ -19,7 +19,12 @@ import java.util.stream.Stream;
  * @param pausedNanos the length of all pauses from code so far. A waiting call's turn moves by as much as this grows
  */
 public record Extras(
-        LastReset reset, List<DroppedLevel> dropped, List<LastTake> lastTakes, int quotaGroup, boolean inDebt, long pausedNanos) {
+        LastReset reset,
+        List<DroppedLevel> dropped,
+        List<LastTake> lastTakes,
+        int quotaGroup,
+        boolean inDebt,
+        long pausedNanos) {
     public static final int NO_GROUP = 0;
 
     /** The count began when there was no room for it. It may be evicted, so it is not known to be true. */
@@ -74,7 +79,8 @@ public record Extras(
                         .toList(),
                 lastTakes,
                 quotaGroup,
-                inDebt, pausedNanos);
+                inDebt,
+                pausedNanos);
     }
 
     Extras with(LastReset newReset) {
@@ -84,7 +90,9 @@ public record Extras(
     /** Keeps the newest, which come last. */
     Extras withDropped(List<DroppedLevel> levels) {
         List<DroppedLevel> newest = levels.subList(Math.max(0, levels.size() - Limits.MAX), levels.size());
-        return newest.equals(dropped) ? this : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt, pausedNanos);
+        return newest.equals(dropped)
+                ? this
+                : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt, pausedNanos);
     }
 
     Extras withQuotaGroup(int group) {
@@ -133,7 +141,8 @@ public record Extras(
                                 .toList(),
                         List.of(),
                         quotaGroup,
-                        inDebt, pausedNanos);
+                        inDebt,
+                        pausedNanos);
     }
 
     /** The later reset, and of each dropped level the one that lasts longer. */
@@ -147,6 +156,7 @@ public record Extras(
         return withDropped(List.copyOf(byPeriod.values()))
                 .with(other.reset.epoch > reset.epoch ? other.reset : reset)
                 .withQuotaGroup(Math.max(quotaGroup, other.quotaGroup))
-                .withDebt(inDebt || other.inDebt).withPausedNanos(Math.max(pausedNanos, other.pausedNanos));
+                .withDebt(inDebt || other.inDebt)
+                .withPausedNanos(Math.max(pausedNanos, other.pausedNanos));
     }
 }

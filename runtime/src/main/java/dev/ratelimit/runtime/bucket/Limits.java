@@ -1,12 +1,11 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.util.function.UnaryOperator;
-import java.time.Instant;
-
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +60,8 @@ public final class Limits {
         }
         this.rates = Arrays.copyOf(limits, rateCount, RateLimit[].class);
         this.concurrency = limits.length > 0 && limits[limits.length - 1] instanceof Concurrency last ? last : null;
-this.quotas = List.of(Arrays.copyOfRange(limits, rateCount, limits.length - (concurrency == null ? 0 : 1), CalendarQuota[].class));
+        this.quotas = List.of(Arrays.copyOfRange(
+                limits, rateCount, limits.length - (concurrency == null ? 0 : 1), CalendarQuota[].class));
         this.written = written;
         this.shareTerms = shareTerms;
     }
@@ -242,7 +242,7 @@ this.quotas = List.of(Arrays.copyOfRange(limits, rateCount, limits.length - (con
 
     /** The same without the quotas, to which a grant may have added. */
     public boolean fitsRates(long cost, long maxWaitNanos) {
-for (RateLimit limit : rates) {
+        for (RateLimit limit : rates) {
             if (cost > limit.burst()) {
                 long wait = limit.nanosToFall(Level.of(cost, limit.periodNanos()), limit.burst());
                 if (cost > limit.burst() + limit.queue() || wait > Math.min(maxWaitNanos, limit.maxWaitNanos())) {
@@ -308,7 +308,7 @@ for (RateLimit limit : rates) {
         Limits known = lastOnCalendar;
         if (known == null || !known.quotas.get(0).time().equals(time)) {
             known = withQuotas(quota -> quota.on(time));
-lastOnCalendar = known;
+            lastOnCalendar = known;
         }
         return known;
     }

@@ -42,7 +42,7 @@ public sealed interface Op {
             Decision.Issuer issuer = grant.issuer();
             if (difference >= 0) {
                 Debit debit = new Debit(difference, grant.state().atNanos());
-return issuer == null ? debit : issuer.debit(debit);
+                return issuer == null ? debit : issuer.debit(debit);
             }
             GiveBack giveBack = new GiveBack(grant.state(), grant.cost(), grant.waitNanos(), -difference);
             return issuer == null ? giveBack : issuer.giveBack(giveBack);
@@ -123,7 +123,6 @@ return issuer == null ? debit : issuer.debit(debit);
             this(tokens, Limit.FOREVER);
         }
 
-
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
             return write.atLeastOnce(() -> bucket.debit(tokens, chargedAtNanos));
@@ -195,7 +194,7 @@ return issuer == null ? debit : issuer.debit(debit);
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
             write.paused(true);
-return bucket.pauseUntil(untilNanos);
+            return bucket.pauseUntil(untilNanos);
         }
 
         @Override

@@ -1,14 +1,14 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.util.concurrent.TimeUnit;
-
 import dev.ratelimit.runtime.bucket.CalendarQuota.Period;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What a bucket has used of a calendar quota in one period. It learns its end from the calendar when it begins, and from then on goes by the
  * buckets' time alone. So no wall clock can end it early.
  */
-public record QuotaCount(CalendarQuota.Unit unit, long endsAtNanos, long used, EpochCounts epochs, Period period, QuotaMarks marks) {
+public record QuotaCount(
+        CalendarQuota.Unit unit, long endsAtNanos, long used, EpochCounts epochs, Period period, QuotaMarks marks) {
     /** The buckets' time may drift from the wall clock. Ends that are closer than this are the same boundary. */
     static final long DRIFT_NANOS = TimeUnit.MINUTES.toNanos(10);
 
@@ -50,7 +50,8 @@ public record QuotaCount(CalendarQuota.Unit unit, long endsAtNanos, long used, E
     }
 
     long startsAtNanos() {
-        return endsAtNanos - (hasPeriod() ? TimeUnit.SECONDS.toNanos(period.end() - period.start()) : unit.longestNanos());
+        return endsAtNanos
+                - (hasPeriod() ? TimeUnit.SECONDS.toNanos(period.end() - period.start()) : unit.longestNanos());
     }
 
     /** Whether losing it would change a bill. */
@@ -67,7 +68,9 @@ public record QuotaCount(CalendarQuota.Unit unit, long endsAtNanos, long used, E
     boolean isOfSamePeriod(QuotaCount other) {
         return unit == other.unit
                 && (Math.abs(endsAtNanos - other.endsAtNanos) < DRIFT_NANOS
-                        || (hasPeriod() && period.start() == other.period.start() && period.renewsFrom() != other.period.renewsFrom()));
+                        || (hasPeriod()
+                                && period.start() == other.period.start()
+                                && period.renewsFrom() != other.period.renewsFrom()));
     }
 
     /** Every call that either copy has counted. */

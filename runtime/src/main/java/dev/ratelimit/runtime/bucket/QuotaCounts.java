@@ -1,16 +1,15 @@
 package dev.ratelimit.runtime.bucket;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.function.UnaryOperator;
+import static dev.ratelimit.runtime.bucket.QuotaCount.DRIFT_NANOS;
 import static java.util.Objects.requireNonNull;
 
-import static dev.ratelimit.runtime.bucket.QuotaCount.DRIFT_NANOS;
-
 import dev.ratelimit.runtime.bucket.CalendarQuota.Period;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a bucket has used of its calendar quotas. A count stays even under limits that have no such quota.
@@ -43,7 +42,8 @@ public record QuotaCounts(List<QuotaCount> counts) {
                 || writtenNanos >= latest.endsAtNanos()) {
             return this;
         }
-        Period moved = new Period(latest.period().start(), quota.periodAt(writtenNanos).end(), quota.renewsFrom());
+        Period moved =
+                new Period(latest.period().start(), quota.periodAt(writtenNanos).end(), quota.renewsFrom());
         return with(latest.in(moved, quota.time()));
     }
 
@@ -58,14 +58,22 @@ public record QuotaCounts(List<QuotaCount> counts) {
             return fresh;
         }
         // The wall clock has not reached the boundary yet.
-        return latest.in(new Period(latest.period().start(), fresh.period().end(), fresh.period().renewsFrom()), quota.time());
+        return latest.in(
+                new Period(
+                        latest.period().start(),
+                        fresh.period().end(),
+                        fresh.period().renewsFrom()),
+                quota.time());
     }
 
     /** The count of the period that an earlier time was in. */
     QuotaCount at(CalendarQuota quota, long nanos, long nowNanos) {
         QuotaCount found = current(quota, nowNanos);
         for (QuotaCount count : counts) {
-            if (count.unit() == quota.unit() && nanos < count.endsAtNanos() && !count.isOfSamePeriod(found) && count.endsAtNanos() <= nowNanos) {
+            if (count.unit() == quota.unit()
+                    && nanos < count.endsAtNanos()
+                    && !count.isOfSamePeriod(found)
+                    && count.endsAtNanos() <= nowNanos) {
                 found = count;
             }
         }
@@ -100,9 +108,11 @@ public record QuotaCounts(List<QuotaCount> counts) {
         QuotaCounts all = this;
         for (QuotaCount theirs : spent.quotas().counts) {
             if (theirs.unit() == quota.unit()) {
-                QuotaCount ours = all.at(quota, Math.min(spent.atNanos(), theirs.endsAtNanos() - DRIFT_NANOS), nowNanos);
+                QuotaCount ours =
+                        all.at(quota, Math.min(spent.atNanos(), theirs.endsAtNanos() - DRIFT_NANOS), nowNanos);
                 if (epoch != 0) {
-                    EpochCounts before = ours.epochs().isEmpty() ? EpochCounts.upTo(epoch - 1, ours.used()) : ours.epochs();
+                    EpochCounts before =
+                            ours.epochs().isEmpty() ? EpochCounts.upTo(epoch - 1, ours.used()) : ours.epochs();
                     ours = ours.with(before.plusOutage(epoch, theirs.used()));
                 }
                 all = all.with(ours.withUsed(ours.used() + theirs.used()));
@@ -147,7 +157,11 @@ public record QuotaCounts(List<QuotaCount> counts) {
 
     /** The grant with this id, in this period or the one before. */
     public QuotaMarks.@Nullable Mark grant(long id) {
-        return QuotaMarks.find(counts.stream().flatMap(count -> count.marks().grants().stream()).toList(), id);
+        return QuotaMarks.find(
+                counts.stream()
+                        .flatMap(count -> count.marks().grants().stream())
+                        .toList(),
+                id);
     }
 
     /** Notes that the changes since {@code before} were made in that epoch. */
@@ -159,7 +173,8 @@ public record QuotaCounts(List<QuotaCount> counts) {
                     && earlier != null
                     && earlier.used() > 0
                     && earlier.epochs().isEmpty();
-            return count.with((hadNoEpochs ? EpochCounts.upTo(epoch, count.used()) : count.epochs()).written(epoch, count.used()));
+            return count.with((hadNoEpochs ? EpochCounts.upTo(epoch, count.used()) : count.epochs())
+                    .written(epoch, count.used()));
         });
     }
 
@@ -194,7 +209,9 @@ public record QuotaCounts(List<QuotaCount> counts) {
     QuotaCounts withoutPast(long nowNanos) {
         for (int i = 0; i < counts.size(); i++) {
             if (nowNanos > counts.get(i).keptUntilNanos()) {
-                return new QuotaCounts(counts.stream().filter(count -> nowNanos <= count.keptUntilNanos()).toList());
+                return new QuotaCounts(counts.stream()
+                        .filter(count -> nowNanos <= count.keptUntilNanos())
+                        .toList());
             }
         }
         return this;
@@ -233,7 +250,8 @@ public record QuotaCounts(List<QuotaCount> counts) {
 
     /** The epochs of a count that is back at zero outrank the copies from before the give-back. */
     private static QuotaCounts worthKeeping(List<QuotaCount> all) {
-        all.removeIf(count -> count.used() == 0 && count.epochs().isEmpty() && count.marks().equals(QuotaMarks.NONE));
+        all.removeIf(count ->
+                count.used() == 0 && count.epochs().isEmpty() && count.marks().equals(QuotaMarks.NONE));
         return new QuotaCounts(List.copyOf(all));
     }
 

@@ -1,10 +1,10 @@
 package dev.ratelimit.runtime.bucket;
 
-import org.jspecify.annotations.Nullable;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.LinkedHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What has happened once in a quota's period: the grants, and the thresholds that were announced. Each has the random number of the
@@ -45,7 +45,9 @@ public record QuotaMarks(List<Mark> grants, List<Mark> thresholds) {
     }
 
     QuotaMarks merge(QuotaMarks other) {
-        return other.equals(NONE) ? this : new QuotaMarks(union(grants, other.grants), union(thresholds, other.thresholds));
+        return other.equals(NONE)
+                ? this
+                : new QuotaMarks(union(grants, other.grants), union(thresholds, other.thresholds));
     }
 
     private static List<Mark> union(List<Mark> ours, List<Mark> theirs) {

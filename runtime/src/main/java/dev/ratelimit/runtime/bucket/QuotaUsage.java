@@ -1,9 +1,8 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A calendar quota as an invoice needs it.
@@ -12,7 +11,15 @@ import java.time.Instant;
  * @param days the usual length of its periods
  * @param count as written, without grants and overage
  */
-public record QuotaUsage(int index, int days, long count, long used, long granted, long previousUsed, Instant periodStart, QuotaMarks marks) {
+public record QuotaUsage(
+        int index,
+        int days,
+        long count,
+        long used,
+        long granted,
+        long previousUsed,
+        Instant periodStart,
+        QuotaMarks marks) {
 
     public static List<QuotaUsage> of(BucketState state, Limits limits) {
         Bucket bucket = new Bucket(state, limits, state.atNanos());
@@ -20,7 +27,9 @@ public record QuotaUsage(int index, int days, long count, long used, long grante
         for (CalendarQuota quota : limits.quotas()) {
             QuotaCount now = bucket.count(quota);
             all.add(new QuotaUsage(
-                    limits.rateCount() + all.size(), quota.unit().usualDays(), quota.count(),
+                    limits.rateCount() + all.size(),
+                    quota.unit().usualDays(),
+                    quota.count(),
                     now.used(),
                     now.marks().granted(),
                     bucket.previousCount(quota).used(),
@@ -43,7 +52,8 @@ public record QuotaUsage(int index, int days, long count, long used, long grante
     /** Whether a quota has reached one of these percentages, and no node has announced that. */
     public static boolean hasNewThreshold(BucketState state, Limits limits, List<Integer> percents) {
         for (CalendarQuota quota : limits.quotas()) {
-            if (!newThresholds(quota, state.quotas().current(quota, state.atNanos()), percents).isEmpty()) {
+            if (!newThresholds(quota, state.quotas().current(quota, state.atNanos()), percents)
+                    .isEmpty()) {
                 return true;
             }
         }
@@ -57,19 +67,25 @@ public record QuotaUsage(int index, int days, long count, long used, long grante
     private static List<Integer> newThresholds(long count, long used, QuotaMarks marks, List<Integer> percents) {
         List<Integer> reached = new ArrayList<>(0);
         for (int percent : percents) {
-            if (used >= Wide.divideUp(count + marks.granted(), percent, 0, 100) && QuotaMarks.find(marks.thresholds(), percent) == null) {
+            if (used >= Wide.divideUp(count + marks.granted(), percent, 0, 100)
+                    && QuotaMarks.find(marks.thresholds(), percent) == null) {
                 reached.add(percent);
             }
         }
         return reached;
     }
 
-    /** Those that this announcement has marked, or would mark. */
-    public List<Integer> thresholdsOf(Op.Announce announcement) {
-        return Stream.concat(
-                        marks.thresholds().stream().filter(mark -> mark.madeBy() == announcement.madeBy()).map(mark -> (int) mark.id()),
-                        newThresholds(count, used, marks, announcement.percents()).stream())
+    /** The percentages that this announcement was the first to mark. */
+    public List<Integer> markedBy(Op.Announce announcement) {
+        return marks.thresholds().stream()
+                .filter(mark -> mark.madeBy() == announcement.madeBy())
+                .map(mark -> (int) mark.id())
                 .toList();
+    }
+
+    /** Those of these percentages that are reached, and not marked. */
+    public List<Integer> unmarked(List<Integer> percents) {
+        return newThresholds(count, used, marks, percents);
     }
 
     public long overage() {

@@ -21,10 +21,10 @@ public final class ShareBucket {
         for (int i = 0; i < after.length; i++) {
             RateLimit limit = limits.rate(i);
             if (cost > limit.burst()) {
-return false;
-}
-after[i] = fullAfter(limit, i, parts * cost, nowNanos);
-if (after[i] - nowNanos >= limit.refillNanos()) {
+                return false;
+            }
+            after[i] = fullAfter(limit, i, parts * cost, nowNanos);
+            if (after[i] - nowNanos >= limit.refillNanos()) {
                 return false;
             }
         }
@@ -38,7 +38,7 @@ if (after[i] - nowNanos >= limit.refillNanos()) {
      */
     public BucketState state(Limits limits, ShareTerms terms, int parts, long sinceNanos, long nowNanos) {
         Level[] levels = new Level[fullAtNanos.length];
-        
+
         for (int i = 0; i < levels.length; i++) {
             RateLimit limit = limits.rate(i);
             long own = limit.leakedIn(fullAtNanos[i] - nowNanos).whole();
@@ -50,9 +50,10 @@ if (after[i] - nowNanos >= limit.refillNanos()) {
             // A recall charges each use at the end of its slot.
             long late = limit.leakedIn(terms.slotNanos()).roundedUp();
             levels[i] = Level.of(Math.min(limit.burst(), ofShares + earlier + late), limit.periodNanos());
-            
         }
-        return new BucketState(nowNanos, nowNanos + terms.refillNanos(),
+        return new BucketState(
+                nowNanos,
+                nowNanos + terms.refillNanos(),
                 levels.length == 1 ? List.of(levels[0]) : List.of(levels),
                 History.startingAt(nowNanos));
     }

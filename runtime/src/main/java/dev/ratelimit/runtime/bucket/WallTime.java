@@ -1,7 +1,6 @@
 package dev.ratelimit.runtime.bucket;
 
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +19,6 @@ public record WallTime(ZoneId zone, long offsetNanos) {
     }
 
     long nanosAt(long epochSecond) {
-return TimeUnit.SECONDS.toNanos(epochSecond) - offsetNanos;
+        return TimeUnit.SECONDS.toNanos(epochSecond) - offsetNanos;
     }
 }

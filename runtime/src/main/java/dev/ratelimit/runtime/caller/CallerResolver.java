@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.caller;
 
-import java.util.List;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.runtime.bucket.Limits;
@@ -11,6 +9,7 @@ import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class CallerResolver {
     /** The caller under a policy that has only a global bucket. */
     private static final ResolvedCaller ANYONE = new ResolvedCaller(
-            BucketKey.perKey(0, 0), List.of(), null, null, Limits.UNLIMITED, null, ResolvedCaller.Unknown.NOTHING, false);
+            BucketKey.perKey(0, 0),
+            List.of(),
+            null,
+            null,
+            Limits.UNLIMITED,
+            null,
+            ResolvedCaller.Unknown.NOTHING,
+            false);
 
     /** @param values by the bean's identifier */
     private record BeanKeys(Map<String, String> values, boolean anyFailed) {
@@ -38,7 +44,7 @@ public final class CallerResolver {
 
     private final Resolvers resolvers;
     private final RenewalClaims renewals = new RenewalClaims();
-private final Keys keys;
+    private final Keys keys;
     private final PlanPicker plans;
 
     public CallerResolver(Resolvers resolvers, int ipv6Prefix) {
@@ -59,7 +65,9 @@ private final Keys keys;
                 default -> {}
             }
         }
-        return !policy.plans().from().isEmpty() || !policy.exempt().roles().isEmpty() || policy.billing().renewsFrom() != null;
+        return !policy.plans().from().isEmpty()
+                || !policy.exempt().roles().isEmpty()
+                || policy.billing().renewsFrom() != null;
     }
 
     /** Whether the application's beans may be asked, which then expect the request scope. */
@@ -104,9 +112,9 @@ private final Keys keys;
         CompletableFuture<ResolvedCaller> caller =
                 needsKey(policy) ? keyAndLimits(policy, hints, origin, user) : completedFuture(ANYONE);
         if (policy.billing().renewsFrom() != null) {
-caller = caller.thenApply(known -> renewals.applyTo(known, policy, user));
-}
-return isExempt(policy.exempt(), hints, origin, user) ? caller.thenApply(ResolvedCaller::exempt) : caller;
+            caller = caller.thenApply(known -> renewals.applyTo(known, policy, user));
+        }
+        return isExempt(policy.exempt(), hints, origin, user) ? caller.thenApply(ResolvedCaller::exempt) : caller;
     }
 
     private CompletableFuture<ResolvedCaller> keyAndLimits(Policy policy, CallerHints hints, Origin origin, User user) {

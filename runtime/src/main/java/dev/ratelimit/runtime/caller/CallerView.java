@@ -1,11 +1,10 @@
 package dev.ratelimit.runtime.caller;
 
-import java.util.List;
-
 import dev.ratelimit.Caller;
 import dev.ratelimit.runtime.caller.address.Address;
 import io.vertx.ext.web.RoutingContext;
 import java.security.Principal;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

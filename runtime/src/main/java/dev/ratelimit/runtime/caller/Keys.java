@@ -1,13 +1,12 @@
 package dev.ratelimit.runtime.caller;
 
-import java.util.Arrays;
-
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.Credentials;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.codec.KeyDigest;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -68,7 +67,8 @@ final class Keys {
         }
         BucketKey bucket = bucket(policy.name(), sources, values, address);
         return new ResolvedCaller(
-                bucket, Arrays.<@Nullable String>asList(values),
+                bucket,
+                Arrays.<@Nullable String>asList(values),
                 address,
                 missing,
                 policy.perKeyLimits(),

@@ -125,7 +125,9 @@ final class PlanPicker {
         ResolvedCaller picked = plan.limits()
                 .map(text -> caller.with(parsed.get(text), plan.name().orElse(null)))
                 .orElseGet(() -> onPlan(policy, caller, List.of(plan.name().orElseThrow())));
-        return plan.renewsFrom().map(start -> picked.with(picked.limits().renewingFrom(start), picked.plan())).orElse(picked);
+        return plan.renewsFrom()
+                .map(start -> picked.with(picked.limits().renewingFrom(start), picked.plan()))
+                .orElse(picked);
     }
 
     /** The first name that is one of the policy's plans counts. If there is none, the caller keeps {@code per-key}. */

@@ -1,16 +1,16 @@
 package dev.ratelimit.runtime.caller;
 
-import java.time.ZoneId;
-import dev.ratelimit.runtime.policy.Policy;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import org.jboss.logging.Logger;
-import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
+import dev.ratelimit.runtime.policy.Policy;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jboss.logging.Logger;
 
 /** Reads {@code renews-from}. Without a date that can be read, a caller keeps the period that their count has. */
 final class RenewalClaims {
@@ -43,6 +43,8 @@ final class RenewalClaims {
             return Instant.ofEpochSecond(Long.parseLong(text));
         }
         String unsigned = text.replaceFirst("^[+-]", "?");
-        return text.contains("T") ? OffsetDateTime.parse(unsigned).toInstant() : LocalDate.parse(unsigned).atStartOfDay(zone).toInstant();
+        return text.contains("T")
+                ? OffsetDateTime.parse(unsigned).toInstant()
+                : LocalDate.parse(unsigned).atStartOfDay(zone).toInstant();
     }
 }

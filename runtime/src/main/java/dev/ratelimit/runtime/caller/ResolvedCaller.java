@@ -1,11 +1,10 @@
 package dev.ratelimit.runtime.caller;
 
-import java.util.List;
-
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.store.BucketKey;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -20,13 +20,16 @@ final class KindSyntax {
     private static final String THINGS = "(?:reqs?|requests?|calls?|tokens?)";
     private static final String PER = " ?(?:" + THINGS + " ?)?(?:/|per|every|each|an? ) ?";
 
-    private static final Pattern CONCURRENT = Pattern.compile(COUNT + " ?concurrent(?: " + THINGS + ")?(?: queue ?[=:]? ?([0-9p].*))?", FLAGS);
-    private static final Pattern QUOTA = Pattern.compile(COUNT + PER + "calendar[ -]?(day|week|month|year)(?: overage ?[=:]? ?([0-9][0-9_]*|unlimited))?", FLAGS);
+    private static final Pattern CONCURRENT =
+            Pattern.compile(COUNT + " ?concurrent(?: " + THINGS + ")?(?: queue ?[=:]? ?([0-9p].*))?", FLAGS);
+    private static final Pattern QUOTA = Pattern.compile(
+            COUNT + PER + "calendar[ -]?(day|week|month|year)(?: overage ?[=:]? ?([0-9][0-9_]*|unlimited))?", FLAGS);
 
     private static final Pattern LIKE_CONCURRENT =
             Pattern.compile("concur|parallel|simultan|at a time|at once|in[ -]?flight|in progress", FLAGS);
     private static final Pattern LIKE_QUOTA = Pattern.compile(
-            "cal[ae]nd[ae]r|yearly|annual|monthly|weekly|daily|" + PER + "(?:1 ?)?(?:mo|mon|months?|years?)(?![a-z])", FLAGS);
+            "cal[ae]nd[ae]r|yearly|annual|monthly|weekly|daily|" + PER + "(?:1 ?)?(?:mo|mon|months?|years?)(?![a-z])",
+            FLAGS);
     private static final Pattern OPTION = Pattern.compile("burst|queue", FLAGS);
     private static final Pattern FIRST_COUNT = Pattern.compile("(?<![0-9._])" + COUNT + "(?![0-9.k_])", FLAGS);
 
@@ -41,14 +44,19 @@ final class KindSyntax {
         Matcher quota = QUOTA.matcher(text);
         if (quota.matches()) {
             CalendarQuota.Unit unit = CalendarQuota.Unit.valueOf(quota.group(2).toUpperCase(Locale.ROOT));
-            return new CalendarQuota(count(quota), overage(quota.group(3)), unit, WallTime.UNSET, CalendarQuota.NO_RENEWAL);
+            return new CalendarQuota(
+                    count(quota), overage(quota.group(3)), unit, WallTime.UNSET, CalendarQuota.NO_RENEWAL);
         }
         if (text.toLowerCase(Locale.ROOT).contains("overage")) {
-            throw new IllegalArgumentException("'" + text + "' is not a limit. Only a calendar quota has an overage, which is a whole number or"
-                    + " unlimited. Write one like '10000 per calendar month overage 2000'");
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a limit. Only a calendar quota has an overage, which is a whole number or"
+                            + " unlimited. Write one like '10000 per calendar month overage 2000'");
         }
         if (LIKE_CONCURRENT.matcher(text).find()) {
-            throw nearMiss(text, "Only a rate has a burst. A queue comes last, as in '2 concurrent queue 10'", "'" + countIn(text, "2") + " concurrent'");
+            throw nearMiss(
+                    text,
+                    "Only a rate has a burst. A queue comes last, as in '2 concurrent queue 10'",
+                    "'" + countIn(text, "2") + " concurrent'");
         }
         if (LIKE_QUOTA.matcher(text).find()) {
             throw nearMiss(text, "Only a rate has a burst or a queue, not a calendar quota", quotaSpellings(text));
@@ -77,9 +85,11 @@ final class KindSyntax {
                 return new Concurrency(slots, places.intValue(), Limit.FOREVER);
             }
         } else if (!Durations.parse(queue).isZero()) {
-            return new Concurrency(slots, Concurrency.MAX_PLACES, Durations.parse(queue).toNanos());
+            return new Concurrency(
+                    slots, Concurrency.MAX_PLACES, Durations.parse(queue).toNanos());
         }
-        throw new IllegalArgumentException("a queue for slots has from 1 to " + Concurrency.MAX_PLACES + " places, or a duration such as 2s");
+        throw new IllegalArgumentException(
+                "a queue for slots has from 1 to " + Concurrency.MAX_PLACES + " places, or a duration such as 2s");
     }
 
     private static long overage(@Nullable String written) {
@@ -105,7 +115,9 @@ final class KindSyntax {
         String count = countIn(text, "1000");
         CalendarQuota.Unit unit = lower.contains("week")
                 ? CalendarQuota.Unit.WEEK
-                : lower.matches(".*da(?:y|ily).*") ? CalendarQuota.Unit.DAY : lower.matches(".*(?:year|annual).*") ? CalendarQuota.Unit.YEAR : CalendarQuota.Unit.MONTH;
+                : lower.matches(".*da(?:y|ily).*")
+                        ? CalendarQuota.Unit.DAY
+                        : lower.matches(".*(?:year|annual).*") ? CalendarQuota.Unit.YEAR : CalendarQuota.Unit.MONTH;
         return "'%s per calendar %s' to start again at each boundary (the units are day, week, month and year), or '%s/%s' to refill steadily"
                 .formatted(
                         count,

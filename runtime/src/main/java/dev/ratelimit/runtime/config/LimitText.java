@@ -1,8 +1,7 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.bucket.Concurrency;
-
 import dev.ratelimit.runtime.bucket.CalendarQuota;
+import dev.ratelimit.runtime.bucket.Concurrency;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.RateLimit;
@@ -33,12 +32,15 @@ public final class LimitText {
     private static String of(Limit limit) {
         if (limit instanceof CalendarQuota quota) {
             return quota.count() + " per calendar " + quota.unit().name().toLowerCase(Locale.ROOT)
-+ (quota.overage() == 0 ? "" : " overage " + (quota.overage() == Limit.MAX_TOKENS ? "unlimited" : quota.overage()));
+                    + (quota.overage() == 0
+                            ? ""
+                            : " overage " + (quota.overage() == Limit.MAX_TOKENS ? "unlimited" : quota.overage()));
         }
         if (limit instanceof Concurrency calls) {
-return calls.slots() + " concurrent" + (calls.places() == 0 ? "" : queue(calls.places(), calls.maxWaitNanos()));
-}
-return of((RateLimit) limit);
+            return calls.slots() + " concurrent"
+                    + (calls.places() == 0 ? "" : queue(calls.places(), calls.maxWaitNanos()));
+        }
+        return of((RateLimit) limit);
     }
 
     private static String of(RateLimit limit) {

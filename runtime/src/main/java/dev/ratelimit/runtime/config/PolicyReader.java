@@ -98,12 +98,14 @@ record PolicyReader(String name, Section policy) {
                 policy.property("known-after").value(Durations::parse),
                 fair(global),
                 policy.property("mode").value(text -> Values.choice(Mode.class, text)),
-                policy.property("status").optional(text -> Values.integer(text, 400, 599)).orElse(null),
+                policy.property("status")
+                        .optional(text -> Values.integer(text, 400, 599))
+                        .orElse(null),
                 headers(),
                 policy.property("on-store-failure").value(text -> Values.choice(OnStoreFailure.class, text)),
                 policy.property("local-shares").optional(Values::shareMode).orElse(localShares),
-BillingReader.read(policy, plans),
-policy.property("follow-upstream").value(Values::bool),
+                BillingReader.read(policy, plans),
+                policy.property("follow-upstream").value(Values::bool),
                 LiveCallers.NONE);
     }
 

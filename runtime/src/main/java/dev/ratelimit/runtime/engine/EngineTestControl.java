@@ -1,8 +1,7 @@
 package dev.ratelimit.runtime.engine;
 
-import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.config.LimitSyntax;
-
+import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.test.TestRateLimits;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -13,7 +12,7 @@ public class EngineTestControl implements TestRateLimits {
 
     private static final String BY = "a test";
 
-private final Engine engine;
+    private final Engine engine;
 
     EngineTestControl(Engine engine) {
         this.engine = engine;
@@ -22,7 +21,7 @@ private final Engine engine;
     @Override
     public void resetAll() {
         engine.administration().undoAll(BY);
-engine.clock().resetCalendar();
+        engine.clock().resetCalendar();
         engine.limiter().forgetCallers();
         engine.storage().control().clear().join();
     }

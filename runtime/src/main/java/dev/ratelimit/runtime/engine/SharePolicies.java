@@ -1,25 +1,21 @@
 package dev.ratelimit.runtime.engine;
 
-import dev.ratelimit.runtime.store.BucketKey;
-import java.util.Map;
-import dev.ratelimit.runtime.store.BucketRef;
-import java.util.HashSet;
-import java.util.HashMap;
-
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.ShareMode;
+import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.node.LocalShares;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /** Which policies use local shares. */
 final class SharePolicies {

@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.engine;
 
-import java.time.Duration;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.config.KeyRoom;
@@ -28,6 +26,7 @@ import dev.ratelimit.runtime.store.room.Evictor;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
@@ -104,8 +103,13 @@ public final class Stores {
     public static Storage remote(Settings settings, RemoteServers servers, SteadyClock clock) {
         Settings.Remote remote = requireNonNull(settings.remote());
         boolean mustNotEvict = settings.durable()
-&& (settings.adminRole() != null || settings.policies().values().stream().anyMatch(policy -> policy.isActive() && (policy.hasQuota() || policy.hasLockout() || policy.plans().asksBean())));
-RemoteServer server = servers.find(remote.client(), remote.name(), mustNotEvict)
+                && (settings.adminRole() != null
+                        || settings.policies().values().stream()
+                                .anyMatch(policy -> policy.isActive()
+                                        && (policy.hasQuota()
+                                                || policy.hasLockout()
+                                                || policy.plans().asksBean())));
+        RemoteServer server = servers.find(remote.client(), remote.name(), mustNotEvict)
                 .orElseThrow(() -> new ConfigurationException(
                         remote.setting() + ": " + remote.kind().lacksClient(remote.client())));
         RemoteStore store;

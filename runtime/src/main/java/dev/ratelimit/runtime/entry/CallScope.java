@@ -361,7 +361,7 @@ public final class CallScope {
                 unstarted.forEach(ticket -> ticket.settle(ticket.request().paid() == 0 ? 1 : 0));
             }
             held.forEach(ticket -> ticket.judge(false));
-held.forEach(ticket -> ticket.endWith(known.status()));
+            held.forEach(ticket -> ticket.endWith(known.status()));
         }
         if (over) {
             held.forEach(Ticket::close);

@@ -100,7 +100,7 @@ public final class LimitedMethod implements EntryMethod {
             for (int i = 0; i < annotations.size(); i++) {
                 if (filter.test(annotations.get(i))) {
                     LimitRequest request = annotations.get(i).request(arguments);
-requests.add(spec.role() == MethodSpec.Role.REST_CLIENT ? request.ofRestClient() : request);
+                    requests.add(spec.role() == MethodSpec.Role.REST_CLIENT ? request.ofRestClient() : request);
                 }
             }
         } catch (InvalidCallException invalid) {

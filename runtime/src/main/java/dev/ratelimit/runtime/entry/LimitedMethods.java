@@ -107,11 +107,14 @@ public final class LimitedMethods {
                 .filter(spec -> spec.role() == MethodSpec.Role.REST_CLIENT)
                 .flatMap(spec -> spec.annotations().stream())
                 .noneMatch(annotation -> annotation.policy().equals(policy.name()))) {
-            return "no REST client has @RateLimited(\"" + policy.name() + "\"). Annotate the client's interface, or remove this";
+            return "no REST client has @RateLimited(\"" + policy.name()
+                    + "\"). Annotate the client's interface, or remove this";
         }
-        return policy.globalLimits().hasBucket() || keySources(policy).equals(List.of(new KeySource(KeySource.Kind.ARGUMENT, "")))
+        return policy.globalLimits().hasBucket()
+                        || keySources(policy).equals(List.of(new KeySource(KeySource.Kind.ARGUMENT, "")))
                 ? null
-                : "there is no bucket that stands for the upstream. Set " + PolicyNames.property(policy.name(), "global")
+                : "there is no bucket that stands for the upstream. Set "
+                        + PolicyNames.property(policy.name(), "global")
                         + ", or name the upstream's account with keyFrom";
     }
 

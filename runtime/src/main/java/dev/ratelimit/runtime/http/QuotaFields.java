@@ -50,12 +50,13 @@ public final class QuotaFields {
     static void write(MultiMap headers, List<Ticket> tickets, LimitResult.@Nullable Refused refused, Clock clock) {
         QuotaFields fields = null;
         if (refused != null && !refused.request().outgoing()) {
- fields = new QuotaFields(clock);
+            fields = new QuotaFields(clock);
             fields.longestWaitNanos = refused.retryAfterNanos() > 0 ? refused.retryAfterNanos() : Long.MAX_VALUE;
             fields.add(refused.request().policy(), refused.resolved(), refused.own());
         }
         for (Ticket ticket : tickets) {
-            if (ticket.counts() && !ticket.request().outgoing()
+            if (ticket.counts()
+                    && !ticket.request().outgoing()
                     && !ticket.policy().headers().isEmpty()
                     && (refused == null || !ticket.isFor(refused.policy()))) {
                 fields = fields != null ? fields : new QuotaFields(clock);
@@ -98,7 +99,7 @@ public final class QuotaFields {
     private void addItems(Policy policy, int index, Limit limit, @Nullable BucketUsage usage) {
         Limit.Window window = limit.window(nowNanos);
         long granted = usage == null ? 0 : usage.burst() - limit.burst();
-item(policies, policy, index).append(";q=").append(Math.min(MAX_INTEGER, window.tokens() + granted));
+        item(policies, policy, index).append(";q=").append(Math.min(MAX_INTEGER, window.tokens() + granted));
         if (limit.countsCalls()) {
             policies.append(";qu=\"concurrent-requests\"");
         } else {

@@ -44,7 +44,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     private volatile WaitQueues.@Nullable Turn turn;
     private volatile SlotQueues.@Nullable Place place;
-private Retries.@Nullable Budget retryBudget;
+    private Retries.@Nullable Budget retryBudget;
 
     Acquisition(Limiter limiter, DecisionListener listener, List<Ticket> tickets, Mode mode) {
         this.limiter = limiter;
@@ -165,11 +165,11 @@ private Retries.@Nullable Budget retryBudget;
     private void advance(long nowNanos) {
         while (position < count && !isDone()) {
             Charge charge = charges[position];
-if (place == null && charge.queuesForSlot() && limiter.slots.hasWaiters(charge.bucket.key())) {
-waitForSlot(charge, nowNanos);
-return;
-}
-CompletableFuture<Decision> decision =
+            if (place == null && charge.queuesForSlot() && limiter.slots.hasWaiters(charge.bucket.key())) {
+                waitForSlot(charge, nowNanos);
+                return;
+            }
+            CompletableFuture<Decision> decision =
                     limiter.store.take(charge.bucket, charge.take(), nowNanos, sinceNanos);
             if (!hasValue(decision)) {
                 decision.handle((arrived, storeFailed) -> resume(() -> {
@@ -192,23 +192,25 @@ CompletableFuture<Decision> decision =
             }
         }
         if (!complete(new LimitResult.Admitted(tickets))) {
-release();
-return;
-}
-for (int i = 0; i < count; i++) {
-limiter.thresholds.check(charges[i], charges[i].granted);
-}
+            release();
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            limiter.thresholds.check(charges[i], charges[i].granted);
+        }
     }
 
     /** Acts on a bucket's decision, and says whether the caller is to go on to the next bucket. */
     private boolean handleDecision(Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
-        if (decision instanceof Decision.Refused full && charge.queuesForSlot() && full.isOnlyForSlot(charge.take(), nowNanos)) {
-waitForSlot(charge, nowNanos);
-return false;
-}
-leaveSlotQueue(charge);
-if (decision instanceof Decision.Granted granted) {
-charge.note(granted);
+        if (decision instanceof Decision.Refused full
+                && charge.queuesForSlot()
+                && full.isOnlyForSlot(charge.take(), nowNanos)) {
+            waitForSlot(charge, nowNanos);
+            return false;
+        }
+        leaveSlotQueue(charge);
+        if (decision instanceof Decision.Granted granted) {
+            charge.note(granted);
             if (granted.waitNanos() > 0 && (position + 1 < count || charge.needsSlot() || mode != Mode.SHADOW)) {
                 joinQueue(charge, granted, nowNanos);
                 return false;
@@ -223,7 +225,7 @@ charge.note(granted);
             return false;
         }
         limiter.thresholds.check(charge, decision);
-LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNanos);
+        LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNanos);
         if (waitedForStore && position + 1 < count) {
             // Retry-After must hold for the buckets not yet met. Their answers are remembered with this refusal.
             CompletableFuture<?>[] asked = Arrays.stream(charges, position + 1, count)
@@ -268,14 +270,18 @@ LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNan
     }
 
     private void joinQueue(Charge charge, Decision.Granted granted, long nowNanos) {
-        WaitQueues.Turn own = limiter.queues.newTurn(
-                charge.bucket.key(), charge.ticket.policy().name(), granted);
+        WaitQueues.Turn own = limiter.queues.newTurn(charge.bucket, granted);
         turn = own;
         limiter.queues.join(own, given -> {
             if (given == null) {
                 resume(() -> refuse(charge.unavailable()));
             } else {
-                charge.afterPauses(given).thenAccept(moved -> resume(() -> takeTurn(charge, given, moved, Math.min(limiter.clock.nanos(), granted.startNanos()) - nowNanos)));
+                given.afterPauses()
+                        .thenAccept(moved -> resume(() -> takeTurn(
+                                charge,
+                                given.grant(),
+                                moved,
+                                Math.min(limiter.clock.nanos(), granted.startNanos()) - nowNanos)));
             }
         });
         if (isDone()) {
@@ -303,14 +309,18 @@ LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNan
     private void waitForSlot(Charge charge, long nowNanos) {
         SlotQueues.Place own = place;
         if (own == null) {
-            own = new SlotQueues.Place(charge.bucket, nowNanos, charge.ticket.waitLeftNanos(), why -> resume(() -> {
-                sinceNanos = limiter.clock.nanos();
-                switch (why) {
-                    case ASK_AGAIN -> advance(sinceNanos);
-                    case TOO_LATE -> refuse(charge.noSlot());
-                    case SHUTDOWN -> refuse(charge.unavailable());
-                }
-            }));
+            own = new SlotQueues.Place(
+                    charge.bucket,
+                    nowNanos,
+                    charge.ticket.waitLeftNanos(),
+                    why -> resume(() -> {
+                        sinceNanos = limiter.clock.nanos();
+                        switch (why) {
+                            case ASK_AGAIN -> advance(sinceNanos);
+                            case TOO_LATE -> refuse(charge.noSlot());
+                            case SHUTDOWN -> refuse(charge.unavailable());
+                        }
+                    }));
             place = own;
         }
         if (!limiter.slots.sleep(own)) {
@@ -393,9 +403,9 @@ LimitResult.Refused refusal = charge.refusal((Decision.Refused) decision, nowNan
     }
 
     private CompletableFuture<?> release() {
-if (place != null) {
-leaveSlotQueue(charges[position]);
-}
+        if (place != null) {
+            leaveSlotQueue(charges[position]);
+        }
         List<CompletableFuture<?>> givenBack = new ArrayList<>(tickets.size());
         for (Ticket ticket : tickets) {
             if (ticket.policy().mode() == mode) {

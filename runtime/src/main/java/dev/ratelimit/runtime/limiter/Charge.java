@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.limiter;
 
-import java.util.concurrent.TimeUnit;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -15,6 +13,7 @@ import dev.ratelimit.runtime.limiter.fair.FairUse;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class Charge {
     /** Nobody knows when a call will end, so a refusal suggests this wait. */
     private static final long SLOT_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    /** A slower store is not waited for, or the calls whose turns come meanwhile would all start together. */
-    private static final long PAUSE_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     final Ticket ticket;
     final BucketRef bucket;
@@ -67,22 +63,9 @@ final class Charge {
         return bucket.limits().slotPlaces() > 0 && needsSlot();
     }
 
-    /** Asks the bucket whether any node has paused it since it gave out this turn, and answers with the turn as it now stands. */
-    CompletableFuture<Decision.Granted> afterPauses(Decision.Granted turn) {
-        if (turn.issuer() != null) {
-            return completedFuture(turn);
-        }
-        CompletableFuture<Decision.Granted> moved = limiter.store
-                .apply(bucket, new Op.Read(), InProgress.NONE)
-                .handle((state, storeFailed) -> state == null ? turn : turn.afterPausesOf(state));
-        if (!moved.isDone()) {
-            limiter.timer.at(limiter.clock.nanos() + PAUSE_CHECK_NANOS, () -> moved.complete(turn));
-        }
-        return moved;
-    }
-
     boolean mayWaitFor(Decision.Granted turn, long nowNanos) {
-        return turn.startNanos() - nowNanos <= ticket.waitLeftNanos() && turn.waitNanos() <= bucket.limits().longestQueueWaitNanos();
+        return turn.startNanos() - nowNanos <= ticket.waitLeftNanos()
+                && turn.waitNanos() <= bucket.limits().longestQueueWaitNanos();
     }
 
     /** The refusal that this node knows the bucket to give, unless waiting for other calls may overturn it. */
@@ -97,7 +80,8 @@ final class Charge {
     }
 
     LimitResult.Refused refusal(Refusal.Kind kind, long retryAfterNanos) {
-        return new LimitResult.Refused(ticket.request(), ticket.caller(), bucket.key().isGlobal(), kind, Math.max(1, retryAfterNanos), null);
+        return new LimitResult.Refused(
+                ticket.request(), ticket.caller(), bucket.key().isGlobal(), kind, Math.max(1, retryAfterNanos), null);
     }
 
     LimitResult.Refused noSlot() {
@@ -140,7 +124,8 @@ final class Charge {
         if (granted == null || difference == 0) {
             return end(ended);
         }
-        CompletableFuture<?> settled = freeing(ended, limiter.store.settle(bucket, granted, difference, ended, sinceNanos));
+        CompletableFuture<?> settled =
+                freeing(ended, limiter.store.settle(bucket, granted, difference, ended, sinceNanos));
         if (difference > 0) {
             settled.thenRun(() -> limiter.thresholds.readAndCheck(this));
         }
@@ -153,7 +138,8 @@ final class Charge {
             return;
         }
         if (granted.issuer() == null) {
-            limiter.store.apply(bucket, new Op.QuotaRefund(tokens, granted.state().atNanos()), InProgress.NONE);
+            limiter.store.apply(
+                    bucket, new Op.QuotaRefund(tokens, granted.state().atNanos()), InProgress.NONE);
         } else {
             settle(-tokens, InProgress.NONE, limiter.clock.nanos());
         }
@@ -162,7 +148,8 @@ final class Charge {
     CompletableFuture<?> end(InProgress ended) {
         return ended.isNone()
                 ? completedFuture(null)
-                : freeing(ended, limiter.store.apply(bucket, new Op.Read(), ended).handle((state, storeFailed) -> state));
+                : freeing(
+                        ended, limiter.store.apply(bucket, new Op.Read(), ended).handle((state, storeFailed) -> state));
     }
 
     private CompletableFuture<?> freeing(InProgress ended, CompletableFuture<?> written) {

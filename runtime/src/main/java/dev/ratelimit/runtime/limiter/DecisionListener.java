@@ -17,7 +17,7 @@ public interface DecisionListener {
 
     default void reached(QuotaThreshold threshold) {}
 
-default void lockedOut(StartedLockout lockout) {}
+    default void lockedOut(StartedLockout lockout) {}
 
     /** For each policy whose key the call lacks a value of, before the decision. */
     default void keyIsMissing(Ticket ticket) {}

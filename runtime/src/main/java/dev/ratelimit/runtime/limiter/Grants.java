@@ -1,20 +1,21 @@
 package dev.ratelimit.runtime.limiter;
 
-import java.util.concurrent.atomic.LongAdder;
-import dev.ratelimit.runtime.store.BucketRef;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.CompletableFuture;
-import java.nio.charset.StandardCharsets;
-import java.util.concurrent.ThreadLocalRandom;
-import dev.ratelimit.runtime.store.Buckets;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.ratelimit.runtime.bucket.InProgress;
-import dev.ratelimit.runtime.bucket.Op;
-import java.util.UUID;
-import dev.ratelimit.runtime.bucket.Limit;
-import dev.ratelimit.runtime.bucket.QuotaMarks;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.ratelimit.runtime.bucket.InProgress;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.QuotaMarks;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.Buckets;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** Adds tokens to quotas, and counts those that this node has added. Any thread may use it. */
 public final class Grants {
@@ -42,17 +43,21 @@ public final class Grants {
                     + "' has no calendar quota to add to. If only the caller's plan has one, name that plan"));
         }
         long madeBy = ThreadLocalRandom.current().nextLong();
-        long number = id == null ? madeBy : UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
-        return store.apply(bucket, new Op.Grant(new QuotaMarks.Mark(number, tokens, madeBy)), InProgress.NONE).thenApply(state -> {
-            QuotaMarks.Mark stored = state.quotas().grant(number);
-            if (stored == null) {
-                throw new IllegalStateException("This quota of policy '" + bucket.policy() + "' has had " + QuotaMarks.MAX_GRANTS
-                        + " grants in its period, which is the most. Use a larger plan");
-            }
-            boolean isNew = stored.madeBy() == madeBy;
-            of(bucket.policy()).add(isNew ? tokens : 0);
-            return isNew;
-        });
+        long number = id == null
+                ? madeBy
+                : UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
+        return store.apply(bucket, new Op.Grant(new QuotaMarks.Mark(number, tokens, madeBy)), InProgress.NONE)
+                .thenApply(state -> {
+                    QuotaMarks.Mark stored = state.quotas().grant(number);
+                    if (stored == null) {
+                        throw new IllegalStateException(
+                                "This quota of policy '" + bucket.policy() + "' has had " + QuotaMarks.MAX_GRANTS
+                                        + " grants in its period, which is the most. Use a larger plan");
+                    }
+                    boolean isNew = stored.madeBy() == madeBy;
+                    of(bucket.policy()).add(isNew ? tokens : 0);
+                    return isNew;
+                });
     }
 
     public long tokens(String policy) {

@@ -25,7 +25,7 @@ public record LimitRequest(
         long maxWaitNanos,
         long paid,
         boolean mayLockOut,
-boolean outgoing) {
+        boolean outgoing) {
 
     /** Where the cost comes from. */
     public enum CostKind {
@@ -78,7 +78,14 @@ boolean outgoing) {
     public LimitRequest times(int calls) {
         CostKind kind = calls > 1 && costKind == CostKind.DEFAULT ? CostKind.ESTIMATE : costKind;
         return new LimitRequest(
-                policy, hints, Math.min(cost, Long.MAX_VALUE / calls) * calls, kind, maxWaitNanos, paid, mayLockOut, outgoing);
+                policy,
+                hints,
+                Math.min(cost, Long.MAX_VALUE / calls) * calls,
+                kind,
+                maxWaitNanos,
+                paid,
+                mayLockOut,
+                outgoing);
     }
 
     /** Within one call: whether both are for one policy, and their arguments do not name different callers. */

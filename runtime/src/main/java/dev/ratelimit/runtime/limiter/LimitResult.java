@@ -67,7 +67,8 @@ public sealed interface LimitResult {
 
         @Override
         public int status() {
-            return kind == Refusal.Kind.STORE || (request.outgoing() && request.policy().ownStatus() == null)
+            return kind == Refusal.Kind.STORE
+                            || (request.outgoing() && request.policy().ownStatus() == null)
                     ? SERVICE_UNAVAILABLE
                     : request.policy().status();
         }
@@ -109,7 +110,9 @@ public sealed interface LimitResult {
         }
 
         Refused withRetryAfterAtLeast(long nanos) {
-            return nanos <= retryAfterNanos || reason() == Refusal.Reason.NEVER_FITS ? this : new Refused(request, resolved, isGlobal, kind, nanos, own);
+            return nanos <= retryAfterNanos || reason() == Refusal.Reason.NEVER_FITS
+                    ? this
+                    : new Refused(request, resolved, isGlobal, kind, nanos, own);
         }
     }
 }

@@ -31,12 +31,12 @@ import org.jspecify.annotations.Nullable;
 public final class Limiter {
     final Buckets store;
     final Clock clock;
-final Timer timer;
+    private final Timer timer;
     final WaitQueues queues;
 
     final SlotQueues slots;
-final Retries retries;
-final Thresholds thresholds;
+    final Retries retries;
+    final Thresholds thresholds;
     final DecisionListener listener;
     private final FairPolicies fair;
     private final Grants grants;
@@ -58,15 +58,15 @@ final Thresholds thresholds;
             long maxKeys) {
         this.store = store;
         this.clock = clock;
-        this.queues = new WaitQueues(clock, timer);
+        this.queues = new WaitQueues(store, clock, timer);
         this.retries = new Retries(timer);
         this.fair = new FairPolicies(clock, timer, nodes, maxKeys);
         this.timer = timer;
         this.callers = callers;
         this.listener = new Listeners(listeners);
-this.slots = new SlotQueues(clock, timer);
-this.thresholds = new Thresholds(store, listener);
-this.grants = new Grants(store);
+        this.slots = new SlotQueues(clock, timer);
+        this.thresholds = new Thresholds(store, listener);
+        this.grants = new Grants(store);
         this.maxKeys = maxKeys;
     }
 
@@ -146,10 +146,10 @@ this.grants = new Grants(store);
     }
 
     public Grants grants() {
-return grants;
-}
+        return grants;
+    }
 
-public FairPolicies fair() {
+    public FairPolicies fair() {
         return fair;
     }
 
@@ -162,7 +162,7 @@ public FairPolicies fair() {
     /** Refuses every call that waits in a queue, now or from now on. */
     public void shutDown() {
         queues.close();
-slots.close();
+        slots.close();
         retries.close();
     }
 

@@ -1,7 +1,6 @@
 package dev.ratelimit.runtime.limiter;
 
 import dev.ratelimit.QuotaThreshold;
-
 import dev.ratelimit.runtime.time.OccasionalWarning;
 import java.util.List;
 import java.util.function.BiConsumer;

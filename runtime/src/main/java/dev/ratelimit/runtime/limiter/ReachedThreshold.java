@@ -1,10 +1,11 @@
 package dev.ratelimit.runtime.limiter;
 
-import java.util.List;
 import dev.ratelimit.QuotaThreshold;
 import java.time.Instant;
+import java.util.List;
 
-record ReachedThreshold(String id, String policy, List<String> keys, String limit, int percent, long used, Instant periodStart)
+record ReachedThreshold(
+        String id, String policy, List<String> keys, String limit, int percent, long used, Instant periodStart)
         implements QuotaThreshold {
 
     /** Leaves out the caller's key, which may be a secret. */

@@ -1,17 +1,17 @@
 package dev.ratelimit.runtime.limiter;
 
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.Timer;
-import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.ratelimit.runtime.store.BucketKey;
-import dev.ratelimit.runtime.time.Clock;
 import java.util.Set;
-import java.util.LinkedHashSet;
-import dev.ratelimit.runtime.bucket.Limit;
-import java.util.HashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that wait on this node for a slot of a concurrency limit, by bucket and oldest first. None holds a thread.
@@ -38,7 +38,8 @@ final class SlotQueues {
         Place(BucketRef bucket, long nowNanos, long maxWaitNanos, Consumer<Wake> waiter) {
             this.bucket = bucket;
             this.sinceNanos = nowNanos;
-            this.deadlineNanos = nowNanos + Math.min(maxWaitNanos, bucket.limits().longestSlotWaitNanos());
+            this.deadlineNanos =
+                    nowNanos + Math.min(maxWaitNanos, bucket.limits().longestSlotWaitNanos());
             this.waiter = waiter;
         }
     }
@@ -66,11 +67,14 @@ final class SlotQueues {
     synchronized boolean sleep(Place place) {
         Set<Place> queue = byBucket.getOrDefault(place.bucket.key(), Set.of());
         boolean isNew = !queue.contains(place);
-        if (closed || clock.nanos() >= place.deadlineNanos || (isNew && queue.size() >= place.bucket.limits().slotPlaces())) {
+        if (closed
+                || clock.nanos() >= place.deadlineNanos
+                || (isNew && queue.size() >= place.bucket.limits().slotPlaces())) {
             return false;
         }
         if (isNew) {
-            byBucket.computeIfAbsent(place.bucket.key(), key -> new LinkedHashSet<>()).add(place);
+            byBucket.computeIfAbsent(place.bucket.key(), key -> new LinkedHashSet<>())
+                    .add(place);
             countByPolicy.merge(place.bucket.policy(), 1, Integer::sum);
             if (place.deadlineNanos - place.sinceNanos < Limit.FOREVER) {
                 timer.at(place.deadlineNanos, () -> wake(place));

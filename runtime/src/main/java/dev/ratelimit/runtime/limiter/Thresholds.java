@@ -1,19 +1,19 @@
 package dev.ratelimit.runtime.limiter;
 
-import dev.ratelimit.runtime.store.BucketRef;
-import org.jspecify.annotations.Nullable;
-import dev.ratelimit.runtime.policy.Policy;
-import java.util.List;
-import dev.ratelimit.runtime.bucket.Decision;
-import dev.ratelimit.runtime.caller.ResolvedCaller;
-import java.util.concurrent.ThreadLocalRandom;
 import dev.ratelimit.runtime.bucket.BucketState;
-import java.nio.charset.StandardCharsets;
-import dev.ratelimit.runtime.store.Buckets;
+import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
-import java.util.UUID;
 import dev.ratelimit.runtime.bucket.QuotaUsage;
+import dev.ratelimit.runtime.caller.ResolvedCaller;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.Buckets;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the thresholds of {@code notify-at}. A node that sees a quota past one marks it in the bucket, and the node whose mark
@@ -30,8 +30,10 @@ final class Thresholds {
 
     /** A decision under a part of the limits, as in an outage, is left to the next call. */
     void check(Charge charge, @Nullable Decision decision) {
-        if (decision != null && applyTo(charge) && decision.limits().equals(charge.bucket.limits())
-&& !(decision instanceof Decision.Granted granted && granted.issuer() != null)) {
+        if (decision != null
+                && applyTo(charge)
+                && decision.limits().equals(charge.bucket.limits())
+                && !(decision instanceof Decision.Granted granted && granted.issuer() != null)) {
             check(charge, decision.state());
         }
     }
@@ -60,7 +62,8 @@ final class Thresholds {
         Op.Announce mark = new Op.Announce(percents, ThreadLocalRandom.current().nextLong());
         store.apply(bucket, mark, InProgress.NONE).whenComplete((marked, storeFailed) -> {
             for (QuotaUsage quota : QuotaUsage.of(marked != null ? marked : seen, bucket.limits())) {
-                quota.thresholdsOf(mark).forEach(percent -> listener.reached(describe(charge, quota, percent)));
+                (marked != null ? quota.markedBy(mark) : quota.unmarked(percents))
+                        .forEach(percent -> listener.reached(describe(charge, quota, percent)));
             }
         });
     }
@@ -68,7 +71,8 @@ final class Thresholds {
     private static ReachedThreshold describe(Charge charge, QuotaUsage quota, int percent) {
         BucketRef bucket = charge.bucket;
         String limit = bucket.limits().written(quota.index());
-        String name = bucket.key().high() + " " + bucket.key().low() + " " + quota.days() + " " + quota.periodStart() + " " + percent;
+        String name = bucket.key().high() + " " + bucket.key().low() + " " + quota.days() + " " + quota.periodStart()
+                + " " + percent;
         return new ReachedThreshold(
                 UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8)).toString(),
                 bucket.policy(),

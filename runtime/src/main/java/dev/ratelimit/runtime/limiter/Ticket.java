@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.limiter;
 
-import dev.ratelimit.runtime.bucket.QuotaUsage;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.Refusal;
@@ -10,6 +8,7 @@ import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.QuotaUsage;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.policy.Policy;
@@ -45,8 +44,8 @@ public final class Ticket {
     long waitedNanos;
 
     private boolean settled;
-private long settledAt;
-private boolean refunded;
+    private long settledAt;
+    private boolean refunded;
     private boolean judged;
     private volatile boolean released;
 
@@ -155,7 +154,9 @@ private boolean refunded;
     /** What the call asks of a bucket with these limits. */
     Op.Take take(Limits limits, int reservedPercent) {
         long tokens = tokens();
-        return new Op.Take(tokens, waitLeftNanos(),
+        return new Op.Take(
+                tokens,
+                waitLeftNanos(),
                 reservedPercent,
                 InProgress.of(needsSlot(limits) ? 1 : 0, policy().countFailures() ? tokens : 0));
     }
@@ -167,7 +168,9 @@ private boolean refunded;
 
     /** The tokens that the call has taken beyond its caller's quota. */
     public long overage() {
-        return perKey == null || perKey.granted == null || perKey.granted.issuer() != null ? 0 : QuotaUsage.overageOf(perKey.granted);
+        return perKey == null || perKey.granted == null || perKey.granted.issuer() != null
+                ? 0
+                : QuotaUsage.overageOf(perKey.granted);
     }
 
     boolean needsSlot(Limits limits) {
@@ -184,7 +187,7 @@ private boolean refunded;
         synchronized (this) {
             first = !settled;
             judged |= first && tokens == 0;
-settledAt = first ? Math.min(tokens, Limit.MAX_TOKENS) : settledAt;
+            settledAt = first ? Math.min(tokens, Limit.MAX_TOKENS) : settledAt;
             settled = true;
         }
         return CompletableFuture.allOf(charges().stream()
@@ -264,7 +267,7 @@ settledAt = first ? Math.min(tokens, Limit.MAX_TOKENS) : settledAt;
         }
         long cost = request.costFor(caller());
         // Only the bucket knows whether a caller has a grant.
-if (limits.fitsRates(cost, request.maxWaitNanos()) && !(isGlobal && limits.exceedsQuota(cost))) {
+        if (limits.fitsRates(cost, request.maxWaitNanos()) && !(isGlobal && limits.exceedsQuota(cost))) {
             return null;
         }
         return !isGlobal && isPlanUnknown()
@@ -290,9 +293,9 @@ if (limits.fitsRates(cost, request.maxWaitNanos()) && !(isGlobal && limits.excee
                     request, caller(), false, paused > 0 ? kind : Refusal.Kind.STORE, paused, null);
         }
         if (kind == Refusal.Kind.QUOTA && !isGlobal && caller().limits().exceedsQuota(take.cost())) {
-return refusal(false, kind);
-}
-return new LimitResult.Refused(
-request, caller(), isGlobal, kind, Math.max(1, decision.retryAfterNanos()), isGlobal ? null : decision);
+            return refusal(false, kind);
+        }
+        return new LimitResult.Refused(
+                request, caller(), isGlobal, kind, Math.max(1, decision.retryAfterNanos()), isGlobal ? null : decision);
     }
 }

@@ -2,6 +2,8 @@ package dev.ratelimit.runtime.limiter;
 
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.Timer;
 import java.util.Comparator;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +29,21 @@ import org.jspecify.annotations.Nullable;
  * <p>One lock guards it all, and waiters are woken outside it. When leaving races with the turn, whichever removes the waiter first wins.
  */
 final class WaitQueues {
-    /** @param number orders the turns by their waiters' arrival */
-    record Turn(BucketKey bucket, String policy, Decision.Granted grant, long number, long joinedNanos) {}
+    /**
+     * @param afterPauses see {@link PauseCheck}
+     * @param number orders the turns by their waiters' arrival
+     */
+    record Turn(
+            BucketKey bucket,
+            String policy,
+            Decision.Granted grant,
+            CompletableFuture<Decision.Granted> afterPauses,
+            long number,
+            long joinedNanos) {}
 
     interface Waiter {
-        /** @param grant that of the turn that has come, or null at shutdown */
-        void wake(Decision.@Nullable Granted grant);
+        /** @param turn the one that has come, or null at shutdown */
+        void wake(@Nullable Turn turn);
     }
 
     private static final class Waiters {
@@ -41,18 +53,26 @@ final class WaitQueues {
 
     private final Map<BucketKey, Waiters> byBucket = new HashMap<>();
     private final Map<String, Integer> countByPolicy = new HashMap<>();
+    private final PauseCheck pauses;
     private final Clock clock;
     private final Timer timer;
     private final AtomicLong joined = new AtomicLong();
     private boolean closed;
 
-    WaitQueues(Clock clock, Timer timer) {
+    WaitQueues(Buckets store, Clock clock, Timer timer) {
+        this.pauses = new PauseCheck(store, timer);
         this.clock = clock;
         this.timer = timer;
     }
 
-    Turn newTurn(BucketKey bucket, String policy, Decision.Granted grant) {
-        return new Turn(bucket, policy, grant, joined.incrementAndGet(), clock.nanos());
+    Turn newTurn(BucketRef bucket, Decision.Granted grant) {
+        return new Turn(
+                bucket.key(),
+                bucket.policy(),
+                grant,
+                pauses.of(bucket, grant),
+                joined.incrementAndGet(),
+                clock.nanos());
     }
 
     void join(Turn turn, Waiter waiter) {
@@ -105,7 +125,7 @@ final class WaitQueues {
         Waiter own = remove(turn);
         Waiter next = own != null ? own : removeNextFor(turn);
         if (next != null) {
-            next.wake(turn.grant);
+            next.wake(turn);
         }
     }
 

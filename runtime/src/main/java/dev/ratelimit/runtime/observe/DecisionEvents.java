@@ -1,10 +1,7 @@
 package dev.ratelimit.runtime.observe;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import dev.ratelimit.QuotaThreshold;
-
 import dev.ratelimit.Lockout;
+import dev.ratelimit.QuotaThreshold;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.runtime.engine.AsyncEvents;
 import dev.ratelimit.runtime.limiter.DecisionListener;
@@ -13,8 +10,10 @@ import dev.ratelimit.runtime.limiter.StartedLockout;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Fires each refusal, lockout and threshold as an asynchronous CDI event, if anything observes them. */
@@ -22,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 public class DecisionEvents implements DecisionListener {
     private final Events<Refusal> refusals;
     private final Events<Lockout> lockouts;
-private final Event<QuotaThreshold> thresholds;
+    private final Event<QuotaThreshold> thresholds;
 
     DecisionEvents(BeanManager beans) {
         this.refusals = new Events<>(beans, Refusal.class);
         this.lockouts = new Events<>(beans, Lockout.class);
-this.thresholds = beans.getEvent().select(QuotaThreshold.class);
+        this.thresholds = beans.getEvent().select(QuotaThreshold.class);
     }
 
     @Override

@@ -36,7 +36,7 @@ public class Meters implements DecisionListener {
     private final Map<Tags, Timer> waits = new ConcurrentHashMap<>();
     private final Map<Tags, Counter> lockouts = new ConcurrentHashMap<>();
     private final Map<Tags, Counter> overages = new ConcurrentHashMap<>();
-private final Map<Tags, Counter> missingKeys = new ConcurrentHashMap<>();
+    private final Map<Tags, Counter> missingKeys = new ConcurrentHashMap<>();
 
     void register(@Observes StartupEvent started, MeterRegistry registry, Engine engine, DecisionCounts counts) {
         engine.policies().watch(policy -> {
@@ -50,11 +50,11 @@ private final Map<Tags, Counter> missingKeys = new ConcurrentHashMap<>();
     @Override
     public void admitted(Ticket ticket) {
         long overage = ticket.overage();
-Counter overages = overage > 0 ? this.overages.get(tags(ticket.policy())) : null;
-if (overages != null) {
-overages.increment((double) overage);
-}
-long waitedNanos = ticket.waitedNanos();
+        Counter overages = overage > 0 ? this.overages.get(tags(ticket.policy())) : null;
+        if (overages != null) {
+            overages.increment((double) overage);
+        }
+        long waitedNanos = ticket.waitedNanos();
         Timer timer = waitedNanos > 0 ? waits.get(tags(ticket.policy())) : null;
         if (timer != null) {
             timer.record(waitedNanos, TimeUnit.NANOSECONDS);
@@ -119,11 +119,19 @@ long waitedNanos = ticket.waitedNanos();
                         .tags(tags)
                         .register(registry));
         if (policy.hasQuota() || policy.plans().asksBean()) {
-overages.put(tags, Counter.builder("ratelimit.quota.overage").description("Tokens that calls took on this node beyond their caller's quota").tags(tags).register(registry));
-FunctionCounter.builder("ratelimit.quota.granted", engine, each -> (double) each.limiter().grants().tokens(name))
-.description("Tokens that this node has added to quotas").tags("policy", name).register(registry);
-}
-if (policy.hasLockout()) {
+            overages.put(
+                    tags,
+                    Counter.builder("ratelimit.quota.overage")
+                            .description("Tokens that calls took on this node beyond their caller's quota")
+                            .tags(tags)
+                            .register(registry));
+            FunctionCounter.builder("ratelimit.quota.granted", engine, each ->
+                            (double) each.limiter().grants().tokens(name))
+                    .description("Tokens that this node has added to quotas")
+                    .tags("policy", name)
+                    .register(registry);
+        }
+        if (policy.hasLockout()) {
             lockouts.put(
                     tags,
                     Counter.builder("ratelimit.lockouts")

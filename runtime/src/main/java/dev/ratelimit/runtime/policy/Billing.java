@@ -1,8 +1,8 @@
 package dev.ratelimit.runtime.policy;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a policy does with its calendar quotas besides counting.

@@ -49,11 +49,11 @@ public record Policy(
         Set<QuotaStyle> headers,
         OnStoreFailure onStoreFailure,
         ShareMode localShares,
-Billing billing,
-boolean followsUpstream,
+        Billing billing,
+        boolean followsUpstream,
         LiveCallers liveCallers) {
     private static final int TOO_MANY_REQUESTS = 429;
-private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
+    private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.Kind.USER_OR_IP, ""));
     private static final List<KeySource> BY_ADDRESS = List.of(new KeySource(KeySource.Kind.IP, ""));
     private static final List<KeySource> BY_ARGUMENT = List.of(new KeySource(KeySource.Kind.ARGUMENT, ""));
 
@@ -86,10 +86,14 @@ private static final List<KeySource> BY_USER = List.of(new KeySource(KeySource.K
                 reservePercent,
                 knownAfter,
                 fair,
-                newMode, ownStatus,
+                newMode,
+                ownStatus,
                 headers,
                 onStoreFailure,
-                localShares, billing, followsUpstream, newCallers);
+                localShares,
+                billing,
+                followsUpstream,
+                newCallers);
     }
 
     /** Of a refusal that is the caller's own fault. */

@@ -11,9 +11,9 @@ import dev.ratelimit.runtime.bucket.Limits;
  */
 public record BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure, int quotaGroup, String policy) {
     /** Of a bucket whose policy is unknown. */
-public static final int ANY_SHARE_GROUP = 0;
+    public static final int ANY_SHARE_GROUP = 0;
 
-public BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure) {
+    public BucketRef(BucketKey key, Limits limits, OnStoreFailure onFailure) {
         this(key, limits, onFailure, Extras.NO_GROUP, "");
     }
 

@@ -20,7 +20,7 @@ public final class SteadyClock implements Clock {
     private final AtomicLong offset = new AtomicLong(-System.nanoTime());
     private final AtomicLong advancedNanos = new AtomicLong();
     private final AtomicLong calendarAheadNanos = new AtomicLong();
-private volatile long wallCorrectionNanos;
+    private volatile long wallCorrectionNanos;
     private volatile long wallOffsetNanos;
 
     @Override
@@ -63,7 +63,7 @@ private volatile long wallCorrectionNanos;
     /** Moves the calendar too. */
     public void advance(long nanos) {
         advancedNanos.addAndGet(nanos);
-calendarAheadNanos.addAndGet(nanos);
+        calendarAheadNanos.addAndGet(nanos);
         offset.addAndGet(nanos);
     }
 

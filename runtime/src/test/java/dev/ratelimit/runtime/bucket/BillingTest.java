@@ -1,13 +1,12 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import dev.ratelimit.runtime.limiter.Rules;
-import java.time.Instant;
-import dev.ratelimit.runtime.store.codec.Codec;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.store.codec.Codec;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +24,8 @@ class BillingTest {
     }
 
     private Write.Result write(Limits limits, Op op) {
-        Write write = new Write(limits, now, ++stamp, false, List.of(op), new OpenCalls.Report(1, now, InProgress.NONE), 2, 1);
+        Write write = new Write(
+                limits, now, ++stamp, false, List.of(op), new OpenCalls.Report(1, now, InProgress.NONE), 2, 1);
         Write.Result result = Codec.decodeWrite(Codec.encode(write)).applyTo(state);
         state = result.mustStore() ? Codec.decodeState(Codec.encode(result.state())) : state;
         return result;
@@ -57,7 +57,9 @@ class BillingTest {
 
         write(MONTHLY, Op.Settlement.of(call, actual - 10));
 
-        assertThat(usage(MONTHLY)).extracting(QuotaUsage::previousUsed, QuotaUsage::used).containsExactly(actual, usedSince);
+        assertThat(usage(MONTHLY))
+                .extracting(QuotaUsage::previousUsed, QuotaUsage::used)
+                .containsExactly(actual, usedSince);
     }
 
     @Test
@@ -71,7 +73,9 @@ class BillingTest {
         BucketState oldFile = state;
         write(MONTHLY, new Op.Reset());
         state = state.merge(oldFile);
-        assertThat(usage(MONTHLY)).extracting(QuotaUsage::previousUsed, QuotaUsage::used, QuotaUsage::granted).containsExactly(30L, 0L, 50L);
+        assertThat(usage(MONTHLY))
+                .extracting(QuotaUsage::previousUsed, QuotaUsage::used, QuotaUsage::granted)
+                .containsExactly(30L, 0L, 50L);
 
         at("2027-03-01T00:00:00Z");
         assertThat(usage(MONTHLY).previousUsed()).isZero();
@@ -90,7 +94,9 @@ class BillingTest {
             write(MONTHLY, new Op.Add(alone.newest(7, MONTHLY), 99));
         }
 
-        assertThat(usage(MONTHLY)).extracting(QuotaUsage::previousUsed, QuotaUsage::used).containsExactly(5L, 2L);
+        assertThat(usage(MONTHLY))
+                .extracting(QuotaUsage::previousUsed, QuotaUsage::used)
+                .containsExactly(5L, 2L);
     }
 
     @ParameterizedTest
@@ -100,7 +106,9 @@ class BillingTest {
         take(MONTHLY, 600);
         at(comes);
         now -= 1;
-        assertThat(usage(renewing(renewsFrom))).extracting(QuotaUsage::used, QuotaUsage::periodStart).containsExactly(600L, Instant.parse("2027-01-01T00:00:00Z"));
+        assertThat(usage(renewing(renewsFrom)))
+                .extracting(QuotaUsage::used, QuotaUsage::periodStart)
+                .containsExactly(600L, Instant.parse("2027-01-01T00:00:00Z"));
 
         now += 1;
         take(renewing(renewsFrom), 1);
@@ -117,7 +125,9 @@ class BillingTest {
         at("2027-02-16T00:00:00Z");
         take(MONTHLY, 1);
 
-        assertThat(usage(MONTHLY)).extracting(QuotaUsage::periodStart, QuotaUsage::previousUsed).containsExactly(Instant.parse("2027-02-15T12:00:00Z"), 10L);
+        assertThat(usage(MONTHLY))
+                .extracting(QuotaUsage::periodStart, QuotaUsage::previousUsed)
+                .containsExactly(Instant.parse("2027-02-15T12:00:00Z"), 10L);
     }
 
     @Test
@@ -150,9 +160,17 @@ class BillingTest {
         at("2027-02-01T00:00:00Z");
         long end = now;
         at("2027-01-10T00:00:00Z");
-        state = new BucketState(now, now, List.of(), new History(now, 0, List.of(), 0), new QuotaCounts(List.of(new QuotaCount(CalendarQuota.Unit.MONTH, end, 40))), OpenCalls.NONE);
+        state = new BucketState(
+                now,
+                now,
+                List.of(),
+                new History(now, 0, List.of(), 0),
+                new QuotaCounts(List.of(new QuotaCount(CalendarQuota.Unit.MONTH, end, 40))),
+                OpenCalls.NONE);
         take(MONTHLY, 2);
 
-        assertThat(usage(MONTHLY)).extracting(QuotaUsage::used, QuotaUsage::periodStart).containsExactly(42L, Instant.parse("2027-01-01T00:00:00Z"));
+        assertThat(usage(MONTHLY))
+                .extracting(QuotaUsage::used, QuotaUsage::periodStart)
+                .containsExactly(42L, Instant.parse("2027-01-01T00:00:00Z"));
     }
 }

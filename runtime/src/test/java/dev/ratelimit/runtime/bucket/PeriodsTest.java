@@ -1,20 +1,19 @@
 package dev.ratelimit.runtime.bucket;
 
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.LongStream;
-import java.time.Instant;
-import java.util.Random;
-import java.time.ZonedDateTime;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.CalendarQuota.Period;
 import dev.ratelimit.runtime.bucket.CalendarQuota.Unit;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -54,9 +53,13 @@ class PeriodsTest {
                 CalendarQuota quota = quota(unit, zone, first.toInstant());
                 int from = random.nextInt(unit == Unit.DAY ? 400 : 20) - 10;
                 for (int number = from; number < from + 14; number++) {
-                    Period expected = new Period(start(first, unit, number), start(first, unit, number + 1), first.toEpochSecond());
+                    Period expected = new Period(
+                            start(first, unit, number), start(first, unit, number + 1), first.toEpochSecond());
 
-                    assertThat(LongStream.of(expected.start(), random.nextLong(expected.start(), expected.end()), expected.end() - 1)
+                    assertThat(LongStream.of(
+                                            expected.start(),
+                                            random.nextLong(expected.start(), expected.end()),
+                                            expected.end() - 1)
                                     .mapToObj(second -> periodAt(quota, second)))
                             .containsOnly(expected);
                 }

@@ -90,7 +90,7 @@ class LimitSyntaxTest {
             10k/d                     | count in digits
             1/s burst 5k              | all the digits
             5/month                   | 30d
-            5 per year                | Write days
+            5 per year                | 5 per calendar year
             300/s burst 5.4M          | a number or a time
             300/s burst 5.4m          | a number or a time
             300/s queue 5M            | a number or a time

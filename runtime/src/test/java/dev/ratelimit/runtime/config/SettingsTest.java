@@ -1,12 +1,11 @@
 package dev.ratelimit.runtime.config;
 
-import dev.ratelimit.runtime.policy.Billing;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.caller.address.AddressRange;
+import dev.ratelimit.runtime.policy.Billing;
 import dev.ratelimit.runtime.policy.Exempt;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.LiveCallers;
@@ -97,7 +96,10 @@ class SettingsTest {
             503,
             Set.of(QuotaStyle.DRAFT_10, QuotaStyle.X_RATELIMIT),
             OnStoreFailure.REJECT,
-            ShareMode.WHEN_BUSY, Billing.NONE, false, LiveCallers.NONE);
+            ShareMode.WHEN_BUSY,
+            Billing.NONE,
+            false,
+            LiveCallers.NONE);
 
     private static String asVariables(String profile) {
         return Pattern.compile("(?m)^~[^=]*")
@@ -186,10 +188,14 @@ class SettingsTest {
                 0,
                 Duration.ofMinutes(1),
                 false,
-                Mode.ENFORCE, null,
+                Mode.ENFORCE,
+                null,
                 Set.of(QuotaStyle.DRAFT_10),
                 OnStoreFailure.LOCAL,
-                ShareMode.WHEN_BUSY, Billing.NONE, false, LiveCallers.NONE);
+                ShareMode.WHEN_BUSY,
+                Billing.NONE,
+                false,
+                LiveCallers.NONE);
         assertThat(settings)
                 .isEqualTo(new Settings(
                         true,

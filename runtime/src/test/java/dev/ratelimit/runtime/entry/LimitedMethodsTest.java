@@ -33,7 +33,8 @@ class LimitedMethodsTest {
     private LimitedMethods methods(String policy, MethodSpec.Path keyFrom, MethodSpec.Path costFrom) {
         MethodSpec.Annotation annotation = new MethodSpec.Annotation(policy, 1, Limit.FOREVER, keyFrom, costFrom);
         String id = MethodSpec.id(CharSequence.class.getName(), "length", List.of());
-        return new LimitedMethods(List.of(new MethodSpec(id, MethodSpec.Role.OTHER, false, List.of(annotation), Map.of())), policies);
+        return new LimitedMethods(
+                List.of(new MethodSpec(id, MethodSpec.Role.OTHER, false, List.of(annotation), Map.of())), policies);
     }
 
     private static LimitRequest request(LimitedMethods methods, Object... arguments) {

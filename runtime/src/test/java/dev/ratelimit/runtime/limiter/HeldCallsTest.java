@@ -1,20 +1,19 @@
 package dev.ratelimit.runtime.limiter;
 
-import dev.ratelimit.runtime.caller.Origin;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import dev.ratelimit.runtime.bucket.InProgress;
-import dev.ratelimit.runtime.bucket.Op;
-import java.util.Deque;
-import dev.ratelimit.Refusal;
-
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.bucket.InProgress;
+import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.caller.Origin;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Calls that wait out a pause, or for a slot. */
@@ -35,7 +34,8 @@ class HeldCallsTest {
             if (result instanceof LimitResult.Admitted admitted) {
                 running.addAll(admitted.tickets());
             }
-            answers.add(number + " " + (result instanceof Refusal refusal ? refusal.kind() : (node.time.nanos() - start) / MILLI));
+            answers.add(number + " "
+                    + (result instanceof Refusal refusal ? refusal.kind() : (node.time.nanos() - start) / MILLI));
         });
         return answer;
     }

@@ -1,8 +1,6 @@
 package dev.ratelimit.runtime.entry.api;
 
-import dev.ratelimit.runtime.limiter.Grants;
 import static java.util.Objects.requireNonNull;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.PlanUsage;
@@ -15,6 +13,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.entry.ContextExecutor;
+import dev.ratelimit.runtime.limiter.Grants;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
@@ -109,7 +108,9 @@ class BucketImpl implements RateLimiter.Bucket {
         return origin -> {
             Policy policy = limiter.engine.policies().get(policyName);
             return limiter.engine.settings().enabled()
-                    ? find(policy, origin).thenCompose(target -> limiter.engine.limiter().grants().add(target.bucket(), tokens, id))
+                    ? find(policy, origin)
+                            .thenCompose(
+                                    target -> limiter.engine.limiter().grants().add(target.bucket(), tokens, id))
                     : completedFuture(false);
         };
     }

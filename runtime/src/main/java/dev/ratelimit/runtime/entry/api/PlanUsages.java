@@ -1,26 +1,24 @@
 package dev.ratelimit.runtime.entry.api;
 
-import org.jspecify.annotations.Nullable;
-import dev.ratelimit.runtime.bucket.BucketState;
-import java.util.ArrayList;
-import dev.ratelimit.runtime.time.Clock;
-import dev.ratelimit.runtime.bucket.QuotaUsage;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ratelimit.PlanUsage;
 import dev.ratelimit.runtime.bucket.Bucket;
+import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.bucket.QuotaUsage;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.http.QuotaFields;
+import dev.ratelimit.runtime.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a bucket for a usage page. */
 final class PlanUsages {
@@ -74,6 +72,10 @@ final class PlanUsages {
                 usage.used(),
                 usage.available(),
                 limits.get(index).countsCalls() ? null : resetsAt,
-                QuotaFields.seconds(usage.untilRefilledNanos()), null, 0, 0, 0);
+                QuotaFields.seconds(usage.untilRefilledNanos()),
+                null,
+                0,
+                0,
+                0);
     }
 }

@@ -1,17 +1,15 @@
 package dev.ratelimit.runtime.entry.client;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.function.Function;
-import java.time.Instant;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
 import java.time.Duration;
-
-import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How long an upstream's answer asks its client to wait. What cannot be read asks for nothing. */
 final class UpstreamPause {
@@ -43,14 +41,17 @@ final class UpstreamPause {
         UpstreamPause answer = new UpstreamPause(headers, now);
         double seconds = status == 429 || status == 503 ? answer.retryAfter() : 0;
         if (seconds <= 0) {
-            seconds = Math.max(answer.ietfField(), Math.max(answer.olderFields("RateLimit-"), answer.olderFields("X-RateLimit-")));
+            seconds = Math.max(
+                    answer.ietfField(), Math.max(answer.olderFields("RateLimit-"), answer.olderFields("X-RateLimit-")));
         }
-        return Duration.ofMillis((long) Math.ceil(1000 * Math.max(0, Math.min(seconds, LONGEST.toSeconds()))));
+        return Duration.ofMillis((long) Math.ceil(1000 * Math.max(0, Math.min(seconds, (double) LONGEST.toSeconds()))));
     }
 
     private double retryAfter() {
         Instant date = date("Retry-After");
-        return date == null ? number(header("Retry-After")) : (double) Duration.between(now, date).toMillis() / 1000;
+        return date == null
+                ? number(header("Retry-After"))
+                : (double) Duration.between(now, date).toMillis() / 1000;
     }
 
     private double ietfField() {
@@ -78,7 +79,10 @@ final class UpstreamPause {
 
     private @Nullable Instant date(String name) {
         try {
-            return header(name).endsWith("GMT") ? ZonedDateTime.parse(header(name), DateTimeFormatter.RFC_1123_DATE_TIME).toInstant() : null;
+            return header(name).endsWith("GMT")
+                    ? ZonedDateTime.parse(header(name), DateTimeFormatter.RFC_1123_DATE_TIME)
+                            .toInstant()
+                    : null;
         } catch (DateTimeParseException e) {
             return null;
         }

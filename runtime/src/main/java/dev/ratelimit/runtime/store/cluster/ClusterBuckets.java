@@ -38,7 +38,7 @@ public final class ClusterBuckets implements SavableBuckets {
 
     private final ClusterStore store;
     private final Consumer<SavedBucket> onLoad;
-private volatile boolean hasReportedPauses;
+    private volatile boolean hasReportedPauses;
 
     /** @param onLoad hears of each bucket before it is merged into the cluster, and of the paused ones that this node has taken over */
     public ClusterBuckets(ClusterStore store, Consumer<SavedBucket> onLoad) {

@@ -1,14 +1,13 @@
 package dev.ratelimit.runtime.store.codec;
 
-import dev.ratelimit.runtime.bucket.CalendarQuota;
-import dev.ratelimit.runtime.bucket.QuotaCount;
-import dev.ratelimit.runtime.bucket.QuotaMarks;
-
 import dev.ratelimit.runtime.bucket.BucketState;
+import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.EpochCounts;
 import dev.ratelimit.runtime.bucket.Extras;
 import dev.ratelimit.runtime.bucket.Level;
+import dev.ratelimit.runtime.bucket.QuotaCount;
 import dev.ratelimit.runtime.bucket.QuotaCounts;
+import dev.ratelimit.runtime.bucket.QuotaMarks;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,7 +18,7 @@ final class ExtrasCodec {
     static boolean isNeeded(BucketState state) {
         boolean needed = !state.extras().equals(Extras.NONE);
         for (QuotaCount count : state.quotas().counts()) {
-needed |= !count.equals(new QuotaCount(count.unit(), count.endsAtNanos(), count.used()));
+            needed |= !count.equals(new QuotaCount(count.unit(), count.endsAtNanos(), count.used()));
         }
         return needed;
     }
@@ -44,14 +43,16 @@ needed |= !count.equals(new QuotaCount(count.unit(), count.endsAtNanos(), count.
         }
         out.put(extras.inDebt() ? 1 : 0).put(extras.pausedNanos());
         for (QuotaCount count : state.quotas().counts()) {
-put(out, count.epochs());
-out.put(count.period().start()).put(count.period().end() - count.period().start());
-putRenewal(out, count.period().renewsFrom());
-for (List<QuotaMarks.Mark> marks : List.of(count.marks().grants(), count.marks().thresholds())) {
-out.put(marks.size());
-marks.forEach(mark -> put(out, mark));
-}
-}
+            put(out, count.epochs());
+            out.put(count.period().start())
+                    .put(count.period().end() - count.period().start());
+            putRenewal(out, count.period().renewsFrom());
+            for (List<QuotaMarks.Mark> marks :
+                    List.of(count.marks().grants(), count.marks().thresholds())) {
+                out.put(marks.size());
+                marks.forEach(mark -> put(out, mark));
+            }
+        }
         return out;
     }
 
@@ -64,7 +65,8 @@ marks.forEach(mark -> put(out, mark));
                         new Extras.DroppedLevel(new Level(in.next(), in.next(), in.next()), in.next(), in.next())),
                 in.list(() -> new Extras.LastTake((int) in.next(), in.next(), in.next())),
                 group,
-                in.next() == 1, in.next());
+                in.next() == 1,
+                in.next());
         List<QuotaCount> counts = new ArrayList<>();
         state.quotas().counts().forEach(count -> counts.add(count.with(epochs(in), period(in), marks(in))));
         return state.with(new QuotaCounts(List.copyOf(counts)), extras);

@@ -1,11 +1,10 @@
 package dev.ratelimit.runtime.store.codec;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.BucketKey;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of a {@link ShareMessage}, which docs/internals/formats.md describes. */
@@ -29,11 +28,11 @@ public final class ShareCodec {
                     reply.claim());
             putHolds(out.put(reply.recalls().allUntilNanos()), reply.recalls().holds());
             putGroups(out, reply.claim());
-out.put(reply.others().size());
-for (ShareMessage.HeardClaim heard : reply.others()) {
-putGroups(put(out.put(Integer.toUnsignedLong(heard.member())), heard.claim()), heard.claim());
-}
-} else if (message instanceof ShareMessage.RecallRequest recall) {
+            out.put(reply.others().size());
+            for (ShareMessage.HeardClaim heard : reply.others()) {
+                putGroups(put(out.put(Integer.toUnsignedLong(heard.member())), heard.claim()), heard.claim());
+            }
+        } else if (message instanceof ShareMessage.RecallRequest recall) {
             putHolds(out.put(MessageKinds.SHARE_RECALL).put(recall.id()), recall.holds());
         } else if (message instanceof ShareMessage.RecallReply reply) {
             out.put(MessageKinds.SHARE_RECALL_REPLY)
@@ -51,7 +50,7 @@ putGroups(put(out.put(Integer.toUnsignedLong(heard.member())), heard.claim()), h
             case MessageKinds.SHARE_HELLO ->
                 new ShareMessage.Hello(in.next(), in.next(), in.next(), in.next(), withGroups(claim(in), in));
             case MessageKinds.SHARE_HELLO_REPLY -> helloReply(in);
-case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), holds(in));
+            case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), holds(in));
             case MessageKinds.SHARE_RECALL_REPLY -> new ShareMessage.RecallReply(in.next(), in.list(() -> uses(in)));
             default -> null;
         };
@@ -71,8 +70,14 @@ case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), hold
         boolean agreed = in.next() == 1;
         ShareMessage.Claim claim = claim(in);
         ShareMessage.Recalls recalls = new ShareMessage.Recalls(in.next(), holds(in));
-        return new ShareMessage.HelloReply(sent, agreed, withGroups(claim, in), recalls,
-                in.hasNext() ? in.list(() -> new ShareMessage.HeardClaim((int) in.next(), withGroups(claim(in), in))) : List.of());
+        return new ShareMessage.HelloReply(
+                sent,
+                agreed,
+                withGroups(claim, in),
+                recalls,
+                in.hasNext()
+                        ? in.list(() -> new ShareMessage.HeardClaim((int) in.next(), withGroups(claim(in), in)))
+                        : List.of());
     }
 
     private static void putGroups(Varints.Out out, ShareMessage.Claim claim) {
@@ -89,7 +94,10 @@ case MessageKinds.SHARE_RECALL -> new ShareMessage.RecallRequest(in.next(), hold
     }
 
     private static Varints.Out put(Varints.Out out, ShareMessage.Claim claim) {
-return out.put(claim.parts()).put(claim.untilNanos()).put(claim.fewerParts()).put(claim.fewerUntilNanos());
+        return out.put(claim.parts())
+                .put(claim.untilNanos())
+                .put(claim.fewerParts())
+                .put(claim.fewerUntilNanos());
     }
 
     private static ShareMessage.Claim claim(Varints.In in) {

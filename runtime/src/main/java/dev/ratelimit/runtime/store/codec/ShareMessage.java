@@ -1,12 +1,11 @@
 package dev.ratelimit.runtime.store.codec;
 
 import dev.ratelimit.runtime.bucket.Limit;
-import java.util.Map;
-import dev.ratelimit.runtime.store.BucketRef;
-
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import java.util.List;
+import java.util.Map;
 
 /** What nodes tell each other about local shares. Times are the cluster's. */
 public sealed interface ShareMessage {
@@ -53,7 +52,9 @@ public sealed interface ShareMessage {
 
         /** Long ago if the sender has not asked for that group. */
         public long untilNanos(int group) {
-            return untilByGroup.isEmpty() || group == BucketRef.ANY_SHARE_GROUP ? untilNanos : untilByGroup.getOrDefault(group, -Limit.FOREVER);
+            return untilByGroup.isEmpty() || group == BucketRef.ANY_SHARE_GROUP
+                    ? untilNanos
+                    : untilByGroup.getOrDefault(group, -Limit.FOREVER);
         }
     }
 

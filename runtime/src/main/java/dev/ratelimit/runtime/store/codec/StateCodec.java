@@ -1,13 +1,12 @@
 package dev.ratelimit.runtime.store.codec;
 
-import dev.ratelimit.runtime.bucket.QuotaCount;
-
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.History;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Level;
 import dev.ratelimit.runtime.bucket.OpenCalls;
+import dev.ratelimit.runtime.bucket.QuotaCount;
 import dev.ratelimit.runtime.bucket.QuotaCounts;
 import java.util.List;
 

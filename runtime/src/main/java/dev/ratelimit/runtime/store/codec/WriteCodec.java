@@ -20,7 +20,7 @@ final class WriteCodec {
     private static final int RATE = 1;
     private static final int QUOTA = 2;
     private static final int CONCURRENCY = 3;
-private static final int BILLED_QUOTA = 4;
+    private static final int BILLED_QUOTA = 4;
 
     private static final int TAKE = 1;
     private static final int READ = 2;
@@ -33,9 +33,9 @@ private static final int BILLED_QUOTA = 4;
     private static final int RECALL = 9;
     private static final int REFUND = 10;
     private static final int LOCK = 11;
-private static final int QUOTA_REFUND = 12;
-private static final int GRANT = 13;
-private static final int ANNOUNCE = 14;
+    private static final int QUOTA_REFUND = 12;
+    private static final int GRANT = 13;
+    private static final int ANNOUNCE = 14;
 
     private WriteCodec() {}
 
@@ -71,14 +71,16 @@ private static final int ANNOUNCE = 14;
                 StateCodec.put(out, take.holds());
             }
         }
-        if (write.epoch() != 0 || (write.limits().hasQuota() && (adds || write.quotaGroup() != Extras.NO_GROUP || write.mayLeaveDebt()))) {
+        if (write.epoch() != 0
+                || (write.limits().hasQuota()
+                        && (adds || write.quotaGroup() != Extras.NO_GROUP || write.mayLeaveDebt()))) {
             out.put(write.quotaGroup() + 1L).put(write.epoch());
             for (Op op : write.ops()) {
                 if (op instanceof Op.Add add) {
                     out.put(add.epoch());
-} else if (op instanceof Op.Debit debit) {
-out.put(debit.chargedAtNanos());
-}
+                } else if (op instanceof Op.Debit debit) {
+                    out.put(debit.chargedAtNanos());
+                }
             }
         }
         return out;
@@ -110,7 +112,9 @@ out.put(debit.chargedAtNanos());
         }
         int quotaGroup = (int) in.next() - 1;
         long epoch = in.next();
-        completed.replaceAll(op -> op instanceof Op.Add add ? new Op.Add(add.spent(), in.next()) : op instanceof Op.Debit debit ? new Op.Debit(debit.tokens(), in.next()) : op);
+        completed.replaceAll(op -> op instanceof Op.Add add
+                ? new Op.Add(add.spent(), in.next())
+                : op instanceof Op.Debit debit ? new Op.Debit(debit.tokens(), in.next()) : op);
         return new Write(limits, now, stamp, touch, completed, own, quotaGroup, epoch);
     }
 
@@ -124,12 +128,15 @@ out.put(debit.chargedAtNanos());
         } else if (limit instanceof CalendarQuota quota) {
             String zone = quota.time().zone().getId();
             boolean plain = quota.equals(quota.with(0, CalendarQuota.NO_RENEWAL));
-out.put(plain ? QUOTA : BILLED_QUOTA).put(quota.count()).put(quota.unit().usualDays()).put(zone.length());
+            out.put(plain ? QUOTA : BILLED_QUOTA)
+                    .put(quota.count())
+                    .put(quota.unit().usualDays())
+                    .put(zone.length());
             zone.chars().forEach(out::put);
             out.put(quota.time().offsetNanos());
-if (!plain) {
-ExtrasCodec.putRenewal(out.put(quota.overage()), quota.renewsFrom());
-}
+            if (!plain) {
+                ExtrasCodec.putRenewal(out.put(quota.overage()), quota.renewsFrom());
+            }
         } else {
             out.put(CONCURRENCY).put(limit.burst());
         }
@@ -140,7 +147,7 @@ ExtrasCodec.putRenewal(out.put(quota.overage()), quota.renewsFrom());
         return switch (kind) {
             case RATE -> new RateLimit(in.next(), in.next(), in.next(), in.next(), longestWait(in));
             case QUOTA -> quota(in);
-case BILLED_QUOTA -> quota(in).with(in.next(), ExtrasCodec.renewal(in));
+            case BILLED_QUOTA -> quota(in).with(in.next(), ExtrasCodec.renewal(in));
             case CONCURRENCY -> new Concurrency(in.next());
             default -> throw new FormatException("Rate limit kind " + kind + " needs a newer release");
         };
@@ -173,14 +180,14 @@ case BILLED_QUOTA -> quota(in).with(in.next(), ExtrasCodec.renewal(in));
         } else if (op instanceof Op.Refund refund) {
             out.put(REFUND).put(refund.atNanos()).put(refund.cost()).put(refund.tokens());
         } else if (op instanceof Op.QuotaRefund refund) {
-out.put(QUOTA_REFUND).put(refund.tokens()).put(refund.chargedAtNanos());
-} else if (op instanceof Op.Grant grant) {
-ExtrasCodec.put(out.put(GRANT), grant.grant());
-} else if (op instanceof Op.Announce announce) {
-out.put(ANNOUNCE).put(announce.percents().size());
-announce.percents().forEach(out::put);
-out.put(announce.madeBy());
-} else if (op instanceof Op.Pause pause) {
+            out.put(QUOTA_REFUND).put(refund.tokens()).put(refund.chargedAtNanos());
+        } else if (op instanceof Op.Grant grant) {
+            ExtrasCodec.put(out.put(GRANT), grant.grant());
+        } else if (op instanceof Op.Announce announce) {
+            out.put(ANNOUNCE).put(announce.percents().size());
+            announce.percents().forEach(out::put);
+            out.put(announce.madeBy());
+        } else if (op instanceof Op.Pause pause) {
             out.put(PAUSE).put(pause.untilNanos());
         } else if (op instanceof Op.Lock lock) {
             out.put(LOCK).put(lock.untilNanos()).put(lock.onlyIfEmpty() ? 1 : 0);
@@ -203,9 +210,9 @@ out.put(announce.madeBy());
             case RECALL -> new Op.Recall(in.next(), ShareCodec.uses(in));
             case REFUND -> new Op.Refund(in.next(), in.next(), in.next());
             case QUOTA_REFUND -> new Op.QuotaRefund(in.next(), in.next());
-case GRANT -> new Op.Grant(ExtrasCodec.mark(in));
-case ANNOUNCE -> new Op.Announce(in.list(() -> (int) in.next()), in.next());
-case LOCK -> new Op.Lock(in.next(), in.next() == 1);
+            case GRANT -> new Op.Grant(ExtrasCodec.mark(in));
+            case ANNOUNCE -> new Op.Announce(in.list(() -> (int) in.next()), in.next());
+            case LOCK -> new Op.Lock(in.next(), in.next() == 1);
             default -> throw new FormatException("Rate limit step " + kind + " needs a newer release");
         };
     }

@@ -79,7 +79,8 @@ final class FallbackBucket implements Decision.Issuer {
 
     /** A cost that fits the bucket but not this part passes when the part is unused, and leaves debt. */
     private Op.Take fitting(Op.Take take) {
-        if (limits.canEverFit(take.cost(), take.maxWaitNanos()) || bucket.limits().exceedsQuota(take.cost())) {
+        if (limits.canEverFit(take.cost(), take.maxWaitNanos())
+                || bucket.limits().exceedsQuota(take.cost())) {
             return take;
         }
         return new Op.Take(Math.min(take.cost(), limits.smallestBurst()), take.maxWaitNanos(), 0, take.holds());

@@ -74,7 +74,7 @@ final class LocalShare {
     private @Nullable Map<Long, Long> refunded;
 
     private @Nullable Limits lastLimits;
-private int size;
+    private int size;
     private long reportedNanos = -1;
 
     /** Uses before this time are no longer on the record. */
@@ -93,11 +93,11 @@ private int size;
     /** Takes tokens and records them, unless the share is empty, recalled or out of room. The time is not before {@link #lastNanos}. */
     boolean take(Limits limits, ShareTerms terms, int parts, long cost, long nowNanos) {
         // Under new limits, only the store can tell what the earlier uses leave.
-boolean changed = size > 0 && !limits.equals(lastLimits);
-lastLimits = limits;
-if (changed || nowNanos < recalledUntilNanos) {
-return false;
-}
+        boolean changed = size > 0 && !limits.equals(lastLimits);
+        lastLimits = limits;
+        if (changed || nowNanos < recalledUntilNanos) {
+            return false;
+        }
         long last = lastNanos();
         boolean sameSlot = last > reportedNanos && last / terms.slotNanos() == nowNanos / terms.slotNanos();
         if (!sameSlot) {

@@ -1,14 +1,11 @@
 package dev.ratelimit.runtime.store.node;
 
-import java.util.stream.Collectors;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
-import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.bucket.Write;
@@ -29,6 +26,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,9 +78,7 @@ public final class LocalShares {
         /** A debit is one more use of the share, if it fits there. */
         @Override
         public @Nullable Op debit(Op.Debit debit) {
-            return use(records.buckets.get(bucket.key()), bucket, debit.tokens(), clock.nanos()) == null
-                    ? debit
-                    : null;
+            return use(records.buckets.get(bucket.key()), bucket, debit.tokens(), clock.nanos()) == null ? debit : null;
         }
     }
 
@@ -103,7 +99,7 @@ public final class LocalShares {
         this.records = records;
         this.clock = clock;
         options.modes().forEach((group, always) -> demands.put(group, new ShareDemand(always, clock.nanos())));
-this.agreement = new ShareAgreement(
+        this.agreement = new ShareAgreement(
                 peers, records, List.copyOf(new TreeSet<>(options.policies())).hashCode());
         this.recaller = new Recaller(
                 peers, agreement, records, clock, Math.min(timeout.toNanos() / 2, ShareAgreement.PERMISSION_NANOS));
@@ -129,8 +125,9 @@ this.agreement = new ShareAgreement(
     }
 
     private @Nullable BucketState use(NodeBucket found, BucketRef bucket, long cost, long nowNanos) {
-ShareTerms terms = bucket.limits().shareTerms();
-        ShareAgreement.Permission permission = terms == null ? null : agreement.permissionFor(bucket.shareGroup(), terms, nowNanos);
+        ShareTerms terms = bucket.limits().shareTerms();
+        ShareAgreement.Permission permission =
+                terms == null ? null : agreement.permissionFor(bucket.shareGroup(), terms, nowNanos);
         return permission == null || !topology.isUsable()
                 ? null
                 : records.take(found, bucket, permission, cost, nowNanos);
@@ -157,12 +154,13 @@ ShareTerms terms = bucket.limits().shareTerms();
         // Whatever the write's limits: the caller's plan may have other ones.
         holdEverywhere(key, write.pausesUntil());
         ShareTerms terms = write.limits().withShares().shareTerms();
-if (terms == null) {
+        if (terms == null) {
             return backend.apply(key, write);
         }
-        CompletionStage<@Nullable BucketState> applied = agreement.mayBeInUse(BucketRef.shareGroup(key, write.quotaGroup()), terms, write.nowNanos())
-                ? applyAfterRecall(key, write)
-                : backend.apply(key, write);
+        CompletionStage<@Nullable BucketState> applied =
+                agreement.mayBeInUse(BucketRef.shareGroup(key, write.quotaGroup()), terms, write.nowNanos())
+                        ? applyAfterRecall(key, write)
+                        : backend.apply(key, write);
         return write.mayLeaveDebt()
                 ? applied.<@Nullable BucketState>thenApply(met -> {
                     holdEverywhere(key, write.applyTo(met).state().pauseAndDebtEndAt());
@@ -236,7 +234,12 @@ if (terms == null) {
     /** Renews the permission and keeps the recalls' deadlines. */
     void tick(long nowNanos) {
         demands.values().forEach(demand -> demand.tick(nowNanos));
-        agreement.tick(demands.entrySet().stream().filter(demand -> demand.getValue().isOn()).map(Map.Entry::getKey).collect(Collectors.toSet()), nowNanos);
+        agreement.tick(
+                demands.entrySet().stream()
+                        .filter(demand -> demand.getValue().isOn())
+                        .map(Map.Entry::getKey)
+                        .collect(Collectors.toSet()),
+                nowNanos);
         recaller.tick(nowNanos);
     }
 

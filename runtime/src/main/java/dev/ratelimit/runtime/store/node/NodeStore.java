@@ -243,9 +243,9 @@ public final class NodeStore implements Buckets, StoreControl {
     public CompletableFuture<BucketState> apply(BucketRef bucket, Op op, InProgress ended) {
         PendingOp pending = submit(bucket, op, ended);
         if (pending.isSettlement()) {
-writer.oweIfUnanswered(pending);
-}
-if (!(op instanceof Op.Lock lock)) {
+            writer.oweIfUnanswered(pending);
+        }
+        if (!(op instanceof Op.Lock lock)) {
             return pending.thenApply(Decision::state);
         }
         return writer.oweIfUnanswered(pending)

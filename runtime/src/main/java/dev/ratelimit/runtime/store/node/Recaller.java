@@ -1,14 +1,13 @@
 package dev.ratelimit.runtime.store.node;
 
-import dev.ratelimit.runtime.bucket.Write;
-import dev.ratelimit.runtime.store.BucketRef;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.ShareBucket;
 import dev.ratelimit.runtime.bucket.ShareTerms;
+import dev.ratelimit.runtime.bucket.Write;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.codec.ShareCodec;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
@@ -43,16 +42,16 @@ final class Recaller {
     private static final class Request extends CompletableFuture<List<Op.Use>> {
         final ShareMessage.Hold hold;
         final int group;
-final ShareTerms terms;
-final Limits limits;
+        final ShareTerms terms;
+        final Limits limits;
         final long heldUntilNanos;
         final List<Op.Use> uses = new ArrayList<>();
 
         Request(ShareMessage.Hold hold, Write write, long heldUntilNanos) {
             this.hold = hold;
             this.limits = write.limits();
-this.terms = requireNonNull(limits.withShares().shareTerms());
-this.group = BucketRef.shareGroup(hold.key(), write.quotaGroup());
+            this.terms = requireNonNull(limits.withShares().shareTerms());
+            this.group = BucketRef.shareGroup(hold.key(), write.quotaGroup());
             this.heldUntilNanos = heldUntilNanos;
         }
     }

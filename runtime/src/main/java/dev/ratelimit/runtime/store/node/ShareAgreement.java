@@ -1,12 +1,11 @@
 package dev.ratelimit.runtime.store.node;
 
 import dev.ratelimit.runtime.bucket.Limit;
-import java.util.HashMap;
-
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.codec.ShareCodec;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -126,7 +125,7 @@ final class ShareAgreement {
     }
 
     synchronized void tick(Set<Integer> groups, long nowNanos) {
-boolean wanted = !groups.isEmpty();
+        boolean wanted = !groups.isEmpty();
         Peers.View view = peers.view();
         Round last = round;
         if (last != null && wanted) {
@@ -151,9 +150,9 @@ boolean wanted = !groups.isEmpty();
         boolean likely = wanted && (valid != null || (last != null && last.awaited.isEmpty() && allAgree));
         if (likely) {
             Map<Integer, Long> untilByGroup = new HashMap<>(announced.untilByGroup());
-untilByGroup.values().removeIf(until -> nowNanos > until + ShareTerms.LONGEST_MEMORY_NANOS);
-groups.forEach(group -> untilByGroup.put(group, nowNanos + PERMISSION_NANOS));
-announced = nextClaim(2 * view.members().size(), nowNanos).on(untilByGroup);
+            untilByGroup.values().removeIf(until -> nowNanos > until + ShareTerms.LONGEST_MEMORY_NANOS);
+            groups.forEach(group -> untilByGroup.put(group, nowNanos + PERMISSION_NANOS));
+            announced = nextClaim(2 * view.members().size(), nowNanos).on(untilByGroup);
         }
         round = new Round(nowNanos, view, likely ? groups : Set.of(), new HashSet<>(view.members()));
         allAgree = true;
@@ -202,13 +201,16 @@ announced = nextClaim(2 * view.members().size(), nowNanos).on(untilByGroup);
         if (current.awaited.isEmpty()) {
             firstRound.complete(true);
             if (allAgree && !current.groups.isEmpty()) {
-Permission valid = permission(nowNanos);
-Map<Integer, Long> since = new HashMap<>();
-current.groups.forEach(group -> since.put(group, valid == null ? nowNanos : valid.sinceByGroup.getOrDefault(group, nowNanos)));
+                Permission valid = permission(nowNanos);
+                Map<Integer, Long> since = new HashMap<>();
+                current.groups.forEach(group ->
+                        since.put(group, valid == null ? nowNanos : valid.sinceByGroup.getOrDefault(group, nowNanos)));
                 permission = new Permission(
                         current.view.id(),
                         2 * current.view.members().size(),
-                        valid == null ? nowNanos : valid.sinceNanos, current.sentNanos + PERMISSION_NANOS, since);
+                        valid == null ? nowNanos : valid.sinceNanos,
+                        current.sentNanos + PERMISSION_NANOS,
+                        since);
             }
         }
     }

@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.store.node;
 
-import dev.ratelimit.runtime.store.BucketRef;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.ratelimit.runtime.bucket.BucketState;
@@ -9,6 +7,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.ShareTerms;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
 import java.util.List;
 import java.util.Objects;
@@ -46,8 +45,9 @@ final class ShareRecords {
 
     /** Returns this node's view of the bucket afterwards; null if the store has to be asked. */
     @Nullable
-    BucketState take(NodeBucket found, BucketRef bucket, ShareAgreement.Permission permission, long cost, long nowNanos) {
-Limits limits = bucket.limits();
+    BucketState take(
+            NodeBucket found, BucketRef bucket, ShareAgreement.Permission permission, long cost, long nowNanos) {
+        Limits limits = bucket.limits();
         ShareTerms terms = requireNonNull(limits.shareTerms());
         return buckets.<@Nullable BucketState>locked(found, here -> {
             long held = heldUntil(here);
@@ -58,7 +58,11 @@ Limits limits = bucket.limits();
             long now = Math.max(nowNanos, share.lastNanos());
             return share.take(limits, terms, permission.parts(), cost, now)
                     ? share.bucket.state(
-                            limits, terms, permission.parts(), Math.max(held, permission.usableFrom(bucket.shareGroup(), terms)), now)
+                            limits,
+                            terms,
+                            permission.parts(),
+                            Math.max(held, permission.usableFrom(bucket.shareGroup(), terms)),
+                            now)
                     : null;
         });
     }

@@ -145,7 +145,8 @@ public final class PostgresServer extends BatchingServer {
                                 READ,
                                 toRead.stream().map(PostgresServer::column).toArray(byte[][]::new),
                                 name),
-                toReplace.isEmpty() ? Set.of() : replace(connection, toReplace), Map.of())));
+                toReplace.isEmpty() ? Set.of() : replace(connection, toReplace),
+                Map.of())));
     }
 
     private Set<Key> replace(Connection connection, List<Replacement> all) throws SQLException {
@@ -211,8 +212,8 @@ public final class PostgresServer extends BatchingServer {
     private static Map<Key, byte[]> rows(Connection connection, String sql, Object... parameters) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             // A write that waits for a lock must not land after its connection has been given up.
-statement.setQueryTimeout((int) PATIENCE.toSeconds() / 2);
-for (int i = 0; i < parameters.length; i++) {
+            statement.setQueryTimeout((int) PATIENCE.toSeconds() / 2);
+            for (int i = 0; i < parameters.length; i++) {
                 statement.setObject(i + 1, parameters[i]);
             }
             Map<Key, byte[]> rows = new LinkedHashMap<>();

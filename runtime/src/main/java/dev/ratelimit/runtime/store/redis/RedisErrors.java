@@ -1,12 +1,8 @@
 package dev.ratelimit.runtime.store.redis;
 
-import static dev.ratelimit.runtime.store.remote.ServerException.causes;
-
 import dev.ratelimit.runtime.store.remote.ServerException;
 import dev.ratelimit.runtime.store.remote.ServerException.Kind;
 import java.io.IOException;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Tells the client's failures apart. Redis names an error by a word in capitals, which the client may wrap in a text of its own. */
 final class RedisErrors {
@@ -14,8 +10,8 @@ final class RedisErrors {
 
     static ServerException translate(Throwable failure) {
         IOException cause = ServerException.withoutLogin(failure);
-String text = String.valueOf(cause.getMessage());
-if (text.contains("WRONGPASS") || text.contains("NOAUTH")) {
+        String text = String.valueOf(cause.getMessage());
+        if (text.contains("WRONGPASS") || text.contains("NOAUTH")) {
             return new ServerException(
                     Kind.SECURITY, "The server refuses the login. Check the client's user and password", cause);
         }

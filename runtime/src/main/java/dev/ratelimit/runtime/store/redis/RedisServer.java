@@ -1,9 +1,5 @@
 package dev.ratelimit.runtime.store.redis;
 
-import java.util.stream.Stream;
-
-import static java.util.Objects.requireNonNull;
-
 import dev.ratelimit.runtime.store.remote.BatchingServer;
 import dev.ratelimit.runtime.store.remote.ServerException;
 import io.smallrye.graphql.api.federation.Key;
@@ -23,14 +19,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * An application's keys in Redis. Every command is a script on a key. So the client sends it to that key's master, also in a cluster
@@ -74,7 +69,8 @@ public final class RedisServer extends BatchingServer {
         void addTo(Answers answers, Future<Response> result) {
             if (result.failed()) {
                 ServerException failure = RedisErrors.translate(result.cause());
-                Stream.concat(toRead.stream(), toReplace.stream().map(Replacement::key)).forEach(key -> answers.failures().put(key, failure));
+                Stream.concat(toRead.stream(), toReplace.stream().map(Replacement::key))
+                        .forEach(key -> answers.failures().put(key, failure));
                 return;
             }
             for (int i = 0; i < toRead.size(); i++) {
@@ -143,11 +139,14 @@ public final class RedisServer extends BatchingServer {
         } else {
             parts.add(new Part(toRead, toReplace));
         }
-        return runEach(parts.stream().map(part -> readAndReplace(part.toRead, part.toReplace)).toList()).thenApply(results -> {
-            Answers answers = new Answers(new HashMap<>(), new HashSet<>(), new HashMap<>());
-            IntStream.range(0, parts.size()).forEach(i -> parts.get(i).addTo(answers, results.get(i)));
-            return answers;
-        });
+        return runEach(parts.stream()
+                        .map(part -> readAndReplace(part.toRead, part.toReplace))
+                        .toList())
+                .thenApply(results -> {
+                    Answers answers = new Answers(new HashMap<>(), new HashSet<>(), new HashMap<>());
+                    IntStream.range(0, parts.size()).forEach(i -> parts.get(i).addTo(answers, results.get(i)));
+                    return answers;
+                });
     }
 
     private Request readAndReplace(List<Key> toRead, List<Replacement> toReplace) {
@@ -234,7 +233,8 @@ public final class RedisServer extends BatchingServer {
         CompletableFuture<List<Future<Response>>> sent = onEventLoop.thenCompose(nothing -> runEach(requests));
         eventLoop.runOnContext(nothing -> onEventLoop.complete(null));
         List<Response> responses = new ArrayList<>();
-        for (Future<Response> result : sent.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join()) {
+        for (Future<Response> result :
+                sent.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join()) {
             if (result.failed()) {
                 throw RedisErrors.translate(result.cause());
             }
@@ -248,8 +248,11 @@ public final class RedisServer extends BatchingServer {
         return client.redis
                 .connect()
                 .compose(connection -> {
-                    List<Future<Response>> results = requests.stream().map(connection::send).toList();
-                    return Future.join(results).onComplete(done -> connection.close()).transform(done -> Future.succeededFuture(results));
+                    List<Future<Response>> results =
+                            requests.stream().map(connection::send).toList();
+                    return Future.join(results)
+                            .onComplete(done -> connection.close())
+                            .transform(done -> Future.succeededFuture(results));
                 })
                 .recover(failure -> Future.failedFuture(RedisErrors.translate(failure)))
                 .toCompletionStage()

@@ -51,7 +51,7 @@ public abstract class BatchingServer implements RemoteServer {
     public record Answers(Map<Key, byte[]> values, Set<Key> replaced, Map<Key, ServerException> failures) {}
 
     private record Waiting<R, A extends @Nullable Object>(R request, CompletableFuture<A> answer) {
-        void complete(A value, @Nullable Throwable failure) {
+        void complete(@Nullable A value, @Nullable Throwable failure) {
             if (failure == null) {
                 answer.complete(value);
             } else {
@@ -124,7 +124,8 @@ public abstract class BatchingServer implements RemoteServer {
                 removals.add(replace(space, keys.get(i), entry, new byte[0], Duration.ZERO));
             }
         }
-        removals.forEach(removal -> removal.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join());
+        removals.forEach(removal ->
+                removal.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join());
     }
 
     private <R, A extends @Nullable Object> CompletableFuture<A> add(Deque<Waiting<R, A>> queue, R request) {
@@ -159,7 +160,8 @@ public abstract class BatchingServer implements RemoteServer {
                 return;
             }
         }
-        // An answer that comes after the patience still counts: its writes have landed, and calls that were given up get their tokens back.
+        // An answer that comes after the patience still counts: its writes have landed, and calls that were given up
+        // get their tokens back.
         completedFuture(this)
                 .thenCompose(server -> send(
                         toRead.stream().map(Waiting::request).toList(),
@@ -183,14 +185,18 @@ public abstract class BatchingServer implements RemoteServer {
                 });
     }
 
-private static void answer(List<Waiting<Key, @Nullable Entry>> toRead, List<Waiting<Replacement, Boolean>> toReplace, Answers answers) {
+    private static void answer(
+            List<Waiting<Key, @Nullable Entry>> toRead,
+            List<Waiting<Replacement, Boolean>> toReplace,
+            Answers answers) {
         for (Waiting<Key, @Nullable Entry> read : toRead) {
             byte[] value = answers.values.get(read.request);
             read.complete(value == null ? null : new Entry(value, 0), answers.failures.get(read.request));
         }
         for (Waiting<Replacement, Boolean> replacement : toReplace) {
             Key key = replacement.request.key;
-            replacement.complete(answers.replaced.contains(key), answers.replaced.contains(key) ? null : answers.failures.get(key));
+            replacement.complete(
+                    answers.replaced.contains(key), answers.replaced.contains(key) ? null : answers.failures.get(key));
         }
     }
 
@@ -204,6 +210,6 @@ private static void answer(List<Waiting<Key, @Nullable Entry>> toRead, List<Wait
     }
 
     private static void fail(List<? extends Waiting<?, ?>> all, Throwable failure) {
-        all.forEach(waiting -> waiting.answer.completeExceptionally(failure));
+        all.forEach(waiting -> waiting.answer().completeExceptionally(failure));
     }
 }

@@ -1,11 +1,10 @@
 package dev.ratelimit.runtime.store.remote;
 
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
-import java.io.IOException;
-
 import dev.ratelimit.runtime.store.Causes;
+import java.io.IOException;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A failure of a {@link RemoteServer} that the store treats in a way of its own. It never reaches an application. */
@@ -13,7 +12,7 @@ public final class ServerException extends RuntimeException {
 
     private static final long serialVersionUID = 1;
     private static final int MOST_CAUSES = 20;
-private static final Pattern LOGIN = Pattern.compile("(?i)(?<=://)\\S*@|(?<=password=)[^&\\s]+");
+    private static final Pattern LOGIN = Pattern.compile("(?i)(?<=://)\\S*@|(?<=password=)[^&\\s]+");
 
     public enum Kind {
         UNREACHABLE,
@@ -41,7 +40,9 @@ private static final Pattern LOGIN = Pattern.compile("(?i)(?<=://)\\S*@|(?<=pass
 
     /** The messages of the failure and its causes. A client's messages can have a whole address, so any password is taken out. */
     public static IOException withoutLogin(Throwable failure) {
-        return new IOException(LOGIN.matcher(causes(failure).map(Throwable::toString).collect(Collectors.joining(": "))).replaceAll(""));
+        return new IOException(
+                LOGIN.matcher(causes(failure).map(Throwable::toString).collect(Collectors.joining(": ")))
+                        .replaceAll(""));
     }
 
     /** The failure and its causes. A chain of causes may be a loop. */

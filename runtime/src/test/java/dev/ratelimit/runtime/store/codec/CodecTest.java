@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.store.codec;
 
-import dev.ratelimit.runtime.bucket.QuotaCount;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +13,9 @@ import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.OpenCalls;
+import dev.ratelimit.runtime.bucket.QuotaCount;
 import dev.ratelimit.runtime.bucket.QuotaCounts;
+import dev.ratelimit.runtime.bucket.QuotaMarks;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import dev.ratelimit.runtime.bucket.WallTime;
 import dev.ratelimit.runtime.bucket.Write;
@@ -75,7 +75,7 @@ class CodecTest {
             new QuotaCounts(List.of(new QuotaCount(CalendarQuota.Unit.MONTH, 1_000, 4))),
             OpenCalls.NONE);
 
-    private static final String WITH_QUOTA_RATES = "ac02" + "bce5a596bb11" + "00" + "c801" + "00" + "00" + "00";
+    private static final String WITH_QUOTA_RATES = "ac02" + "bce5aee6dae2e204" + "00" + "c801" + "00" + "00" + "00";
     private static final String WITH_QUOTA_REST = "00" + "00" + "00" + "01" + "1ee80704";
 
     private static final Write WITH_NEW_KINDS = new Write(
@@ -91,6 +91,29 @@ class CodecTest {
                     new Op.GiveBack(WITH_QUOTA, 3, 4, 1),
                     new Op.Lock(500, true)),
             REPORT);
+
+    private static final Write BILLED = new Write(
+            Limits.of(new CalendarQuota(5, 2, CalendarQuota.Unit.YEAR, new WallTime(ZoneId.of("UTC"), 6), 100)),
+            300,
+            77,
+            true,
+            List.of(
+                    new Op.Debit(6, 200),
+                    new Op.QuotaRefund(3, 200),
+                    new Op.Grant(new QuotaMarks.Mark(7, 10, 9)),
+                    new Op.Announce(List.of(80, 100), 9)),
+            REPORT,
+            2,
+            8);
+
+    @Test
+    void goldenWriteOfABilledQuota() {
+        String bytes = "02" + "ac02" + "4d" + "01" + "01" + "0405ed020355544306" + "02" + "0164" + "04" + "0406"
+                + "0c03c801" + "0d070a09" + "0e02506409" + "00" + "09ac020102" + "0308" + "c801";
+
+        assertThat(HEX.formatHex(Codec.encode(BILLED))).isEqualTo(bytes);
+        assertThat(Codec.decodeWrite(HEX.parseHex(bytes))).isEqualTo(BILLED);
+    }
 
     @Test
     void goldenWriteWithNewKinds() {
@@ -108,6 +131,9 @@ class CodecTest {
 
         assertThat(HEX.formatHex(Codec.encode(WITH_QUOTA))).isEqualTo(bytes);
         assertThat(Codec.decodeState(HEX.parseHex(bytes))).isEqualTo(WITH_QUOTA);
+        assertThat(Codec.decodeState(HEX.parseHex(bytes.replace("bce5aee6dae2e204", "bce5a596bb11"))))
+                .as("of a release that kept a count only for its period")
+                .isEqualTo(WITH_QUOTA);
     }
 
     @Test
@@ -153,7 +179,8 @@ class CodecTest {
         ShareMessage.Claim claim = new ShareMessage.Claim(6, 500, 4, 9);
         List<ShareMessage.Hold> holds = List.of(new ShareMessage.Hold(new BucketKey(1, 2), 300));
         Map.<String, ShareMessage>of(
-                        "01" + "640708" + "32" + "06f4030409" + "0102f403", new ShareMessage.Hello(100, 7, 8, 50, claim.on(Map.of(2, 500L))),
+                        "01" + "640708" + "32" + "06f4030409" + "0102f403",
+                                new ShareMessage.Hello(100, 7, 8, 50, claim.on(Map.of(2, 500L))),
                         "02" + "6401" + "06f4030409" + "09" + "010102ac02" + "00" + "01" + "07" + "06f4030409" + "00",
                                 new ShareMessage.HelloReply(
                                         100,
@@ -215,7 +242,7 @@ class CodecTest {
 
     @Test
     void theGoldenWriteHasEveryKindOfStep() {
-        assertThat(Stream.of(WRITE, WITH_SHARES, AFTER_OUTAGE, WITH_NEW_KINDS)
+        assertThat(Stream.of(WRITE, WITH_SHARES, AFTER_OUTAGE, WITH_NEW_KINDS, BILLED)
                         .flatMap(write -> write.ops().stream())
                         .<Class<?>>map(Op::getClass)
                         .distinct())

@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.store.file;
 
-import dev.ratelimit.runtime.bucket.QuotaCount;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +8,7 @@ import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.History;
 import dev.ratelimit.runtime.bucket.Level;
 import dev.ratelimit.runtime.bucket.OpenCalls;
+import dev.ratelimit.runtime.bucket.QuotaCount;
 import dev.ratelimit.runtime.bucket.QuotaCounts;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.SavedBucket;

@@ -1,11 +1,5 @@
 package dev.ratelimit.runtime.store.node;
 
-import java.util.stream.Stream;
-import java.util.Map;
-import dev.ratelimit.runtime.store.BucketRef;
-import dev.ratelimit.runtime.store.codec.KeyDigest;
-import java.util.HashMap;
-
 import static dev.ratelimit.runtime.time.FakeTime.MILLI;
 import static dev.ratelimit.runtime.time.FakeTime.SECOND;
 
@@ -20,15 +14,19 @@ import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.BucketKey;
+import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Peers;
 import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.Topology;
+import dev.ratelimit.runtime.store.codec.KeyDigest;
 import dev.ratelimit.runtime.store.codec.ShareCodec;
 import dev.ratelimit.runtime.store.codec.ShareMessage;
 import dev.ratelimit.runtime.time.FakeTime;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +34,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Nodes with local shares, over the store of a {@link Simulation}. Their messages are delayed, repeated and sometimes very
@@ -78,7 +77,8 @@ final class ShareSimulation {
                 Stream.of(BucketKey.perKey(0, 0), BucketKey.global(0, 0))
                         .forEach(key -> modes.put(BucketRef.shareGroup(key, group), always.contains(policy)));
             }
-            LocalShares.Options sharing = new LocalShares.Options(this, usesShares ? Set.of("test", "other") : Set.of(), modes, maxShares);
+            LocalShares.Options sharing =
+                    new LocalShares.Options(this, usesShares ? Set.of("test", "other") : Set.of(), modes, maxShares);
             client = new NodeStore(this, this, sharing, time, Timeouts.both(TIMEOUT), 10_000, random);
             shares = client.localShares();
             limiter = Rules.limiter(client, time, time);
@@ -222,7 +222,7 @@ final class ShareSimulation {
         nodes.add(node);
         node.view = newView();
         node.shares.start().thenRun(() -> node.serving = true);
-time.at(time.nanos() + SECOND,  () -> node.serving = true);
+        time.at(time.nanos() + SECOND, () -> node.serving = true);
         node.tick();
         return node;
     }
@@ -264,9 +264,7 @@ time.at(time.nanos() + SECOND,  () -> node.serving = true);
     }
 
     long admittedLocally() {
-        return nodes.stream()
-                .mapToLong(node -> node.shares.admitted())
-                .sum();
+        return nodes.stream().mapToLong(node -> node.shares.admitted()).sum();
     }
 
     private Peers.View newView() {

@@ -109,9 +109,10 @@ class QuotaRoomTest {
     }
 
     @Test
-    void theNextPeriodHasRoomAgain() {
+    void thereIsRoomAgainOnceThePeriodForInvoicesIsOver() {
         call(callers(API, 0, 1200, true));
-        time.advance(Duration.ofDays(31).toNanos() + FakeTime.SECOND);
+        time.advance(Duration.ofDays(63).toNanos());
+        store.sweep();
         store.evictor().trim();
 
         List<BucketRef> last = callers(API, 1100, 200, true);
