@@ -11,7 +11,7 @@
 
   <artifactId>quarkus-rate-limit-dev-ui</artifactId>
   <name>Quarkus Rate Limit - Dev UI tests</name>
-  <description>The Dev UI in a real browser</description>
+  <description>The operator's page and the Dev UI in a real browser</description>
 
   <properties>
     <slow.tests>*Test</slow.tests>
@@ -34,6 +34,37 @@
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-junit-internal</artifactId>
       <scope>test</scope>
+    </dependency>
+    <!-- QuarkusUnitTest needs the first. A test that adds the Redis client needs the second on the test's own class path. -->
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-arc-deployment</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-jackson</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit-harness</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only orders the reactor: a test starts the packaged example. -->
+    <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit-example</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>

@@ -16,6 +16,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-devui</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.ratelimit</groupId>
       <artifactId>quarkus-rate-limit</artifactId>
     </dependency>

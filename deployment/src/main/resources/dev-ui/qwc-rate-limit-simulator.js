@@ -30,19 +30,21 @@ class Simulator extends RateLimitPage {
     static styles = [RateLimitPage.styles, css`
         .results { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 0.75rem; align-items: start; }
         @media (max-width: 1000px) { .results { grid-template-columns: minmax(0, 1fr); } }
-        .results aside { max-width: 24rem; }
+        .results aside { max-width: 24rem; overflow-x: auto; }
         svg[role='img'] { display: block; width: 100%; }
         svg + h3 { margin-top: 0.75rem; }
-        h3 span { margin-left: 0.75rem; white-space: nowrap; }
+        h3 span { display: inline-block; margin-left: 0.75rem; }
     `];
 
     static properties = { policies: { state: true } };
+
+    #switched;
 
     async connectedCallback() {
         super.connectedCallback();
         this.policies = [];
         this.change(BUSY_SERVICE);
-        this.policies = (await this.rpc.overview()).result.policies;
+        this.policies = (await this.rpc.policies()).result ?? [];
     }
 
     ask({ buckets, burstAt, ...form }) {
@@ -70,15 +72,24 @@ class Simulator extends RateLimitPage {
                 ${this.policies.map(({ name }) => html`<option value=${name}>Policy ${name}</option>`)}
             </select></label>
             ${this.#choice('Kind', 'kind', queues ? 'queue' : 'burst', { burst: 'Token bucket', queue: 'Queue' },
-                kind => this.change({ perKey: asKind(perKey, kind), global: asKind(global, kind) }))}
+                kind => this.#switchTo(kind))}
             ${this.#choice('Buckets', 'buckets', buckets, { shared: 'Shared', each: 'One each', both: 'Both' },
                 chosen => this.change({ buckets: chosen }))}
             ${buckets === 'shared' ? nothing : this.#limitField("Each caller's limit", 'perKey')}
             ${buckets === 'each' ? nothing : html`${this.#limitField('Shared limit', 'global')}
                 ${this.checkField('Fair use', 'fair')}
                 ${this.form.fair ? nothing : this.numberField('Reserve, %', 'reservePercent')}
-                ${!this.form.fair && this.form.reservePercent ? this.numberField('Known after, s', 'knownAfterSeconds') : nothing}`}
+                ${!this.form.fair && this.form.reservePercent ? this.timeField('Known after, s', 'knownAfterSeconds') : nothing}`}
         </div>`;
+    }
+
+    /** Switching back restores what was typed, since not every limit has a twin of the other kind. */
+    #switchTo(kind) {
+        const { perKey, global } = this.form;
+        const isUntouched = this.#switched?.to.perKey === perKey && this.#switched.to.global === global;
+        const to = isUntouched ? this.#switched.from : { perKey: asKind(perKey, kind), global: asKind(global, kind) };
+        this.#switched = { from: { perKey, global }, to };
+        this.change(to);
     }
 
     #traffic() {
@@ -88,8 +99,8 @@ class Simulator extends RateLimitPage {
             ${this.numberField('Attack, per s', 'attackRate')}
             ${this.#choice("Attacker's accounts", 'accounts', this.form.accounts, { ONE: 'One', ROTATING: 'Always new', AGED: '200 aged' },
                 accounts => this.change({ accounts }))}
-            ${this.numberField('Length, s', 'seconds')}
-            ${this.numberField('Burst at, s', 'burstAt')}
+            ${this.timeField('Length, s', 'seconds')}
+            ${this.timeField('Burst at, s', 'burstAt')}
             <button name="burst" @click=${() => this.change({ bursts: [...bursts, burstAt] })}>A sends a burst of 10</button>
             ${bursts.length ? html`<button name="clear" @click=${() => this.change({ bursts: [] })}>Clear bursts</button>` : nothing}
         </div>`;
@@ -127,7 +138,7 @@ class Simulator extends RateLimitPage {
         </section>`;
     }
 
-    #figures({ predicted, outcome }) {
+    #figures({ predicted, outcome, note }) {
         const row = (title, show) => html`<tr><th>${title}</th><td>${show(predicted)}</td><td>${show(outcome)}</td></tr>`;
         return html`<section id="figures">
             <table>
@@ -137,6 +148,7 @@ class Simulator extends RateLimitPage {
                 ${row('Admitted', each => `${number(each.admittedPerSecond)}/s`)}
                 ${row('Longest wait', each => seconds(each.longestWaitSeconds))}
             </table>
+            ${note ? html`<p role="note">${note}</p>` : nothing}
             <p class="faint">Shares and the rate are those of the last quarter of the run. The prediction is arithmetic on the
                 steady streams; the outcome is the real limiter on a fake clock.</p>
         </section>`;
@@ -151,14 +163,19 @@ class Simulator extends RateLimitPage {
     }
 }
 
-/** The same numbers as the other kind. A limit that names no size gets its count, which is the default burst. */
+/** The first rate as the other kind, with the same numbers. One that names no size gets its count, which is the default burst. */
 function asKind(line, kind) {
-    return line.split(',').map(limit => {
-        const sizes = [...limit.matchAll(/(?:burst|queue)\W*(.*?)(?=burst|queue|$)/gi)].map(match => match[1].trim());
-        const rate = limit.split(/burst|queue/i)[0].trim();
-        const size = sizes.at(-1) ?? Math.ceil(parseFloat(rate.replaceAll('_', '')));
-        return size ? `${rate} ${kind} ${size}` : rate;
-    }).join(', ');
+    // A comma between a digit and three more is part of a number.
+    const limits = line.split(/(?<!\d),|,(?!\d{3}\b)/);
+    const first = limits.findIndex(limit => /^\s*\d/.test(limit) && !/calendar|concurrent/i.test(limit));
+    return limits.map((limit, index) => {
+        if (index !== first && (kind === 'queue' || !/queue/i.test(limit))) {
+            return limit;
+        }
+        const [rate, ...sizes] = limit.split(/\s*(?:burst|queue)[\s=:]*/i);
+        const size = sizes.findLast(each => /^[\d_,\s]+$/.test(each))?.trim() ?? Math.ceil(parseFloat(rate.replace(/[_,]/g, '')));
+        return index === first ? `${rate.trimEnd()} ${kind} ${size}` : rate;
+    }).join(',');
 }
 
 customElements.define('qwc-rate-limit-simulator', Simulator);

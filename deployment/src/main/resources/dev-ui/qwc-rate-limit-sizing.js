@@ -1,6 +1,8 @@
 import { html } from 'lit';
 import { RateLimitPage, number, percent, seconds } from './rate-limit-page.js';
 
+const POLICY_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+
 /** From a day's traffic to a property line. */
 class Sizing extends RateLimitPage {
     static properties = { policy: { state: true } };
@@ -22,7 +24,7 @@ class Sizing extends RateLimitPage {
                     ${this.numberField('Daily users', 'users')}
                     ${this.numberField('Requests each', 'requestsEach')}
                     ${this.numberField('Peak factor', 'peakFactor')}
-                    ${this.numberField(this.form.queue ? 'Longest wait, s' : 'Burst window, s', 'seconds')}
+                    ${this.timeField(this.form.queue ? 'Longest wait, s' : 'Burst window, s', 'seconds')}
                     ${this.checkField('Queue instead of refusing', 'queue')}
                     ${this.numberField('Offered load, per s', 'offeredPerSecond')}
                 </div>
@@ -31,7 +33,8 @@ class Sizing extends RateLimitPage {
     }
 
     #limit(sizing) {
-        const line = `quarkus.rate-limit.policies.${this.policy.trim().toLowerCase()}.global=${sizing.limit}`;
+        const name = this.policy.trim().toLowerCase();
+        const line = `quarkus.rate-limit.policies.${name}.global=${sizing.limit}`;
         return html`<section id="limit">
             <h3>Limit</h3>
             <table>
@@ -44,8 +47,9 @@ class Sizing extends RateLimitPage {
                 : `The burst is also the worst instant that the service must survive: ${number(sizing.size)} requests can arrive at once.`}</p>
             <div class="row">
                 <label>Policy<input type="text" name="policy" .value=${this.policy} @input=${e => (this.policy = e.target.value)}></label>
-                <p><code>${line}</code></p>
-                <button @click=${() => navigator.clipboard.writeText(line)}>Copy</button>
+                ${POLICY_NAME.test(name)
+                    ? html`<p><code>${line}</code></p> <button @click=${() => navigator.clipboard.writeText(line)}>Copy</button>`
+                    : html`<p role="alert">A policy's name is up to 64 letters, digits, dashes and underscores, and starts with a letter or digit.</p>`}
             </div>
         </section>`;
     }

@@ -1,6 +1,7 @@
 package dev.ratelimit;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,13 +29,29 @@ public interface RateLimitAdmin {
     List<RateLimitChange> changes();
 
     /**
-     * @param values for any of {@code per-key}, {@code global} and {@code mode}, written as in the configuration
-     * @param duration after which the configured values apply again; null for until it is undone
+     * A new limit replaces only the one that it names: that of the same kind with the nearest period. With {@code replace} set to
+     * {@code true} among the values, it replaces the whole line.
+     *
+     * @param values for any of {@code per-key}, {@code global}, {@code mode} and {@code plans.<plan>}, written as in the configuration
+     * @param duration after which the values from before apply again; null for until it is undone
      */
     List<String> change(String policy, Map<String, String> values, @Nullable Duration duration);
 
-    /** Goes back to the configured values of these properties, or of all three if none is named. */
+    /** Goes back to the configured values of these properties, or of all if none is named. */
     List<String> undo(String policy, String... properties);
+
+    /** Undoes only the change with this {@link RateLimitChange#id}. */
+    List<String> undoChange(String id);
+
+    /**
+     * The current lockouts, the latest first. It reads every bucket in the store, so it can take many seconds.
+     *
+     * @param key only those whose key begins with these parts
+     */
+    List<LockedOutCaller> lockouts(String policy, String... key);
+
+    /** Resets the callers that {@link #lockouts} finds, and returns them. */
+    List<LockedOutCaller> endLockouts(String policy, String... key);
 
     /** Up to 20 callers of the last minute, busiest first. */
     List<BusyCaller> top(String policy);
@@ -45,7 +62,7 @@ public interface RateLimitAdmin {
     /** A caller who has no key, such as an anonymous user. */
     CallerControl byAddress(String policy, String address);
 
-    /** A caller who is among the busiest, or has a limit of their own. */
+    /** A caller who is among the busiest, is locked out, or has a limit of their own. */
     CallerControl byId(String policy, String id);
 
     /** A policy with the values in force. */
@@ -78,6 +95,15 @@ public interface RateLimitAdmin {
         long refused();
     }
 
+    interface LockedOutCaller {
+        String id();
+
+        /** As {@link BusyCaller#caller}. */
+        String caller();
+
+        Instant until();
+    }
+
     /** One caller under one policy. */
     interface CallerControl {
         String id();
@@ -89,16 +115,24 @@ public interface RateLimitAdmin {
         String limit();
 
         /**
-         * Gives the caller a limit of their own, which comes before plans and overrides.
+         * Gives the caller a limit of their own, in place of the one that it names in their plan, override or {@code per-key}.
          *
          * @param limit {@code blocked}, {@code unlimited} or a line of limits
          * @param duration null for until it is removed
          */
         List<String> limit(String limit, @Nullable Duration duration);
 
+        /** The same in place of the caller's whole line of limits. */
+        List<String> replaceLimits(String limits, @Nullable Duration duration);
+
+        /** The change on top, if there are several. */
         Optional<RateLimitChange> ownLimit();
 
+        /** Undoes the caller's blocks and changes with an end or, if there are none, the lasting change. */
         List<String> removeLimit();
+
+        /** As {@link RateLimiter.Bucket#grant(long)}. */
+        void grant(long tokens);
 
         Usage usage();
 

@@ -10,9 +10,12 @@ import java.util.Optional;
  * <p>Applications do not implement this interface.
  */
 public interface RateLimitChange {
+    /** For {@link RateLimitAdmin#undoChange}. */
+    String id();
+
     String policy();
 
-    /** The policy's {@code per-key}, {@code global} or {@code mode}; or a caller's {@code limit} or {@code bucket}. */
+    /** The policy's {@code per-key}, {@code global}, {@code mode} or {@code plans.<plan>}; or a caller's {@code limit}, {@code bucket} or {@code grant}. */
     String property();
 
     /** The caller, masked if the key may be a secret. A stranger has chosen this text. Empty for a whole policy. */

@@ -16,6 +16,7 @@ import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
 import io.quarkus.deployment.annotations.Produce;
 import io.quarkus.deployment.annotations.Record;
+import io.quarkus.deployment.builditem.LaunchModeBuildItem;
 import io.quarkus.deployment.builditem.ServiceStartBuildItem;
 import io.quarkus.tls.deployment.spi.TlsRegistryBuildItem;
 import io.quarkus.vertx.http.deployment.spi.RouteBuildItem;
@@ -40,11 +41,15 @@ class AdminProcessor {
     /** On the management interface, {@code AdminMount} adds the routes itself. */
     @BuildStep
     @Record(ExecutionTime.RUNTIME_INIT)
-    void routes(Capabilities capabilities, AdminRecorder recorder, BuildProducer<RouteBuildItem> routes) {
+    void routes(
+            Capabilities capabilities,
+            LaunchModeBuildItem launch,
+            AdminRecorder recorder,
+            BuildProducer<RouteBuildItem> routes) {
         boolean management = ConfigProvider.getConfig()
                 .getOptionalValue("quarkus.management.enabled", Boolean.class)
                 .orElse(false);
-        if (capabilities.isPresent(Capability.VERTX_HTTP) && !management) {
+        if (capabilities.isPresent(Capability.VERTX_HTTP) && (!management || !launch.isNotLocalDevModeType())) {
             String path = HttpLayout.ADMIN + "/*";
             routes.produce(RouteBuildItem.newFrameworkRoute(path)
                     .withOrder(AdminMount.BEFORE_AUTHENTICATION)
@@ -65,11 +70,17 @@ class AdminProcessor {
     @Consume(SyntheticBeansRuntimeInitBuildItem.class)
     @Consume(TlsRegistryBuildItem.class)
     @Produce(ServiceStartBuildItem.class)
-    void start(Capabilities capabilities, BeanDiscoveryFinishedBuildItem beans, AdminRecorder recorder) {
+    void start(
+            Capabilities capabilities,
+            LaunchModeBuildItem launch,
+            BeanDiscoveryFinishedBuildItem beans,
+            AdminRecorder recorder) {
         DotName admin = DotName.createSimple(RateLimitAdmin.class);
         recorder.start(
                 capabilities.isPresent(Capability.VERTX_HTTP),
-                beans.getInjectionPoints().stream()
-                        .anyMatch(point -> point.getRequiredType().name().equals(admin)));
+                !launch.isNotLocalDevModeType()
+                        || beans.getInjectionPoints().stream()
+                                .anyMatch(
+                                        point -> point.getRequiredType().name().equals(admin)));
     }
 }

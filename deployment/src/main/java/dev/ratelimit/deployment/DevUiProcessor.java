@@ -1,7 +1,8 @@
 package dev.ratelimit.deployment;
 
+import dev.ratelimit.runtime.devui.DevUiHosts;
 import dev.ratelimit.runtime.devui.RateLimitJsonRpc;
-import dev.ratelimit.runtime.observe.DecisionCounts;
+import dev.ratelimit.runtime.http.HttpLayout;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.deployment.IsLocalDevelopment;
 import io.quarkus.deployment.annotations.BuildStep;
@@ -10,6 +11,7 @@ import io.quarkus.devui.spi.JsonRPCProvidersBuildItem;
 import io.quarkus.devui.spi.page.CardPageBuildItem;
 import io.quarkus.devui.spi.page.Page;
 import io.quarkus.devui.spi.page.WebComponentPageBuilder;
+import io.quarkus.vertx.http.deployment.NonApplicationRootPathBuildItem;
 import java.util.Locale;
 
 /** Adds the Dev UI's pages. */
@@ -17,9 +19,12 @@ import java.util.Locale;
 class DevUiProcessor {
 
     @BuildStep
-    CardPageBuildItem card() {
+    CardPageBuildItem card(NonApplicationRootPathBuildItem root) {
         CardPageBuildItem card = new CardPageBuildItem();
-        card.addPage(page("Policies", "list-check").dynamicLabelJsonRPCMethodName("policyCount"));
+        card.addPage(Page.externalPageBuilder("Policies and callers")
+                .url(root.resolvePath(HttpLayout.ADMIN) + "/")
+                .doNotEmbed()
+                .icon("font-awesome-solid:list-check"));
         card.addPage(page("Sizing", "calculator"));
         card.addPage(page("Simulator", "chart-area"));
         return card;
@@ -31,8 +36,8 @@ class DevUiProcessor {
     }
 
     @BuildStep
-    AdditionalBeanBuildItem counts() {
-        return new AdditionalBeanBuildItem(DecisionCounts.class);
+    AdditionalBeanBuildItem access() {
+        return AdditionalBeanBuildItem.unremovableOf(DevUiHosts.class);
     }
 
     private static WebComponentPageBuilder page(String title, String icon) {

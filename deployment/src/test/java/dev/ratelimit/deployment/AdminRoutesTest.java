@@ -253,4 +253,60 @@ class AdminRoutesTest {
         assertThat(admin.changes()).hasSize(1000);
         assertThat(audit.changes.get(0)).isEqualTo("the application: limit none > blocked");
     }
+
+    @Test
+    void aBlockLiesOnTopOfALastingLimitAndEachIsUndoneByItsId() {
+        String lasting =
+                ok("PUT", "/api/caller/limit?key=ann", "{'limit':'1/h'}").getString("own-limit.id");
+        ok("PUT", "/api/caller/limit?key=ann", "{'limit':'blocked','for':'5s'}");
+        assertThat(calls(1, "ann")).containsExactly(429);
+        limits.advance(Duration.ofSeconds(5));
+        assertThat(calls(2, "ann")).containsExactly(204, 429);
+
+        String block = ok("PUT", "/api/caller/limit?key=ann", "{'limit':'blocked','for':'1h'}")
+                .getString("own-limit.id");
+        admin.undoChange(block);
+        assertThat(admin.changes()).map(RateLimitChange::id).containsExactly(lasting);
+        given().auth()
+                .preemptive()
+                .basic("olga", "right")
+                .delete("/q/rate-limit/changes/" + block)
+                .then()
+                .statusCode(404);
+        given().auth()
+                .preemptive()
+                .basic("olga", "right")
+                .delete("/q/rate-limit/changes/" + lasting)
+                .then()
+                .statusCode(200);
+        assertThat(admin.changes()).isEmpty();
+    }
+
+    @Test
+    void aNewLimitReplacesOnlyTheNearestOfItsKind() {
+        assertThat(ok("PATCH", "/api", "{'per-key':'20/s, 5000/d, 9000 per calendar month','replace':true}")
+                        .getString("per-key"))
+                .isEqualTo("20/s, 5000/d, 9000 per calendar month");
+        assertThat(ok("PATCH", "/api", "{'per-key':'1/s'}").getString("per-key"))
+                .isEqualTo("1/s, 5000/d, 9000 per calendar month");
+        assertThat(ok("PATCH", "/api", "{'per-key':'7 per calendar day'}").getString("per-key"))
+                .isEqualTo("1/s, 5000/d, 7 per calendar day");
+        assertThat(ok("PUT", "/api/caller/limit?key=ann", "{'limit':'9/h'}").getString("limit"))
+                .isEqualTo("1/s, 9/h, 7 per calendar day");
+        assertThat(ok("POST", "/api/caller/grant?key=ann", "{'tokens':500}").getInt("limits[2].remaining"))
+                .isEqualTo(507);
+        assertThat(ok("PATCH", "/api", "{'per-key':'1/s','replace':true}").getString("per-key"))
+                .isEqualTo("1/s");
+        send("POST", "/api/caller/grant?key=ann", "{'tokens':500}").then().statusCode(409);
+    }
+
+    @Test
+    void theHistoryHasTheLastHourInSlots() {
+        limits.advance(Duration.ofHours(1));
+        calls(5, "ann");
+
+        JsonPath history = ok("GET", "/api/history", "");
+        assertThat(history.getList("")).hasSize(240);
+        assertThat(history.getList("findAll { it.refused }.refused")).containsExactly(2);
+    }
 }

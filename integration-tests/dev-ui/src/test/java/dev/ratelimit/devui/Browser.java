@@ -30,6 +30,22 @@ final class Browser implements AutoCloseable {
             const page = arguments[0] ? find(document, arguments[0])?.shadowRoot : document;
             """;
 
+    private static final String SPLIT_WORDS = """
+            const faults = [];
+            const box = page.host ?? document.documentElement;
+            if (box.scrollWidth > box.clientWidth) faults.push(`${box.scrollWidth} pixels in ${box.clientWidth}`);
+            const texts = document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
+            for (let text; text = texts.nextNode();) {
+                for (const word of text.parentElement?.closest('code') ? [] : text.data.matchAll(/[A-Za-z]+/g)) {
+                    const range = new Range();
+                    range.setStart(text, word.index);
+                    range.setEnd(text, word.index + word[0].length);
+                    if (range.getClientRects().length > 1) faults.push(word[0]);
+                }
+            }
+            return faults;
+            """;
+
     private final ChromeDriver driver;
     private String page = "";
 
@@ -111,6 +127,64 @@ final class Browser implements AutoCloseable {
         element(css).click();
     }
 
+    /** The page drops a click on a row that has just moved. A key always counts. */
+    void activate(String css) {
+        element(css).sendKeys(Keys.ENTER);
+    }
+
+    void enter(String css, String text) {
+        element(css).sendKeys(Keys.chord(Keys.CONTROL, "a"), text, Keys.ENTER);
+    }
+
+    String value(String css) {
+        return element(css).getDomProperty("value");
+    }
+
+    /** Two clicks on one spot, with time between them for the page to change. */
+    void doubleClick(String css) {
+        WebElement target = element(css);
+        List<?> spot = (List<?>) driver.executeScript(
+                "arguments[0].scrollIntoView({block: 'center'}); const box = arguments[0].getBoundingClientRect(); return [box.x + 9, box.y + 9]",
+                target);
+        for (int click = 1; click <= 2; click++) {
+            for (String type : List.of("mousePressed", "mouseReleased")) {
+                driver.executeCdpCommand(
+                        "Input.dispatchMouseEvent",
+                        Map.of(
+                                "type",
+                                type,
+                                "x",
+                                spot.get(0),
+                                "y",
+                                spot.get(1),
+                                "button",
+                                "left",
+                                "clickCount",
+                                click));
+            }
+            pause(300);
+        }
+    }
+
+    void pause(int millis) {
+        driver.executeAsyncScript("requestAnimationFrame(() => setTimeout(arguments[1], arguments[0]))", millis);
+    }
+
+    void forgetCookies() {
+        driver.manage().deleteAllCookies();
+    }
+
+    void seesNo(String css, String text) {
+        await().atMost(Duration.ofSeconds(60))
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(element(css).getText()).doesNotContain(text));
+    }
+
+    /** Whether the page is no wider than the window, and no word is split over two lines. */
+    void fitsItsWidth() {
+        assertThat((List<?>) driver.executeScript(FIND + SPLIT_WORDS, page)).isEmpty();
+    }
+
     /** Waits until the element shows all these texts, with any run of white space as one space. */
     void sees(String css, String... texts) {
         await().atMost(Duration.ofSeconds(60))
@@ -128,7 +202,7 @@ final class Browser implements AutoCloseable {
         Path directory = Files.createDirectories(Path.of("target", "screenshots"));
         for (String theme : List.of("dark", "light")) {
             theme(theme);
-            driver.executeAsyncScript("requestAnimationFrame(() => setTimeout(arguments[0], 300))");
+            pause(300);
             Files.write(directory.resolve(name + "-" + theme + ".png"), driver.getScreenshotAs(OutputType.BYTES));
         }
     }

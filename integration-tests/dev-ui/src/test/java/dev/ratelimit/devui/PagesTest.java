@@ -10,7 +10,6 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -21,11 +20,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
         value = "dev.ratelimit.devui.Browser#isInstalled",
         disabledReason = "Chromium and its driver are not installed")
 class PagesTest {
-    private static final String MARKUP = "<img src=x onerror=alert(1)><b>ann</b>";
-    private static final String ORDERS = "[data-policy=orders] ";
 
     @RegisterExtension
     static final QuarkusDevModeTest APP = new QuarkusDevModeTest()
+            .setLogRecordPredicate(entry -> entry.getThrown() != null)
             .withApplicationRoot(
                     jar -> jar.addClass(Shop.class).addAsResource(new StringAsset("""
             quarkus.application.name=shop
@@ -35,20 +33,11 @@ class PagesTest {
             quarkus.rate-limit.policies.orders.key=header:X-API-Key
             quarkus.rate-limit.policies.orders.per-key=2/h
             quarkus.rate-limit.policies.orders.global=100/d
-            quarkus.rate-limit.policies.orders.overrides.odd.keys=<b>acme</b>
-            quarkus.rate-limit.policies.orders.overrides.odd.limit=unlimited
             quarkus.rate-limit.policies.login.paths=/login
             quarkus.rate-limit.policies.login.methods=POST
             quarkus.rate-limit.policies.login.per-key=5/15m
             quarkus.rate-limit.policies.login.mode=shadow
             quarkus.rate-limit.policies.upstream.global=5/s queue 10
-            quarkus.rate-limit.policies.exports.key=header:X-API-Key
-            quarkus.rate-limit.policies.exports.per-key=3 per calendar month
-            quarkus.rate-limit.policies.exports.plans.pro=2 concurrent
-            quarkus.rate-limit.policies.exports.global=4 concurrent
-            quarkus.rate-limit.policies.pin.key=header:X-API-Key
-            quarkus.rate-limit.policies.pin.per-key=2/h
-            quarkus.rate-limit.policies.pin.lockout=3h
             """), "application.properties"));
 
     @Path("/orders")
@@ -56,97 +45,74 @@ class PagesTest {
         @GET
         @RateLimited("orders")
         public void orders() {}
-
-        @GET
-        @Path("/export")
-        @RateLimited("exports")
-        public void export() {}
-
-        @GET
-        @Path("/pin")
-        @RateLimited("pin")
-        public void pin() {}
     }
 
     @Test
     void thePagesWork() throws IOException {
         try (Browser browser = new Browser()) {
             policies(browser);
-            quotasAndSlots(browser);
-            lockouts(browser);
             sizing(browser);
             simulator(browser);
+            unusualInput(browser);
+            failedReload(browser);
         }
     }
 
-    private static int order() {
-        return call("/orders", MARKUP);
+    /** Without a role or a login. */
+    private static void policies(Browser browser) {
+        browser.visit(Browser.APPLICATION + "/q/rate-limit/#/policies/orders");
+        browser.sees("#summary", "2/h", "header:x-api-key", "100/d", "Shop#orders()");
+        browser.enter("[name=per-key]", "1/h");
+        browser.sees("#changes", "2/h → 1/h", "dev mode");
+        browser.visit(Browser.APPLICATION + "/q/rate-limit/#/policies/login");
+        browser.sees("#summary", "shadow", "5/15m", "POST /login");
+
+        for (String path : List.of("/q/dev-ui/", "/q/rate-limit/status")) {
+            given().header("Host", "elsewhere.example")
+                    .get(Browser.APPLICATION + path)
+                    .then()
+                    .statusCode(403);
+        }
     }
 
-    private static int call(String path, String key) {
-        return given().header("X-API-Key", key).get(Browser.APPLICATION + path).statusCode();
+    private static void unusualInput(Browser browser) throws IOException {
+        String typed = "10/s burst 50, 10,000/d, 4 concurrent";
+        browser.click("[name=start] option:nth-child(1)");
+        browser.type("[name=global]", typed);
+        browser.click("[name=kind] [value=queue]");
+        await().until(() -> browser.value("[name=global]").equals("10/s queue 50, 10,000/d, 4 concurrent"));
+        browser.click("[name=kind] [value=burst]");
+        await().until(() -> browser.value("[name=global]").equals(typed));
+        browser.type("[name=global]", "4 concurrent");
+        browser.sees("#figures [role=note]", "concurren");
+        browser.seesNo("#figures", "NaN");
+        browser.resize(600, 1000);
+        browser.photograph("simulator-narrow");
+        browser.fitsItsWidth();
+
+        browser.open("sizing");
+        browser.type("[name=users]", "2M");
+        browser.type("[name=peakFactor]", "1,5");
+        browser.type("[name=seconds]", "500ms");
+        browser.sees("#limit", "global=1736/s burst 869");
+        browser.fitsItsWidth();
+        browser.type("[name=policy]", "my api");
+        browser.sees("#limit [role=alert]", "A policy's name is");
+        browser.type("[name=users]", "1.000");
+        browser.sees("[role=alert]", "Daily users: '1.000' may mean 1000");
+        browser.type("[name=users]", "many");
+        browser.sees("[role=alert]", "Daily users: 'many' is not a number");
     }
 
-    private static void policies(Browser browser) throws IOException {
-        browser.open("policies");
-        browser.sees(
-                ORDERS,
-                "2/h",
-                "header:x-api-key",
-                "100/d",
-                "Shop#orders()",
-                "100 of 100 available",
-                "Caller <b>acme</b>");
-        browser.sees("[data-policy=login]", "shadow", "5/15m", "POST /login");
+    private static void failedReload(Browser browser) {
+        browser.type("[name=users]", "1M");
+        browser.sees("#limit", "Average 579/s");
+        APP.modifyResourceFile("application.properties", text -> text.replace("per-key=2/h", "per-key=fast"));
+        given().get(Browser.APPLICATION + "/orders").then().statusCode(500);
 
-        assertThat(List.of(order(), order(), order())).containsExactly(204, 204, 429);
-        browser.sees(ORDERS + ".counts", "Unavailable 2 0 0 1 0 0");
-        browser.sees(ORDERS, "98 of 100 available");
-
-        browser.click(ORDERS + "[name=lookUp]");
-        browser.sees(ORDERS + "[role=alert]", "Give the caller's key or address");
-        browser.type("[data-policy=login] [name=key]", "<i>host</i>");
-        browser.click("[data-policy=login] [name=lookUp]");
-        browser.sees("[data-policy=login] [role=alert]", "Not an IP address: <i>host</i>");
-
-        browser.type(ORDERS + "[name=key]", MARKUP);
-        browser.click(ORDERS + "[name=lookUp]");
-        browser.sees(ORDERS, MARKUP + ": 0 of 2 available");
-        assertThat(browser.count("img, b, i")).isZero();
-        browser.photograph("policies");
-
-        browser.click(ORDERS + "[name=reset]");
-        browser.sees(ORDERS, MARKUP + ": 2 of 2 available");
-        assertThat(order()).isEqualTo(204);
-    }
-
-    private static void quotasAndSlots(Browser browser) {
-        String exports = "[data-policy=exports] ";
-        browser.sees(exports, "3 per calendar month", "Plan pro 2 concurrent", "4 concurrent");
-
-        assertThat(call("/orders/export", "bob")).isEqualTo(204);
-        browser.type(exports + "[name=key]", "bob");
-        browser.click(exports + "[name=lookUp]");
-        browser.sees(exports, "bob: 2 of 3 available", "Global bucket: 4 of 4 available");
-
-        browser.type(exports + "[name=plan]", "pro");
-        browser.click(exports + "[name=lookUp]");
-        browser.sees(exports, "bob: 2 of 2 available");
-    }
-
-    private static void lockouts(Browser browser) {
-        String pin = "[data-policy=pin] ";
-        assertThat(IntStream.range(0, 3).map(turn -> call("/orders/pin", "eve")))
-                .containsExactly(204, 204, 429);
-
-        browser.type(pin + "[name=key]", "eve");
-        browser.click(pin + "[name=lookUp]");
-        // The lockout lasts 10,800 s. The bucket alone would be full in 3,600 s.
-        browser.sees(pin, "eve: 0 of 2 available, full in 10,");
-
-        browser.click(pin + "[name=reset]");
-        browser.sees(pin, "eve: 2 of 2 available");
-        assertThat(call("/orders/pin", "eve")).isEqualTo(204);
+        browser.type("[name=users]", "3M");
+        browser.sees("[role=alert]", "The application does not answer");
+        assertThat(APP.getLogRecords()).noneMatch(entry -> entry.getThrown() instanceof NullPointerException);
     }
 
     private static void sizing(Browser browser) throws IOException {

@@ -36,6 +36,12 @@ abstract class AdminContract {
             "ops",
             "policies.fifty.key",
             "user",
+            "policies.login.key",
+            "user, ip",
+            "policies.login.per-key",
+            "1/h",
+            "policies.login.lockout",
+            "3h",
             "policies.fair.global",
             "1000/s",
             "policies.fair.fair",
@@ -150,6 +156,51 @@ abstract class AdminContract {
         nodes.advance(Duration.ofMinutes(5));
         awaitChanges();
         assertThat(passing(60, "fifty", caller)).isEqualTo(50);
+    }
+
+    @Test
+    void oneRequestEndsANamesLockoutsAtEveryAddress() {
+        List<List<String>> keys = List.of(
+                List.of(caller, "192.0.2.1"),
+                List.of(caller, "192.0.2.2"),
+                List.of(caller, "192.0.2.3"),
+                List.of(caller + "x", "192.0.2.1"));
+        for (int turn = 0; turn < 8; turn++) {
+            catchThrowableOfType(
+                    RateLimitExceededException.class,
+                    nodes.at(turn).policy("login").key(keys.get(turn / 2).toArray(String[]::new))::acquireAndAwait);
+        }
+        assertThat(nodes.admin(0).lockouts("login")).hasSize(4);
+
+        assertThat(nodes.admin(1).endLockouts("login", caller)).hasSize(3);
+        assertThat(nodes.admin(2).lockouts("login"))
+                .map(RateLimitAdmin.LockedOutCaller::caller)
+                .singleElement()
+                .asString()
+                .contains(caller + "x");
+    }
+
+    @Test
+    void everyNodeGoesBackToALastingLimitWhenABlockIsUndone() {
+        nodes.admin(0).byKey("fifty", caller).limit("2/d", null);
+        awaitChanges("2/d");
+        nodes.admin(1).byKey("fifty", caller).limit("blocked", Duration.ofHours(1));
+        awaitChanges("2/d", "blocked");
+        nodes.admin(2).undoChange(nodes.admin(2).changes().get(1).id());
+        awaitChanges("2/d");
+
+        assertThat(passing(6, "fifty", caller)).isEqualTo(2);
+    }
+
+    @Test
+    void aChangeToAPropertyOfALaterReleaseIsKeptByANodeThatStarts() throws IOException {
+        nodes.all().get(0).administration().set("fifty", "colour", "red", "a later release");
+
+        Engine added = addNode(SETTINGS);
+
+        awaitChanges("red");
+        assertThat(passing(60, "fifty", caller)).isEqualTo(50);
+        nodes.stop(added);
     }
 
     @Test

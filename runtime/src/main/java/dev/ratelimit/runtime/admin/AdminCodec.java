@@ -8,9 +8,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The bytes of changes and reports, which docs/internals/formats.md describes. */
 final class AdminCodec {
+    private static final int EMPTY_REPORT_BYTES = 2 * Long.BYTES + Integer.BYTES;
+
     private interface Writer<T> {
         void write(DataOutputStream out, T item) throws IOException;
     }
@@ -33,6 +38,10 @@ final class AdminCodec {
             out.writeUTF(change.by());
             out.writeLong(change.atNanos());
             out.writeLong(change.untilNanos());
+            if (change.partial() || !change.stack().isEmpty()) {
+                out.writeBoolean(change.partial());
+                writeBytes(out, encode(change.stack()));
+            }
         });
     }
 
@@ -47,7 +56,9 @@ final class AdminCodec {
                         in.readUTF(),
                         in.readUTF(),
                         in.readLong(),
-                        in.readLong()));
+                        in.readLong(),
+                        in.available() > 0 && in.readBoolean(),
+                        in.available() > 0 ? changes(readBytes(in)) : List.of()));
     }
 
     static byte[] encodeReport(List<PolicyCalls> policies) {
@@ -66,16 +77,78 @@ final class AdminCodec {
                         in.readUTF(), in.readLong(), in.readLong(), read(readBytes(in), AdminCodec::readCaller)));
     }
 
+    /** To follow a report. An earlier release takes it for that of a policy without a name. */
+    static byte[] encodeHistory(NodeHistory history) {
+        return write(List.of(history), (out, node) -> {
+            out.writeUTF("");
+            out.write(new byte[EMPTY_REPORT_BYTES]);
+            out.writeUTF(node.host());
+            out.writeLong(node.firstSlot());
+            writeCounts(out, node.nodes());
+            writeBytes(out, write(List.copyOf(node.byPolicy().entrySet()), (item, policy) -> {
+                item.writeUTF(policy.getKey());
+                writeCounts(item, policy.getValue().admitted());
+                writeCounts(item, policy.getValue().refused());
+            }));
+        });
+    }
+
+    /** Empty if the report has none. */
+    static Optional<NodeHistory> history(byte[] report) {
+        return read(report, in -> in.readUTF().isEmpty() ? Optional.of(readHistory(in)) : Optional.<NodeHistory>empty())
+                .stream()
+                .flatMap(Optional::stream)
+                .findAny();
+    }
+
+    private static NodeHistory readHistory(DataInputStream in) throws IOException {
+        in.skipNBytes(EMPTY_REPORT_BYTES);
+        return new NodeHistory(
+                in.readUTF(),
+                in.readLong(),
+                readCounts(in),
+                read(
+                                readBytes(in),
+                                item -> Map.entry(
+                                        item.readUTF(), new NodeHistory.Calls(readCounts(item), readCounts(item))))
+                        .stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    private static void writeCounts(DataOutputStream out, List<Integer> counts) throws IOException {
+        out.writeInt(counts.size());
+        for (int count : counts) {
+            out.writeInt(count);
+        }
+    }
+
+    private static List<Integer> readCounts(DataInputStream in) throws IOException {
+        List<Integer> counts = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            counts.add(in.readInt());
+        }
+        return counts;
+    }
+
     private static void writeCaller(DataOutputStream out, CallerCalls caller) throws IOException {
         out.writeUTF(caller.id());
         out.writeUTF(caller.caller());
         out.writeUTF(caller.planLimit());
         out.writeLong(caller.calls());
         out.writeLong(caller.refused());
+        if (!caller.plan().isEmpty()) {
+            out.writeUTF(caller.plan());
+        }
     }
 
     private static CallerCalls readCaller(DataInputStream in) throws IOException {
-        return new CallerCalls(in.readUTF(), in.readUTF(), in.readUTF(), in.readLong(), in.readLong());
+        return new CallerCalls(
+                in.readUTF(),
+                in.readUTF(),
+                in.readUTF(),
+                in.readLong(),
+                in.readLong(),
+                in.available() > 0 ? in.readUTF() : "");
     }
 
     /** Each item has its length in front, so that a later release can append fields. */

@@ -1,49 +1,52 @@
 package dev.ratelimit.runtime.admin;
 
-import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.Grants;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.SavableChanges;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.runtime.time.PeriodicTasks;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A node's part in administration. Every node follows the changes that operators make on any node. Only a node where
  * administration is on counts calls.
  *
- * <p>One thread polls. Changes that are made on this node take turns, so that each is later than the one before and the
- * maximum of callers' own limits holds. Changes on different nodes race, and the later one wins everywhere.
+ * <p>Threads of its own poll for changes and for the other nodes' counts. Changes on different nodes race, and the later one wins everywhere.
  */
 public final class Administration implements SavableChanges, AutoCloseable {
-    static final int MAX_OWN_LIMITS = 1000;
 
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.admin");
     private static final Duration POLL_EVERY = Duration.ofMillis(250);
+    private static final Duration READ_REPORTS_EVERY = Duration.ofSeconds(5);
 
     final Parts parts;
     final LiveChanges changes;
+    final ChangeEditor editor;
+    final Lockouts lockouts;
+    final ClusterHistory history;
 
     private final CallCounter counter = new CallCounter();
-    private final PeriodicTasks thread = new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-admin", true));
+    private final PeriodicTasks thread = new PeriodicTasks(2, new DefaultThreadFactory("rate-limit-admin", true));
     private final ChangeSync sync;
+    private volatile boolean counts;
 
     /**
      * What administration needs of the limiter.
@@ -58,23 +61,30 @@ public final class Administration implements SavableChanges, AutoCloseable {
             Function<Policy, List<KeySource>> keySources,
             CallerResolver callers,
             Buckets buckets,
+            Grants grants,
+            Consumer<Consumer<SavedBucket>> allBuckets,
+            IntSupplier nodes,
             Board board,
             BooleanSupplier storeIsUsable,
             Clock clock,
             Consumer<RateLimitChange> events) {}
 
-    /** @param value empty to undo */
-    record Edit(StoredChange.Target target, String caller, String value) {}
-
     /** Returns once this node follows the changes that are in force. */
     public Administration(Parts parts) {
         this.parts = parts;
         this.changes = new LiveChanges(parts.policies(), parts.keySources(), parts.clock());
-        parts.board()
-                .subscribe(Board.Topic.REPORT, () -> AdminCodec.encodeReport(counter.report()), (node, report) -> {});
+        parts.board().subscribe(Board.Topic.REPORT, this::ownReport, (node, report) -> {});
         this.sync = new ChangeSync(parts.board(), changes, parts.clock());
+        this.editor = new ChangeEditor(parts, changes, sync);
+        this.lockouts = new Lockouts(parts);
+        this.history = new ClusterHistory(parts.clock());
         clockMoved();
         thread.every(POLL_EVERY, this::poll);
+        thread.every(READ_REPORTS_EVERY, () -> {
+            if (counts) {
+                report();
+            }
+        });
     }
 
     public DecisionListener listener() {
@@ -83,6 +93,7 @@ public final class Administration implements SavableChanges, AutoCloseable {
 
     /** Turns administration on, for good. */
     public void countCalls() {
+        counts = true;
         changes.countCallers();
     }
 
@@ -94,16 +105,20 @@ public final class Administration implements SavableChanges, AutoCloseable {
     /** Ends the changes that have expired, and moves the counts of the last minute on. */
     public void clockMoved() {
         changes.merge(List.of());
-        counter.tick(parts.clock().nanos());
+        counter.tick(parts.clock().nanos(), parts.nodes().getAsInt());
     }
 
     /** @param value as it is stored; empty to undo */
     public void set(String policy, String property, String value, String by) {
-        apply(List.of(new Edit(new StoredChange.Target(policy, property, ""), "", value)), null, by);
+        StoredChange.Target target = new StoredChange.Target(policy, property, "");
+        editor.undo(change -> change.target().equals(target), by);
+        if (!value.isEmpty()) {
+            editor.make(List.of(new ChangeEditor.Edit(target, "", value, false)), null, by);
+        }
     }
 
     public void undoAll(String by) {
-        apply(undoing(changes.applied()), null, by);
+        editor.undo(change -> true, by);
     }
 
     @Override
@@ -126,39 +141,19 @@ public final class Administration implements SavableChanges, AutoCloseable {
     /** Asks the other nodes, which also brings this node's changes up to date. */
     ClusterReport report() {
         sync.poll();
-        return new ClusterReport(parts.board().read(Board.Topic.REPORT));
+        List<Board.Post> posts = parts.board().read(Board.Topic.REPORT);
+        history.note(posts);
+        return new ClusterReport(posts, history);
     }
 
-    /** An edit that undoes what is not changed is left out. */
-    synchronized void apply(List<Edit> edits, @Nullable Duration duration, String by) {
-        long now = parts.clock().nanos();
-        ChangeSet known = changes.all();
-        long at = edits.stream()
-                .flatMap(edit -> known.latest(edit.target()).stream())
-                .mapToLong(latest -> latest.atNanos() + 1)
-                .reduce(now, Math::max);
-        long until = duration == null ? StoredChange.NO_END : now + duration.toNanos();
-        List<StoredChange> made = new ArrayList<>();
-        for (Edit edit : edits) {
-            Optional<StoredChange> current = known.latest(edit.target()).filter(latest -> latest.isInForce(now));
-            boolean undoes = edit.value().isEmpty();
-            if (current.isEmpty() && undoes) {
-                continue;
-            }
-            if (current.isEmpty() && edit.target().isCaller()) {
-                checkRoom(known, now);
-            }
-            String configured = changes.configured(edit.target());
-            String before = current.map(StoredChange::value)
-                    .orElse(edit.target().isCaller() ? StoredChange.NO_VALUE : configured);
-            made.add(new StoredChange(
-                    edit.target(), edit.caller(), edit.value(), before, configured, by, at, undoes ? now : until));
-        }
-        if (!parts.storeIsUsable().getAsBoolean()) {
-            throw new StoreUnavailableException();
-        }
-        sync.publish(made);
-        made.forEach(change -> parts.events().accept(ChangeView.of(change, now)));
+    private byte[] ownReport() {
+        counter.tick(parts.clock().nanos(), parts.nodes().getAsInt());
+        byte[] report = AdminCodec.encodeReport(counter.report());
+        byte[] hour = counts ? AdminCodec.encodeHistory(counter.history()) : new byte[0];
+        return ByteBuffer.allocate(report.length + hour.length)
+                .put(report)
+                .put(hour)
+                .array();
     }
 
     /** Logs and fires an action that leaves no change in force, such as a reset. */
@@ -174,28 +169,10 @@ public final class Administration implements SavableChanges, AutoCloseable {
         List<StoredChange> outdated = changes.outdated();
         try {
             if (!outdated.isEmpty()) {
-                apply(undoing(outdated), null, "a deployment");
+                editor.undo(outdated::contains, "a deployment");
             }
         } catch (StoreUnavailableException e) {
             LOG.debug("Outdated changes are dropped when the store is back", e);
-        }
-    }
-
-    private static List<Edit> undoing(List<StoredChange> changes) {
-        return changes.stream()
-                .map(change -> new Edit(change.target(), change.caller(), ""))
-                .toList();
-    }
-
-    private static void checkRoom(ChangeSet known, long nowNanos) {
-        if (known.inForce(nowNanos).stream()
-                        .filter(change -> change.target().isCaller())
-                        .count()
-                >= MAX_OWN_LIMITS) {
-            throw new RateLimitAdminException(
-                    409,
-                    "limit",
-                    MAX_OWN_LIMITS + " callers have limits of their own, which is the most. Remove one, or use plans.");
         }
     }
 }

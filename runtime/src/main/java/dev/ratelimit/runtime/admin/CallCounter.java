@@ -5,9 +5,11 @@ import dev.ratelimit.runtime.limiter.DecisionListener;
 import dev.ratelimit.runtime.limiter.LimitRequest;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Ticket;
+import io.smallrye.common.net.HostName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,6 +29,7 @@ final class CallCounter implements DecisionListener {
     private static final int REPORTED = 50;
 
     private final Map<String, Counts> byPolicy = new ConcurrentHashMap<>();
+    private final SlotCounts slots = new SlotCounts();
     private long window;
 
     private static final class Counts {
@@ -77,12 +80,21 @@ final class CallCounter implements DecisionListener {
         counts.sketch.count(request, caller, refused);
     }
 
-    synchronized void tick(long nowNanos) {
+    synchronized void tick(long nowNanos, int nodes) {
+        Map<String, PolicyCalls> totals = new HashMap<>();
+        byPolicy.forEach((policy, counts) ->
+                totals.put(policy, new PolicyCalls(policy, counts.admitted.sum(), counts.refused.sum(), List.of())));
+        slots.update(nowNanos / NodeHistory.SLOT_NANOS, nodes, totals);
+
         long current = nowNanos / WINDOW_NANOS;
         for (long passed = Math.min(current - window, WINDOWS); passed > 0; passed--) {
             byPolicy.values().forEach(Counts::nextWindow);
         }
         window = Math.max(window, current);
+    }
+
+    synchronized NodeHistory history() {
+        return slots.history(HostName.getHostName());
     }
 
     synchronized List<PolicyCalls> report() {

@@ -10,8 +10,9 @@ import java.util.stream.Stream;
  * One caller's calls.
  *
  * @param planLimit what a plan or an override gave the caller's latest call; empty if neither did
+ * @param plan its name; empty if there is none
  */
-record CallerCalls(String id, String caller, String planLimit, long calls, long refused)
+record CallerCalls(String id, String caller, String planLimit, long calls, long refused, String plan)
         implements RateLimitAdmin.BusyCaller {
     /** One for each caller, busiest first. */
     static List<CallerCalls> sum(Stream<CallerCalls> parts) {
@@ -21,6 +22,6 @@ record CallerCalls(String id, String caller, String planLimit, long calls, long 
     }
 
     private CallerCalls plus(CallerCalls later) {
-        return new CallerCalls(id, caller, later.planLimit, calls + later.calls, refused + later.refused);
+        return new CallerCalls(id, caller, later.planLimit, calls + later.calls, refused + later.refused, later.plan);
     }
 }

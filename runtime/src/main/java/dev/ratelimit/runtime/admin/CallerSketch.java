@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.runtime.bucket.Limits;
+import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.limiter.LimitRequest;
@@ -8,6 +9,7 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,9 @@ final class CallerSketch {
         @Nullable
         Limits planLimits;
 
+        @Nullable
+        String plan;
+
         Counter(CallerName name) {
             this.name = name;
         }
@@ -47,21 +52,25 @@ final class CallerSketch {
                     name.shown(),
                     planLimits == null ? "" : LimitText.of(planLimits),
                     calls,
-                    refused);
+                    refused,
+                    Objects.requireNonNullElse(plan, ""));
         }
     }
 
     void count(LimitRequest request, ResolvedCaller caller, boolean refused) {
         Policy policy = request.policy();
-        boolean byPlan = !caller.limits().equals(policy.perKeyLimits())
-                && !policy.liveCallers().ownLimits().containsKey(caller.bucket());
+        boolean hasOwnLimit = policy.liveCallers().ownLimits().containsKey(caller.bucket());
         @Nullable Counter[] group = groups[(int) caller.bucket().high() & (GROUPS - 1)];
         synchronized (group) {
             Counter counter = counterOf(group, request, caller);
             counter.weight++;
             counter.calls++;
             counter.refused += refused ? 1 : 0;
-            counter.planLimits = byPlan ? caller.limits() : null;
+            // An operator's limit hides the plan's, which stay as they were last seen.
+            if (!hasOwnLimit) {
+                counter.planLimits = caller.limits().equals(policy.perKeyLimits()) ? null : caller.limits();
+                counter.plan = caller.plan();
+            }
         }
     }
 
@@ -111,6 +120,8 @@ final class CallerSketch {
         lightest.calls = 0;
         lightest.refused = 0;
         lightest.name = name;
+        lightest.planLimits = null;
+        lightest.plan = null;
         return lightest;
     }
 }

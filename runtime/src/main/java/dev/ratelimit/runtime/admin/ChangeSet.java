@@ -32,7 +32,7 @@ record ChangeSet(List<StoredChange> changes, byte[] bytes, long digest) {
                 .forEach(
                         change -> latest.merge(change.target(), change, BinaryOperator.maxBy(StoredChange.PRECEDENCE)));
         latest.values().stream()
-                .filter(change -> !change.isInForce(nowNanos))
+                .filter(change -> change.layersAt(nowNanos).isEmpty())
                 .sorted(Comparator.comparingLong(StoredChange::untilNanos).reversed())
                 .skip(MAX_ENDED)
                 .toList()
@@ -41,8 +41,16 @@ record ChangeSet(List<StoredChange> changes, byte[] bytes, long digest) {
         return merged.equals(changes) ? this : of(merged);
     }
 
+    /** Each target's from the bottom up. */
     List<StoredChange> inForce(long nowNanos) {
-        return changes.stream().filter(change -> change.isInForce(nowNanos)).toList();
+        return changes.stream()
+                .flatMap(change -> change.layersAt(nowNanos).stream())
+                .toList();
+    }
+
+    Layers layers(StoredChange.Target target, long nowNanos) {
+        return new Layers(
+                latest(target).map(change -> change.layersAt(nowNanos)).orElse(List.of()));
     }
 
     /** The latest change to the target, even if it has ended. */

@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 
 /** A change as people and applications see it, with wall-clock times. */
 record ChangeView(
+        String id,
         String policy,
         String property,
         Optional<String> caller,
@@ -25,6 +26,7 @@ record ChangeView(
         StoredChange.Target target = change.target();
         boolean undone = change.value().isEmpty();
         return new ChangeView(
+                change.id(),
                 target.policy(),
                 target.property(),
                 target.isCaller() ? Optional.of(change.caller()) : Optional.empty(),
@@ -56,7 +58,7 @@ record ChangeView(
                         until.map(end -> " until " + end).orElse(""));
     }
 
-    private static String quoted(String strangersText) {
+    static String quoted(String strangersText) {
         return '"'
                 + NOT_PLAIN
                         .matcher(strangersText)

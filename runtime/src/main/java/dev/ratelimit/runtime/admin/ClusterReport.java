@@ -13,9 +13,11 @@ final class ClusterReport {
     private static final int SHOWN_CALLERS = 20;
 
     private final List<Board.Post> members;
+    private final List<ClusterHistory.NodeStatus> nodes;
     private final Map<String, PolicyCalls> byPolicy;
 
-    ClusterReport(List<Board.Post> members) {
+    ClusterReport(List<Board.Post> members, ClusterHistory history) {
+        this.nodes = history.nodes(members);
         this.members = members;
         this.byPolicy = members.stream()
                 .map(Board.Post::value)
@@ -24,8 +26,8 @@ final class ClusterReport {
                 .collect(Collectors.toMap(PolicyCalls::policy, calls -> calls, PolicyCalls::plus));
     }
 
-    List<Board.Post> members() {
-        return members;
+    List<ClusterHistory.NodeStatus> nodes() {
+        return nodes;
     }
 
     PolicyCalls calls(String policy) {
@@ -49,9 +51,9 @@ final class ClusterReport {
 
     /** For an operator who has just made a change. */
     List<String> warnings() {
-        String silent = members.stream()
-                .filter(Board.Post::isSilent)
-                .map(post -> post.node().toString())
+        String silent = nodes.stream()
+                .filter(node -> node.state().equals("silent"))
+                .map(ClusterHistory.NodeStatus::name)
                 .collect(Collectors.joining(", "));
         return silent.isEmpty()
                 ? List.of()

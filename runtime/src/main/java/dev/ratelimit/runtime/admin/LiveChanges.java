@@ -1,7 +1,7 @@
 package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.runtime.bucket.Limits;
-import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Policy;
@@ -9,6 +9,7 @@ import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.time.Clock;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -80,29 +81,42 @@ final class LiveChanges {
         }
         return target.isCaller()
                 ? keySources.apply(policy).stream().map(KeySource::written).collect(Collectors.joining(", "))
-                : LiveProperty.named(target.property()).valueIn(policy);
+                : new LiveProperty(target.property()).valueIn(policy);
     }
 
     /** Of a deployment and a change, the later one wins. So a change made during a rollout holds on the new nodes too. */
     private boolean isOutdated(StoredChange change) {
         long startedNanos = clock.nanos() - (System.nanoTime() - startedSystemNanos);
-        return change.atNanos() < startedNanos && !change.configured().equals(configured(change.target()));
+        boolean isKnown =
+                change.target().isCaller() || new LiveProperty(change.target().property()).isKnown();
+        return isKnown
+                && change.atNanos() < startedNanos
+                && !change.configured().equals(configured(change.target()));
     }
 
     private void replacePolicies() {
+        Map<StoredChange.Target, List<StoredChange>> byTarget =
+                applied.stream().collect(Collectors.groupingBy(StoredChange::target));
         for (Policy original : configured.values()) {
             Policy policy = original;
             Map<BucketKey, Limits> ownLimits = new HashMap<>();
-            for (StoredChange change : applied) {
-                StoredChange.Target target = change.target();
+            Set<BucketKey> partial = new HashSet<>();
+            for (Map.Entry<StoredChange.Target, List<StoredChange>> changed : byTarget.entrySet()) {
+                StoredChange.Target target = changed.getKey();
                 if (!target.policy().equals(policy.name())) {
                     continue;
                 }
+                Layers layers = new Layers(changed.getValue());
                 try {
-                    if (target.isCaller()) {
-                        ownLimits.put(CallerName.bucketOf(target.callerId()), LimitSyntax.parse(change.value()));
-                    } else {
-                        policy = LiveProperty.named(target.property()).set(policy, change.value());
+                    if (!target.isCaller()) {
+                        policy = new LiveProperty(target.property())
+                                .set(policy, layers.top().orElseThrow().value());
+                    } else if (target.property().equals(StoredChange.Target.CALLER_LIMIT)) {
+                        BucketKey bucket = CallerName.bucketOf(target.callerId());
+                        ownLimits.put(bucket, layers.limits());
+                        if (layers.arePartial()) {
+                            partial.add(bucket);
+                        }
                     }
                 } catch (IllegalArgumentException ofALaterRelease) {
                     LOG.warnf(
@@ -110,25 +124,32 @@ final class LiveChanges {
                             policy.name(), ofALaterRelease.getMessage());
                 }
             }
-            policies.replace(policy.with(LiveCallers.of(countsCallers, ownLimits)));
+            policies.replace(policy.with(LiveCallers.of(countsCallers, ownLimits, partial)));
         }
     }
 
     private void log(List<StoredChange> next, long nowNanos) {
         Set<StoredChange> before = Set.copyOf(applied);
-        next.stream()
-                .filter(change -> !before.contains(change))
-                .forEach(change -> LOG.info(ChangeView.of(change, nowNanos)));
-        Set<StoredChange.Target> stillChanged =
-                next.stream().map(StoredChange::target).collect(Collectors.toSet());
+        Set<StoredChange> after = Set.copyOf(next);
+        Set<StoredChange.Target> changedAnew = new HashSet<>();
+        next.stream().filter(change -> !before.contains(change)).forEach(change -> {
+            LOG.info(ChangeView.of(change, nowNanos));
+            changedAnew.add(change.target());
+        });
         for (StoredChange ended : applied) {
-            if (!stillChanged.contains(ended.target())) {
-                LOG.info(changes.latest(ended.target())
-                        .filter(latest -> latest.value().isEmpty())
-                        .map(undone -> ChangeView.of(undone, nowNanos).toString())
-                        .orElseGet(() -> "%s is back from '%s' to '%s', because the change has ended"
-                                .formatted(
-                                        ChangeView.of(ended, nowNanos).subject(), ended.value(), ended.otherwise())));
+            if (!after.contains(ended) && !changedAnew.contains(ended.target())) {
+                String inForce = changes.layers(ended.target(), nowNanos)
+                        .top()
+                        .filter(after::contains)
+                        .map(StoredChange::value)
+                        .orElse(ended.otherwise());
+                String why = changes.latest(ended.target())
+                        .filter(latest -> nowNanos < ended.untilNanos() && latest.atNanos() > ended.atNanos())
+                        .map(undo -> "was undone by " + ChangeView.quoted(undo.by()))
+                        .orElse("has ended");
+                LOG.infof(
+                        "%s is '%s', because the change to '%s' %s",
+                        ChangeView.of(ended, nowNanos).subject(), inForce, ended.value(), why);
             }
         }
     }

@@ -1,6 +1,8 @@
 package dev.ratelimit.runtime.admin;
 
+import dev.ratelimit.PlanUsage;
 import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.Usage;
@@ -9,13 +11,17 @@ import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.limiter.Grants;
+import dev.ratelimit.runtime.limiter.PlanUsages;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -23,14 +29,21 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A caller whom an operator has looked up.
- *
- * @param plan the limits that a plan or an override gives the caller, as far as is known
- */
-record ManagedCaller(
-        Administration admin, Operator operator, String policyName, String id, String caller, Optional<Limits> plan)
+/** A caller whom an operator has looked up. */
+public record ManagedCaller(
+        Administration admin, Operator operator, String policyName, String id, String caller, Known known)
         implements RateLimitAdmin.CallerControl {
+
+    /**
+     * What the look-up has found out.
+     *
+     * @param limits those that a plan or an override gives the caller
+     * @param seen whether the caller is among the busiest, so that even a plan from a claim or a role is known
+     */
+    record Known(Optional<Limits> limits, @Nullable String plan, boolean seen, boolean byAddress, boolean exempt) {
+        static final Known NOTHING = new Known(Optional.empty(), null, false, false, false);
+    }
+
     static StoredChange.Target limitOf(String policy, String id) {
         return new StoredChange.Target(policy, StoredChange.Target.CALLER_LIMIT, id);
     }
@@ -42,20 +55,37 @@ record ManagedCaller(
 
     @Override
     public List<String> limit(String limit, @Nullable Duration duration) {
-        return setLimit(LimitText.of(RejectedInput.checking("limit", () -> LimitSyntax.parse(limit))), duration);
+        return setLimit(limit, true, duration);
+    }
+
+    @Override
+    public List<String> replaceLimits(String limits, @Nullable Duration duration) {
+        return setLimit(limits, false, duration);
     }
 
     @Override
     public Optional<RateLimitChange> ownLimit() {
+        return ownLimits().stream().reduce((lower, upper) -> upper);
+    }
+
+    /** From the bottom up. */
+    public List<RateLimitChange> ownLimits() {
         return operator.changes().stream()
                 .filter(change ->
                         change.policy().equals(policyName) && change.callerId().equals(Optional.of(id)))
-                .findFirst();
+                .toList();
     }
 
     @Override
     public List<String> removeLimit() {
-        return setLimit("", null);
+        StoredChange.Target target = limitOf(policyName, id);
+        boolean isCovered = admin.changes
+                .all()
+                .layers(target, admin.parts.clock().nanos())
+                .top()
+                .filter(top -> !top.isLasting())
+                .isPresent();
+        return withNotes(operator.undo(change -> change.target().equals(target) && !(isCovered && change.isLasting())));
     }
 
     @Override
@@ -64,11 +94,39 @@ record ManagedCaller(
         return usageAfter(new Op.Read(), limits());
     }
 
+    /** Under the limits that count, which for a blocked caller are those that return. */
+    public PlanUsage planUsage() {
+        checkLimitsAreKnown();
+        Limits counted = countedLimits();
+        return await(() -> PlanUsages.read(
+                admin.parts.buckets(),
+                admin.parts.clock(),
+                bucket(counted.equals(Limits.INSTANT) ? limits() : counted),
+                known.plan));
+    }
+
     @Override
     public Optional<Duration> lockout() {
-        Limits limits = countedLimits();
-        BucketState state = await(() -> admin.parts.buckets().apply(bucket(limits), new Op.Read(), InProgress.NONE));
+        BucketState state = state();
         return Optional.of(Duration.ofNanos(state.pausedNanos(state.atNanos()))).filter(left -> !left.isZero());
+    }
+
+    /** False if the key may be mistyped. */
+    public boolean isRecorded() {
+        BucketState state = state();
+        return known.seen || state.emptyAtNanos() > state.atNanos();
+    }
+
+    /** Whether a claim or a role may give the caller other limits than those shown. */
+    public boolean mayHaveOtherPlan() {
+        return !known.seen && known.limits.isEmpty() && policy().plans().needUser();
+    }
+
+    /** Why the caller's limits do not decide its calls, if they do not. */
+    public List<String> notes() {
+        return Stream.of(NoEffect.ofMode(policy()), NoEffect.ofExemption(policy(), known))
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     @Override
@@ -77,15 +135,30 @@ record ManagedCaller(
         Limits limits = countedLimits();
         String used = usedText(limits);
         usageAfter(new Op.Reset(), limits);
-        admin.announce(new StoredChange(
-                new StoredChange.Target(policyName, "bucket", id),
-                caller,
-                "0 used",
-                used,
-                "",
-                operator.name(),
-                admin.parts.clock().nanos(),
-                StoredChange.NO_END));
+        announce("bucket", used, "0 used");
+    }
+
+    @Override
+    public void grant(long tokens) {
+        grant(tokens, null);
+    }
+
+    /** @param grantId null for a grant that is like no other */
+    public void grant(long tokens, @Nullable String grantId) {
+        checkLimitsAreKnown();
+        try {
+            Grants.check(tokens);
+            if (mayHaveOtherPlan()) {
+                Grants.checkReachesEveryPlan(policy(), countedLimits());
+            }
+            if (await(() -> admin.parts.grants().add(bucket(countedLimits()), tokens, grantId))) {
+                announce("grant", StoredChange.NO_VALUE, tokens + " more");
+            }
+        } catch (IllegalArgumentException e) {
+            throw RejectedInput.invalid("tokens", e.getMessage() + ".");
+        } catch (IllegalStateException e) {
+            throw new RateLimitAdminException(409, "tokens", e.getMessage() + ".");
+        }
     }
 
     @Override
@@ -93,8 +166,39 @@ record ManagedCaller(
         return "Caller " + id;
     }
 
-    private List<String> setLimit(String limit, @Nullable Duration duration) {
-        return operator.apply(List.of(new Administration.Edit(limitOf(policyName, id), caller, limit)), duration);
+    BucketState state() {
+        return await(() -> admin.parts.buckets().apply(bucket(countedLimits()), new Op.Read(), InProgress.NONE));
+    }
+
+    private void announce(String property, String before, String value) {
+        admin.announce(new StoredChange(
+                new StoredChange.Target(policyName, property, id),
+                caller,
+                value,
+                before,
+                "",
+                operator.name(),
+                admin.parts.clock().nanos(),
+                StoredChange.NO_END));
+    }
+
+    private List<String> setLimit(String limit, boolean partial, @Nullable Duration duration) {
+        String text = LimitText.of(RejectedInput.checking("limit", () -> LimitSyntax.parse(limit)));
+        return withNotes(operator.make(
+                List.of(new ChangeEditor.Edit(limitOf(policyName, id), caller, text, partial)), duration));
+    }
+
+    private List<String> withNotes(List<String> warnings) {
+        List<String> all = new ArrayList<>(warnings);
+        all.addAll(notes());
+        try {
+            if (limits().hasBucket()) {
+                lockout().map(NoEffect::ofLockout).ifPresent(all::add);
+            }
+        } catch (StoreUnavailableException e) {
+            all.add("The store cannot tell whether the caller is locked out.");
+        }
+        return all;
     }
 
     private Usage usageAfter(Op op, Limits limits) {
@@ -124,7 +228,7 @@ record ManagedCaller(
 
     private void checkLimitsAreKnown() {
         BucketKey key = CallerName.bucketOf(id);
-        if (plan.isEmpty()
+        if (known.limits.isEmpty()
                 && !policy().liveCallers().ownLimits().containsKey(key)
                 && admin.parts.callers().isPlanUnknown(key)) {
             throw new StoreUnavailableException();
@@ -143,11 +247,11 @@ record ManagedCaller(
     }
 
     private Limits limits() {
-        return policy().liveCallers().ownLimits().getOrDefault(CallerName.bucketOf(id), usualLimits());
+        return policy().liveCallers().limitsOf(CallerName.bucketOf(id), usualLimits());
     }
 
     private Limits usualLimits() {
-        return plan.orElse(policy().perKeyLimits());
+        return known.limits.orElse(policy().perKeyLimits());
     }
 
     private Policy policy() {

@@ -4,17 +4,20 @@ import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.config.Durations;
 import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.config.Values;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
-import dev.ratelimit.runtime.store.Board;
 import io.vertx.core.Context;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,11 +26,14 @@ import org.jspecify.annotations.Nullable;
 /** What one operator can see and do, from code or through the routes. It checks all input before it changes anything. */
 public final class Operator implements RateLimitAdmin {
 
+    public static final String REPLACE = "replace";
+
     private final Administration admin;
     private final Supplier<String> who;
 
     /** The nodes, and what they have counted. The busiest callers are listed by policy. */
-    public record Overview(List<Board.Post> nodes, List<PolicyStatus> policies, Map<String, List<BusyCaller>> top) {}
+    public record Overview(
+            List<ClusterHistory.NodeStatus> nodes, List<PolicyStatus> policies, Map<String, List<BusyCaller>> top) {}
 
     private record PolicyStatusView(
             String name, Optional<String> perKey, Optional<String> global, String mode, long admitted, long refused)
@@ -44,7 +50,7 @@ public final class Operator implements RateLimitAdmin {
                 .map(policy -> status(policy, report.calls(policy.name())))
                 .toList();
         return new Overview(
-                report.members(),
+                report.nodes(),
                 policies,
                 policies.stream().map(PolicyStatus::name).collect(Collectors.toMap(name -> name, report::top)));
     }
@@ -67,30 +73,85 @@ public final class Operator implements RateLimitAdmin {
                 .toList();
     }
 
+    /** The last so many slots, as of the latest report. */
+    public List<ClusterHistory.Point> history(String name, int slots) {
+        return admin.history.of(policy(name).name(), slots);
+    }
+
+    public List<ClusterHistory.Point> lastHour(String name) {
+        report();
+        return history(name, NodeHistory.SLOTS);
+    }
+
     @Override
     public List<String> change(String name, Map<String, String> values, @Nullable Duration duration) {
         Policy policy = policy(name);
-        if (values.isEmpty()) {
-            throw RejectedInput.invalid(null, "There is nothing to change. Give per-key, global or mode.");
-        }
-        List<Administration.Edit> edits = new ArrayList<>();
+        boolean replace = RejectedInput.checking(REPLACE, () -> Values.bool(values.getOrDefault(REPLACE, "false")));
+        List<ChangeEditor.Edit> edits = new ArrayList<>();
         values.forEach((field, value) -> {
-            LiveProperty property = LiveProperty.named(field);
-            edits.add(edit(
-                    name,
-                    property,
-                    property.valueIn(RejectedInput.checking(field, () -> property.set(policy, value)))));
+            if (!field.equals(REPLACE)) {
+                LiveProperty property = LiveProperty.named(field, policy);
+                String text = property.valueIn(RejectedInput.checking(field, () -> property.set(policy, value)));
+                edits.add(new ChangeEditor.Edit(
+                        new StoredChange.Target(name, property.written(), ""),
+                        "",
+                        text,
+                        !replace && !property.isMode()));
+            }
         });
-        return apply(edits, duration);
+        if (edits.isEmpty()) {
+            throw RejectedInput.invalid(
+                    null, "There is nothing to change. Give per-key, global, mode or plans.<plan>.");
+        }
+        List<String> warnings = new ArrayList<>(make(edits, duration));
+        Policy changed = policy(name);
+        Set<String> properties =
+                edits.stream().map(edit -> edit.target().property()).collect(Collectors.toSet());
+        if (!properties.equals(Set.of(LiveProperty.MODE))) {
+            NoEffect.ofMode(changed).ifPresent(warnings::add);
+        }
+        if (properties.contains(LiveProperty.PER_KEY)) {
+            NoEffect.ofPlans(changed).ifPresent(warnings::add);
+        }
+        return warnings;
     }
 
     @Override
     public List<String> undo(String name, String... properties) {
-        policy(name);
-        Stream<LiveProperty> undone = properties.length == 0
-                ? Stream.of(LiveProperty.values())
-                : Stream.of(properties).map(LiveProperty::named).distinct();
-        return apply(undone.map(property -> edit(name, property, "")).toList(), null);
+        Policy policy = policy(name);
+        List<String> named = Stream.of(properties)
+                .map(property -> LiveProperty.named(property, policy).written())
+                .toList();
+        return undo(change -> change.target().policy().equals(name)
+                && !change.target().isCaller()
+                && (named.isEmpty() || named.contains(change.target().property())));
+    }
+
+    @Override
+    public List<String> undoChange(String id) {
+        List<String> warnings = checkChangesArePossible();
+        if (admin.editor
+                .undo(change -> change.id().equalsIgnoreCase(id.strip()), name())
+                .isEmpty()) {
+            throw new RateLimitAdminException(
+                    404, null, "No change in force has this id. It may have ended, or been undone.");
+        }
+        return warnings;
+    }
+
+    @Override
+    public List<LockedOutCaller> lockouts(String name, String... key) {
+        checkThread();
+        return List.copyOf(admin.lockouts.of(policy(name), List.of(key)));
+    }
+
+    @Override
+    public List<LockedOutCaller> endLockouts(String name, String... key) {
+        List<LockedOutCaller> found = lockouts(name, key);
+        found.forEach(caller -> new ManagedCaller(
+                        admin, this, name, caller.id(), caller.caller(), ManagedCaller.Known.NOTHING)
+                .reset());
+        return found;
     }
 
     @Override
@@ -100,24 +161,41 @@ public final class Operator implements RateLimitAdmin {
     }
 
     @Override
-    public CallerControl byKey(String name, String... values) {
+    public ManagedCaller byKey(String name, String... values) {
         return lookup(name).byKey(values);
     }
 
     @Override
-    public CallerControl byAddress(String name, String address) {
+    public ManagedCaller byAddress(String name, String address) {
         return lookup(name).byAddress(address);
     }
 
     @Override
-    public CallerControl byId(String name, String id) {
+    public ManagedCaller byId(String name, String id) {
         return lookup(name).byId(id);
     }
 
-    List<String> apply(List<Administration.Edit> edits, @Nullable Duration duration) {
+    List<String> make(List<ChangeEditor.Edit> edits, @Nullable Duration duration) {
         if (duration != null && (duration.toMillis() <= 0 || duration.compareTo(Durations.MAX) > 0)) {
             throw RejectedInput.invalid("for", "Give a time from 1ms to " + Durations.MAX.toDays() + "d, or none.");
         }
+        List<String> warnings = new ArrayList<>(checkChangesArePossible());
+        for (StoredChange made : admin.editor.make(edits, duration, name())) {
+            long now = admin.parts.clock().nanos();
+            NoEffect.ofCover(made, admin.changes.all().layers(made.target(), now), now)
+                    .ifPresent(warnings::add);
+        }
+        return warnings;
+    }
+
+    List<String> undo(Predicate<StoredChange> unwanted) {
+        List<String> warnings = checkChangesArePossible();
+        admin.editor.undo(unwanted, name());
+        return warnings;
+    }
+
+    /** Returns the warnings about nodes that will not follow. */
+    private List<String> checkChangesArePossible() {
         if (!admin.parts.enabled()) {
             throw new RateLimitAdminException(
                     409, null, "Rate limits are switched off by quarkus.rate-limit.enabled=false.");
@@ -126,7 +204,6 @@ public final class Operator implements RateLimitAdmin {
         if (report.mostAreSilent()) {
             throw new StoreUnavailableException();
         }
-        admin.apply(edits, duration, name());
         return report.warnings();
     }
 
@@ -150,7 +227,7 @@ public final class Operator implements RateLimitAdmin {
         return new CallerLookup(admin, this, policy(name));
     }
 
-    private Policy policy(String name) {
+    public Policy policy(String name) {
         PolicyRegistry policies = admin.parts.policies();
         if (!policies.contains(name)) {
             throw new RateLimitAdminException(
@@ -162,16 +239,12 @@ public final class Operator implements RateLimitAdmin {
         return policies.get(name);
     }
 
-    private static Administration.Edit edit(String policy, LiveProperty property, String value) {
-        return new Administration.Edit(new StoredChange.Target(policy, property.written, ""), "", value);
-    }
-
     private static PolicyStatus status(Policy policy, PolicyCalls calls) {
         return new PolicyStatusView(
                 policy.name(),
                 Optional.ofNullable(policy.perKey()).map(LimitText::of),
                 Optional.ofNullable(policy.global()).map(LimitText::of),
-                LiveProperty.MODE.valueIn(policy),
+                new LiveProperty(LiveProperty.MODE).valueIn(policy),
                 calls.admitted(),
                 calls.refused());
     }

@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.RateLimitAdminException;
+import dev.ratelimit.runtime.caller.CallerName;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

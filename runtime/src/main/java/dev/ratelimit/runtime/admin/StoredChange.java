@@ -1,9 +1,14 @@
 package dev.ratelimit.runtime.admin;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
 
 /**
- * The latest change to one property of a policy, or to one caller's own limit.
+ * A change to one property of a policy, or to one caller's own limit. What nodes exchange for such a target is its latest change,
+ * which carries the others that are still in force.
  *
  * @param caller the caller's name, masked; empty for a whole policy
  * @param value empty once the change is undone
@@ -11,6 +16,9 @@ import java.util.Comparator;
  * @param configured what the configuration said when the change was made; see {@link LiveChanges#configured}
  * @param atNanos in the nodes' common time. It is later than that of every change to the target that its node knew
  * @param untilNanos when it ends or has ended
+ * @param partial whether a caller's limits replace only those that they name
+ * @param stack all the changes in force, from the bottom up; empty if this is the only one. The other fields then have the value
+ *     on top, which is all that an earlier release reads
  */
 record StoredChange(
         Target target,
@@ -20,7 +28,9 @@ record StoredChange(
         String configured,
         String by,
         long atNanos,
-        long untilNanos) {
+        long untilNanos,
+        boolean partial,
+        List<StoredChange> stack) {
     static final long NO_END = Long.MAX_VALUE;
     static final String NO_VALUE = "none";
 
@@ -31,7 +41,10 @@ record StoredChange(
             .thenComparingLong(StoredChange::untilNanos)
             .thenComparing(StoredChange::before)
             .thenComparing(StoredChange::configured)
-            .thenComparing(StoredChange::caller);
+            .thenComparing(StoredChange::caller)
+            .thenComparing(StoredChange::partial)
+            .thenComparing(change -> change.stack.size())
+            .thenComparing(change -> change.stack.toString());
 
     /** @param callerId empty for a whole policy */
     record Target(String policy, String property, String callerId) {
@@ -45,13 +58,74 @@ record StoredChange(
         }
     }
 
-    boolean isInForce(long nowNanos) {
-        return !value.isEmpty() && nowNanos < untilNanos;
+    StoredChange(
+            Target target,
+            String caller,
+            String value,
+            String before,
+            String configured,
+            String by,
+            long atNanos,
+            long untilNanos) {
+        this(target, caller, value, before, configured, by, atNanos, untilNanos, false, List.of());
+    }
+
+    /** The changes to the target that have not ended, from the bottom up. */
+    List<StoredChange> layersAt(long nowNanos) {
+        return (stack.isEmpty() ? List.of(this) : stack)
+                .stream()
+                        .filter(layer -> !layer.value.isEmpty() && nowNanos < layer.untilNanos)
+                        .toList();
+    }
+
+    /** What to store, if this change or undo leaves these layers. */
+    StoredChange leaving(List<StoredChange> layers) {
+        if (layers.isEmpty() || layers.equals(List.of(this))) {
+            return this;
+        }
+        StoredChange top = layers.get(layers.size() - 1);
+        return new StoredChange(
+                target, top.caller, top.value, before, top.configured, by, atNanos, top.untilNanos, false, layers);
+    }
+
+    /** Whether it is the kind that others lie on. A block is meant to be undone, even if it has no end. */
+    boolean isLasting() {
+        return untilNanos == NO_END && !isBlock();
+    }
+
+    boolean isBlock() {
+        return value.equals("blocked");
+    }
+
+    /** It does not depend on the nodes' time, which a restart moves. For a caller, it begins with the caller's id. */
+    String id() {
+        String all = String.join(
+                "\n",
+                target.policy,
+                target.property,
+                value,
+                before,
+                by,
+                "" + (untilNanos == NO_END ? 0 : untilNanos - atNanos));
+        return target.callerId
+                + HexFormat.of()
+                        .toHexDigits(UUID.nameUUIDFromBytes(all.getBytes(StandardCharsets.UTF_8))
+                                .getMostSignificantBits());
     }
 
     StoredChange shiftedBy(long nanos) {
         long until = untilNanos == NO_END ? NO_END : untilNanos + nanos;
-        return new StoredChange(target, caller, value, before, configured, by, atNanos + nanos, until);
+        return new StoredChange(
+                target,
+                caller,
+                value,
+                before,
+                configured,
+                by,
+                atNanos + nanos,
+                until,
+                partial,
+                stack.stream().map(layer -> layer.shiftedBy(nanos)).toList());
     }
 
     /** What applies without this change. */

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +19,8 @@ public final class Bucket {
     private final Limits limits;
     private final long atNanos;
     private final Level[] levels;
+    private boolean endedPeriod;
+
     private History history;
     private QuotaCounts quotas = QuotaCounts.NONE;
     private OpenCalls calls = OpenCalls.NONE;
@@ -42,6 +44,7 @@ public final class Bucket {
             quotas = stored.quotas();
             for (int i = 0; i < limits.quotas().size(); i++) {
                 quotas = quotas.renewedAs(limits.quotas().get(i), stored.atNanos());
+                endedPeriod |= quotas.endedBetween(limits.quotas().get(i), stored.atNanos(), atNanos);
             }
             quotas = quotas.withoutPast(atNanos);
             calls = stored.calls().withoutLapsed(atNanos);
@@ -54,12 +57,17 @@ public final class Bucket {
                 }
             }
             extras = stored.extras().withoutPast(atNanos);
+            extras = pausedNanos() > 0 ? extras : extras.withLockoutLabel("");
             if (!extras.dropped().isEmpty() || !stored.hasLevelsOf(limits)) {
                 followChangedLimits(stored);
             }
             if (heldNanos() > 0) {
                 // Under a pause from code that did not know of the queue, calls would else all get the turn at its end.
-                changeQueues(heldNanos(), Level::max);
+                for (int i = 0; i < levels.length; i++) {
+                    levels[i] = limits.rate(i).queues()
+                            ? levels[i].max(limits.rate(i).leakedIn(heldNanos()))
+                            : levels[i];
+                }
             }
             undecided = calls.undecided();
             if (undecided != null && levels.length > 0) {
@@ -136,6 +144,11 @@ public final class Bucket {
         extras = extras.with(new Extras.LastTake(node, stamp, tokens));
     }
 
+    /** Whether a period with a count has ended since the state was stored. */
+    boolean hasEndedPeriod() {
+        return endedPeriod;
+    }
+
     QuotaCount previousCount(CalendarQuota quota) {
         return quotas.previous(quota, atNanos);
     }
@@ -165,15 +178,6 @@ public final class Bucket {
     /** The same if calls may wait it out in the queue; otherwise 0. */
     private long heldNanos() {
         return history.pausedByCode() && pausedNanos() > 0 && limits.queues() ? pausedNanos() : 0;
-    }
-
-    /** Combines each queue's level with what leaks in that time. */
-    private void changeQueues(long nanos, BinaryOperator<Level> combine) {
-        for (int i = 0; i < levels.length; i++) {
-            if (limits.rate(i).queues()) {
-                levels[i] = combine.apply(levels[i], limits.rate(i).leakedIn(nanos));
-            }
-        }
     }
 
     /** How long until this take would be granted; 0 if now. */
@@ -206,7 +210,7 @@ public final class Bucket {
     /** How long until the rates and quotas have room for this take, if {@code returning} tokens came back now. It ignores slots. */
     long nanosUntilTokens(Op.Take take, long returning) {
         if (take.cost() == 0) {
-            return 0;
+            return history.pausedByCode() ? pausedNanos() : 0;
         }
         long longest = pausedNanos() - heldNanos();
         for (int i = 0; i < levels.length; i++) {
@@ -317,17 +321,17 @@ public final class Bucket {
         }
     }
 
-    /** Adds it to each quota, unless it is known or there are too many. Says whether it did. */
+    /** Adds it to each quota that does not know it, unless there are too many. Says whether it did. */
     boolean grant(QuotaMarks.Mark grant) {
-        boolean isNew = quotas.grant(grant.id()) == null
-                && limits.quotas().stream()
-                        .allMatch(quota -> count(quota).marks().grants().size() < QuotaMarks.MAX_GRANTS);
-        if (isNew) {
-            limits.quotas()
-                    .forEach(quota -> quotas =
-                            quotas.with(count(quota).with(count(quota).marks().withGrant(grant))));
+        List<CalendarQuota> lacking = limits.quotas().stream()
+                .filter(quota -> quotas.grant(quota, grant.id()) == null)
+                .toList();
+        if (lacking.stream().anyMatch(quota -> count(quota).marks().grants().size() >= QuotaMarks.MAX_GRANTS)) {
+            return false;
         }
-        return isNew;
+        lacking.forEach(quota ->
+                quotas = quotas.with(count(quota).with(count(quota).marks().withGrant(grant))));
+        return !lacking.isEmpty();
     }
 
     /** Marks the thresholds that are reached, and says whether any is new. */
@@ -429,7 +433,10 @@ public final class Bucket {
         return scaled.state();
     }
 
-    /** A queue stands still meanwhile, so every turn comes that much later. Says whether a level has changed. */
+    /**
+     * A queue stands still meanwhile, so every turn comes that much later. If calls wait, the other rates stand still too, since they
+     * have counted those calls already. Says whether a level has changed.
+     */
     public boolean pauseUntil(long nanos) {
         long longer = nanos - atNanos - pausedNanos();
         history = history.withLongerPause(history.pausedUntil(nanos, true));
@@ -437,7 +444,14 @@ public final class Bucket {
             return false;
         }
         extras = extras.withPausedNanos(Math.min(Limit.FOREVER, extras.pausedNanos() + longer));
-        changeQueues(longer, Level::plus);
+        boolean callsWait = IntStream.range(0, levels.length)
+                .anyMatch(i -> limits.rate(i).queues()
+                        && levels[i].roundedUp() > limits.rate(i).burst());
+        for (int i = 0; i < levels.length; i++) {
+            if (callsWait || limits.rate(i).queues()) {
+                levels[i] = levels[i].plus(limits.rate(i).leakedIn(longer));
+            }
+        }
         return limits.queues();
     }
 
@@ -446,6 +460,7 @@ public final class Bucket {
         boolean begins = pausedNanos() == 0 && !(lock.onlyIfEmpty() && fitsOnceCallsEnd(Op.Take.of(1)));
         if (begins) {
             history = history.withLongerPause(history.pausedUntil(lock.untilNanos(), false));
+            extras = extras.withLockoutLabel(lock.label());
         }
         return begins;
     }

@@ -184,7 +184,7 @@ public record BucketState(
                 history.withLongerPause(other.history),
                 quotas,
                 calls,
-                extras.withPausedNanos(other.extras.pausedNanos()));
+                extras.withPausedNanos(other.extras.pausedNanos()).withLockoutLabel(other.extras.lockoutLabel()));
     }
 
     BucketState with(OpenCalls newCalls) {

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * @param quotaGroup whose room the quota counts take, {@link #NO_ROOM}, or {@link #NO_GROUP} if that is unknown
  * @param inDebt whether more than a burst is in use, under limits that can have local shares
  * @param pausedNanos the length of all pauses from code so far. A waiting call's turn moves by as much as this grows
+ * @param lockoutLabel whose the lockout is, for an operator; empty if unknown
  */
 public record Extras(
         LastReset reset,
@@ -24,13 +25,14 @@ public record Extras(
         List<LastTake> lastTakes,
         int quotaGroup,
         boolean inDebt,
-        long pausedNanos) {
+        long pausedNanos,
+        String lockoutLabel) {
     public static final int NO_GROUP = 0;
 
     /** The count began when there was no room for it. It may be evicted, so it is not known to be true. */
     public static final int NO_ROOM = -1;
 
-    public static final Extras NONE = new Extras(LastReset.NONE, List.of(), List.of(), NO_GROUP, false, 0);
+    public static final Extras NONE = new Extras(LastReset.NONE, List.of(), List.of(), NO_GROUP, false, 0, "");
 
     /** Longer than a store goes on trying a write. */
     private static final long TAKES_KEPT_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -80,11 +82,12 @@ public record Extras(
                 lastTakes,
                 quotaGroup,
                 inDebt,
-                pausedNanos);
+                pausedNanos,
+                lockoutLabel);
     }
 
     Extras with(LastReset newReset) {
-        return new Extras(newReset, dropped, lastTakes, quotaGroup, inDebt, pausedNanos);
+        return new Extras(newReset, dropped, lastTakes, quotaGroup, inDebt, pausedNanos, lockoutLabel);
     }
 
     /** Keeps the newest, which come last. */
@@ -92,19 +95,31 @@ public record Extras(
         List<DroppedLevel> newest = levels.subList(Math.max(0, levels.size() - Limits.MAX), levels.size());
         return newest.equals(dropped)
                 ? this
-                : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt, pausedNanos);
+                : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt, pausedNanos, lockoutLabel);
     }
 
     Extras withQuotaGroup(int group) {
-        return group == quotaGroup ? this : new Extras(reset, dropped, lastTakes, group, inDebt, pausedNanos);
+        return group == quotaGroup
+                ? this
+                : new Extras(reset, dropped, lastTakes, group, inDebt, pausedNanos, lockoutLabel);
     }
 
     Extras withPausedNanos(long nanos) {
-        return nanos == pausedNanos ? this : new Extras(reset, dropped, lastTakes, quotaGroup, inDebt, nanos);
+        return nanos == pausedNanos
+                ? this
+                : new Extras(reset, dropped, lastTakes, quotaGroup, inDebt, nanos, lockoutLabel);
+    }
+
+    Extras withLockoutLabel(String label) {
+        return label.equals(lockoutLabel)
+                ? this
+                : new Extras(reset, dropped, lastTakes, quotaGroup, inDebt, pausedNanos, label);
     }
 
     Extras withDebt(boolean owes) {
-        return owes == inDebt ? this : new Extras(reset, dropped, lastTakes, quotaGroup, owes, pausedNanos);
+        return owes == inDebt
+                ? this
+                : new Extras(reset, dropped, lastTakes, quotaGroup, owes, pausedNanos, lockoutLabel);
     }
 
     /** What the write with that stamp has taken already; 0 unless it is being repeated. */
@@ -123,7 +138,7 @@ public record Extras(
         if (latest.tokens > 0) {
             takes.add(latest);
         }
-        return new Extras(reset, dropped, List.copyOf(takes), quotaGroup, inDebt, pausedNanos);
+        return new Extras(reset, dropped, List.copyOf(takes), quotaGroup, inDebt, pausedNanos, lockoutLabel);
     }
 
     /** No write of the earlier run is repeated in a later one. */
@@ -142,7 +157,8 @@ public record Extras(
                         List.of(),
                         quotaGroup,
                         inDebt,
-                        pausedNanos);
+                        pausedNanos,
+                        lockoutLabel);
     }
 
     /** The later reset, and of each dropped level the one that lasts longer. */
@@ -157,6 +173,7 @@ public record Extras(
                 .with(other.reset.epoch > reset.epoch ? other.reset : reset)
                 .withQuotaGroup(Math.max(quotaGroup, other.quotaGroup))
                 .withDebt(inDebt || other.inDebt)
-                .withPausedNanos(Math.max(pausedNanos, other.pausedNanos));
+                .withPausedNanos(Math.max(pausedNanos, other.pausedNanos))
+                .withLockoutLabel(lockoutLabel.isEmpty() ? other.lockoutLabel : lockoutLabel);
     }
 }

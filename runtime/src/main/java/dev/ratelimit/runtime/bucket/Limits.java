@@ -2,9 +2,12 @@ package dev.ratelimit.runtime.bucket;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -142,7 +145,7 @@ public final class Limits {
         return List.of(rates);
     }
 
-    List<CalendarQuota> quotas() {
+    public List<CalendarQuota> quotas() {
         return quotas;
     }
 
@@ -263,6 +266,15 @@ public final class Limits {
         return false;
     }
 
+    /** The time between two turns of calls with this cost; 0 if no rate has a queue. */
+    public long queueSpacingNanos(long cost) {
+        return Stream.of(rates)
+                .filter(RateLimit::queues)
+                .mapToLong(rate -> rate.nanosToFall(Level.of(cost, rate.periodNanos()), 0))
+                .max()
+                .orElse(0);
+    }
+
     /** The shortest time in which a limit that is used up can have room for a call again; 0 if that may be at any moment. */
     public long nanosPerToken() {
         return hasBucket() && hasOnlyRates()
@@ -331,6 +343,48 @@ public final class Limits {
     /** Null unless nodes may hold local shares of the bucket. */
     public @Nullable ShareTerms shareTerms() {
         return shareTerms;
+    }
+
+    /**
+     * These limits with each of the others in place of the one that it names: that of the same kind with the nearest period. One
+     * that names none is added. If either has no bucket, or the line would be too long, the others replace it whole.
+     */
+    public Limits replacing(Limits others) {
+        List<Limit> all = new ArrayList<>(asList());
+        List<String> texts = new ArrayList<>(written);
+        // The closest pairs go first, so that "1/s, 9/d" does not let the second take the place of the first.
+        List<Limit> unplaced = new ArrayList<>(others.asList());
+        while (!unplaced.isEmpty()) {
+            Limit next = Collections.min(
+                    unplaced, Comparator.comparingDouble(limit -> distance(limit, nearest(all, limit))));
+            int replaced = all.indexOf(nearest(all, next));
+            if (replaced >= 0) {
+                all.remove(replaced);
+                texts.remove(replaced);
+            }
+            unplaced.remove(next);
+        }
+        if (!others.hasBucket() || all.size() + others.size() > MAX) {
+            return others;
+        }
+        long renewsFrom = hasQuota() ? quotas.get(0).renewsFrom() : CalendarQuota.NO_RENEWAL;
+        all.addAll(others.withQuotas(quota -> quota.with(quota.overage(), renewsFrom))
+                .asList());
+        texts.addAll(others.written);
+        return of(all, texts);
+    }
+
+    private static @Nullable Limit nearest(List<Limit> limits, Limit wanted) {
+        return limits.stream()
+                .filter(limit -> limit.getClass() == wanted.getClass())
+                .min(Comparator.comparingDouble(limit -> distance(wanted, limit)))
+                .orElse(null);
+    }
+
+    private static double distance(Limit limit, @Nullable Limit other) {
+        ToDoubleFunction<Limit> period =
+                each -> Math.log(each instanceof CalendarQuota ? rank(each) : 1.0 + (double) each.periodNanos());
+        return other == null ? Double.MAX_VALUE : Math.abs(period.applyAsDouble(limit) - period.applyAsDouble(other));
     }
 
     /** The part of each limit that belongs to {@code some} of {@code all} nodes, in the same order. */

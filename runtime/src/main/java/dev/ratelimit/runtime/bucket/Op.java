@@ -62,7 +62,7 @@ public sealed interface Op {
      * @param holds what the call holds of the bucket until it ends
      */
     record Take(long cost, long maxWaitNanos, int reservedPercent, InProgress holds) implements Op {
-        /** For a call whose turn in a queue has come. It has its tokens, and no pause stops it. */
+        /** For a call whose turn in a queue has come. It has its tokens, and only a pause from code stops it. */
         public static final Take SLOT_ALONE = new Take(0, 0, 0, InProgress.ONE_SLOT);
 
         public Take(long cost, long maxWaitNanos, int reservedPercent) {
@@ -93,12 +93,14 @@ public sealed interface Op {
         }
     }
 
-    /** Changes nothing: it is there for the state that comes back. */
+    /**
+     * Changes no count: it is there for the state that comes back. The end of a period is stored once it has been seen, because
+     * a new renewal date must not reopen a period that may have been invoiced.
+     */
     record Read() implements Op {
-
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
-            return false;
+            return bucket.hasEndedPeriod();
         }
     }
 
@@ -207,8 +209,12 @@ public sealed interface Op {
      * Starts a lockout, which is a pause, unless one is running.
      *
      * @param onlyIfEmpty whether the bucket must have no token left, even if all undecided ones came back
+     * @param label see {@link Extras#lockoutLabel}
      */
-    record Lock(long untilNanos, boolean onlyIfEmpty) implements Op {
+    record Lock(long untilNanos, boolean onlyIfEmpty, String label) implements Op {
+        public Lock(long untilNanos, boolean onlyIfEmpty) {
+            this(untilNanos, onlyIfEmpty, "");
+        }
 
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {

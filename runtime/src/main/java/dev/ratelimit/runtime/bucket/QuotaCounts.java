@@ -47,6 +47,14 @@ public record QuotaCounts(List<QuotaCount> counts) {
         return with(latest.in(moved, quota.time()));
     }
 
+    boolean endedBetween(CalendarQuota quota, long afterNanos, long untilNanos) {
+        QuotaCount latest = latest(quota.unit());
+        return latest != null
+                && latest.isInUse()
+                && afterNanos < latest.endsAtNanos()
+                && latest.endsAtNanos() <= untilNanos;
+    }
+
     /** The count of the period that is running. */
     QuotaCount current(CalendarQuota quota, long nowNanos) {
         QuotaCount latest = latest(quota.unit());
@@ -54,8 +62,16 @@ public record QuotaCounts(List<QuotaCount> counts) {
             return latest;
         }
         QuotaCount fresh = QuotaCount.startingAround(withKnownRenewal(quota), nowNanos);
-        if (latest == null || !latest.isOfSamePeriod(fresh)) {
+        if (latest == null) {
             return fresh;
+        }
+        if (!latest.isOfSamePeriod(fresh)) {
+            // The first period under a new renewal date starts where the last one ended.
+            Period usual = fresh.period();
+            long lastEnd = latest.period().end();
+            return usual.start() < lastEnd && lastEnd < usual.end()
+                    ? fresh.in(new Period(lastEnd, usual.end(), usual.renewsFrom()), quota.time())
+                    : fresh;
         }
         // The wall clock has not reached the boundary yet.
         return latest.in(
@@ -156,9 +172,10 @@ public record QuotaCounts(List<QuotaCount> counts) {
     }
 
     /** The grant with this id, in this period or the one before. */
-    public QuotaMarks.@Nullable Mark grant(long id) {
+    public QuotaMarks.@Nullable Mark grant(CalendarQuota quota, long id) {
         return QuotaMarks.find(
                 counts.stream()
+                        .filter(count -> count.unit() == quota.unit())
                         .flatMap(count -> count.marks().grants().stream())
                         .toList(),
                 id);

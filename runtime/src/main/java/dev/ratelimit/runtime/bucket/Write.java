@@ -58,7 +58,7 @@ public record Write(
     public Write restored(long shiftNanos, long wallOffsetNanos) {
         List<Op> shifted = ops.stream()
                 .<Op>map(op -> op instanceof Op.Lock lock
-                        ? new Op.Lock(lock.untilNanos() + shiftNanos, lock.onlyIfEmpty())
+                        ? new Op.Lock(lock.untilNanos() + shiftNanos, lock.onlyIfEmpty(), lock.label())
                         : op instanceof Op.Add add ? new Op.Add(add.spent().restored(shiftNanos, 0), add.epoch()) : op)
                 .toList();
         Limits now = limits.hasQuota()
@@ -69,7 +69,12 @@ public record Write(
 
     /** Whether it must name its sender and its epoch. */
     public static boolean lasts(Limits limits, List<Op> ops) {
-        return limits.isSlow() || ops.contains(new Op.Reset());
+        return limits.isSlow() || ops.contains(new Op.Reset()) || hasLabel(ops);
+    }
+
+    public static boolean hasLabel(List<Op> ops) {
+        return ops.stream()
+                .anyMatch(op -> op instanceof Op.Lock lock && !lock.label().isEmpty());
     }
 
     public Write inEpoch(long newEpoch) {

@@ -80,4 +80,9 @@ public record CallerHints(
     public boolean namesCaller() {
         return values != null || address != null;
     }
+
+    /** The same for the request's own caller. */
+    public CallerHints unnamed() {
+        return new CallerHints(sources, null, null, null, plan);
+    }
 }

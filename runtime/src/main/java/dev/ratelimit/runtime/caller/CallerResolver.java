@@ -112,7 +112,13 @@ public final class CallerResolver {
         CompletableFuture<ResolvedCaller> caller =
                 needsKey(policy) ? keyAndLimits(policy, hints, origin, user) : completedFuture(ANYONE);
         if (policy.billing().renewsFrom() != null) {
-            caller = caller.thenApply(known -> renewals.applyTo(known, policy, user));
+            // A date is stored with the count, so a user's claim must not reach another caller whom the call names.
+            caller = caller.thenApply(known -> !hints.namesCaller()
+                            || known.bucket()
+                                    .equals(keys.caller(policy, hints.unnamed(), origin, user, Map.of())
+                                            .bucket())
+                    ? renewals.applyTo(known, policy, user)
+                    : known);
         }
         return isExempt(policy.exempt(), hints, origin, user) ? caller.thenApply(ResolvedCaller::exempt) : caller;
     }

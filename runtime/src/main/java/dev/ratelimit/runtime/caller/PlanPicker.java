@@ -8,6 +8,7 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.ratelimit.Plan;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Overrides;
 import dev.ratelimit.runtime.policy.PlanSource;
 import dev.ratelimit.runtime.policy.Policy;
@@ -50,6 +51,19 @@ final class PlanPicker {
     /** @param caller has the policy's {@code per-key} limits so far */
     CompletableFuture<ResolvedCaller> pick(
             Policy policy, ResolvedCaller caller, CallerHints hints, Origin origin, User user) {
+        LiveCallers live = policy.liveCallers();
+        Limits own = live.ownLimits().get(caller.bucket());
+        if (own == null) {
+            return usual(policy, caller, hints, origin, user);
+        }
+        return live.partial().contains(caller.bucket())
+                ? usual(policy, caller, hints, origin, user)
+                        .thenApply(usual -> usual.with(usual.limits().replacing(own), usual.plan()))
+                : completedFuture(caller.with(own, null));
+    }
+
+    private CompletableFuture<ResolvedCaller> usual(
+            Policy policy, ResolvedCaller caller, CallerHints hints, Origin origin, User user) {
         Limits override = override(policy, caller);
         if (override != null) {
             return completedFuture(caller.with(override, null));
@@ -88,10 +102,6 @@ final class PlanPicker {
     }
 
     private @Nullable Limits override(Policy policy, ResolvedCaller caller) {
-        Limits own = policy.liveCallers().ownLimits().get(caller.bucket());
-        if (own != null) {
-            return own;
-        }
         Overrides overrides = policy.plans().overrides();
         if (caller.first() != null) {
             return overrides.byText().get(caller.first());

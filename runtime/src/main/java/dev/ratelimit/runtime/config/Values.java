@@ -16,7 +16,7 @@ public final class Values {
     private Values() {}
 
     /** Takes the words that SmallRye Config takes, but does not read every other word as false. */
-    static boolean bool(String text) {
+    public static boolean bool(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "y", "on", "1" -> true;
             case "false", "no", "n", "off", "0" -> false;
@@ -34,7 +34,7 @@ public final class Values {
         }
     }
 
-    static long whole(String text, long min, long max) {
+    public static long whole(String text, long min, long max) {
         String digits = text.replace("_", "");
         if (!digits.matches("[0-9]{1,18}") || Long.parseLong(digits) < min || Long.parseLong(digits) > max) {
             throw new IllegalArgumentException("Write a whole number from " + min + " to " + max + ".");

@@ -9,6 +9,7 @@ import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.LimitedMethods;
 import dev.ratelimit.runtime.entry.MethodSpec;
 import dev.ratelimit.runtime.limiter.DecisionListener;
+import dev.ratelimit.runtime.limiter.Grants;
 import dev.ratelimit.runtime.limiter.Limiter;
 import dev.ratelimit.runtime.limiter.fair.FairPolicies;
 import dev.ratelimit.runtime.policy.Mode;
@@ -34,6 +35,7 @@ public record Engine(
         Storage storage,
         Limiter limiter,
         Admission admission,
+        Grants grants,
         Administration administration)
         implements AutoCloseable {
     /** What the application brings, besides its settings. */
@@ -59,6 +61,7 @@ public record Engine(
         try (Startup startup = new Startup()) {
             Storage storage = startup.add(store.apply(clock), Storage::close);
             SharePolicies.log(settings);
+            Grants grants = new Grants(storage.buckets());
             Administration administration = startup.add(
                     new Administration(new Administration.Parts(
                             settings.enabled(),
@@ -66,6 +69,9 @@ public record Engine(
                             methods::keySources,
                             callers,
                             storage.buckets(),
+                            grants,
+                            storage::forEachBucket,
+                            () -> storage.status().nodes(),
                             storage.board(),
                             storage::isUsable,
                             clock,
@@ -92,7 +98,17 @@ public record Engine(
             }
             Admission admission = new Admission(limiter, application.workers());
             return startup.done(new Engine(
-                    settings, policies, methods, callers, clock, timer, storage, limiter, admission, administration));
+                    settings,
+                    policies,
+                    methods,
+                    callers,
+                    clock,
+                    timer,
+                    storage,
+                    limiter,
+                    admission,
+                    grants,
+                    administration));
         }
     }
 

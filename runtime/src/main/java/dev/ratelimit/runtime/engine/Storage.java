@@ -7,6 +7,7 @@ import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.store.SavableBuckets;
 import dev.ratelimit.runtime.store.SavableChanges;
 import dev.ratelimit.runtime.store.SavableWrites;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.StoreControl;
 import dev.ratelimit.runtime.store.StoreStatus;
 import dev.ratelimit.runtime.store.cluster.AbsentBuckets;
@@ -20,6 +21,7 @@ import dev.ratelimit.runtime.time.PeriodicTasks;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,7 @@ public final class Storage implements AutoCloseable {
     private @Nullable CheckedQuotas quotas;
     private @Nullable AbsentBuckets absent;
     private volatile @Nullable BucketSaver saver;
+    private Consumer<Consumer<SavedBucket>> scan = action -> {};
     private int reportedNodes;
 
     <S extends Buckets & StoreControl> Storage(String kind, S store, Board board) {
@@ -69,6 +72,15 @@ public final class Storage implements AutoCloseable {
         folder = opened;
         savable = copies;
         unsent = writes;
+    }
+
+    void scanWith(Consumer<Consumer<SavedBucket>> allBuckets) {
+        scan = allBuckets;
+    }
+
+    /** Visits the callers' buckets of the whole store, on any node. It blocks. */
+    void forEachBucket(Consumer<SavedBucket> action) {
+        scan.accept(action);
     }
 
     NodeStore node() {

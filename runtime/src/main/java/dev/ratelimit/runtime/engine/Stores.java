@@ -53,6 +53,7 @@ public final class Stores {
         if (folder != null) {
             storage.saveTo(folder, store, store);
         }
+        storage.scanWith(store::forEach);
         storage.checkQuotas(store.evictor().quotaRoom(), null);
         storage.every(Evictor.EVERY, store.evictor()::trim);
         storage.sweepRegularly();
@@ -95,6 +96,7 @@ public final class Stores {
                 storage.saveTo(folder, copies, storage.node().unsentWrites());
             }
             storage.every(Duration.ofSeconds(1), copies::reportPausesOfOthers);
+            storage.scanWith(copies::forEachInCluster);
             storage.checkQuotas(store.quotaRoom(), store.absentBuckets());
             return startup.done(storage.announce("in " + cluster.name()));
         }
@@ -120,6 +122,7 @@ public final class Stores {
                     + requireNonNull(unfit.getCause()).getMessage() + ")");
         }
         Storage storage = inFrontOf(store, store, store.board(), null, settings, clock);
+        storage.scanWith(store::forEach);
         storage.checkQuotas(store.quotaRoom(), null);
         return storage.announce("on " + server);
     }

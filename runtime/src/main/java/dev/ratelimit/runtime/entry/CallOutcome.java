@@ -10,17 +10,21 @@ public interface CallOutcome {
     CallOutcome FAILURE = () -> true;
 
     /** A method has thrown, which {@code refund-on} takes for a 500. */
-    CallOutcome THROWN = new CallOutcome() {
-        @Override
-        public boolean isError() {
-            return true;
-        }
+    CallOutcome THROWN = failedWith(500);
 
-        @Override
-        public int status() {
-            return 500;
-        }
-    };
+    static CallOutcome failedWith(int status) {
+        return new CallOutcome() {
+            @Override
+            public boolean isError() {
+                return true;
+            }
+
+            @Override
+            public int status() {
+                return status;
+            }
+        };
+    }
 
     static CallOutcome of(@Nullable Throwable failure) {
         return failure == null ? SUCCESS : THROWN;

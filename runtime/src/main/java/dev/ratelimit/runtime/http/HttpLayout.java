@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.http;
 
+import io.quarkus.runtime.LaunchMode;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.ArrayList;
@@ -29,7 +30,8 @@ public record HttpLayout(String root, @Nullable String formLogin, List<String> o
         List<String> operational = new ArrayList<>(List.of(
                 under(own, text(config, "quarkus.smallrye-health.root-path", "health")),
                 under(own, text(config, "quarkus.micrometer.export.prometheus.path", "metrics"))));
-        if (!text(config, "quarkus.rate-limit.admin.role", "").isBlank()) {
+        if (!text(config, "quarkus.rate-limit.admin.role", "").isBlank()
+                || LaunchMode.current() == LaunchMode.DEVELOPMENT) {
             operational.addAll(List.of(under(own, ADMIN), adminOnManagement(config)));
         }
         return new HttpLayout(

@@ -202,13 +202,11 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     /** Acts on a bucket's decision, and says whether the caller is to go on to the next bucket. */
     private boolean handleDecision(Charge charge, Decision decision, long nowNanos, boolean waitedForStore) {
-        if (decision instanceof Decision.Refused full
-                && charge.queuesForSlot()
-                && full.isOnlyForSlot(charge.take(), nowNanos)) {
+        if (decision instanceof Decision.Refused full && charge.waitsForSlotAfter(full, nowNanos)) {
             waitForSlot(charge, nowNanos);
             return false;
         }
-        leaveSlotQueue(charge);
+        leaveSlotQueue(charge, decision instanceof Decision.Granted);
         if (decision instanceof Decision.Granted granted) {
             charge.note(granted);
             if (granted.waitNanos() > 0 && (position + 1 < count || charge.needsSlot() || mode != Mode.SHADOW)) {
@@ -330,12 +328,12 @@ final class Acquisition extends CompletableFuture<LimitResult> {
         }
     }
 
-    private void leaveSlotQueue(Charge charge) {
+    private void leaveSlotQueue(Charge charge, boolean starts) {
         SlotQueues.Place own = place;
         if (own != null) {
             place = null;
             charge.ticket.waitedNanos += limiter.clock.nanos() - own.sinceNanos;
-            limiter.slots.leave(own);
+            limiter.slots.leave(own, starts ? charge.bucket.limits().queueSpacingNanos(charge.ticket.tokens()) : 0);
         }
     }
 
@@ -404,7 +402,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
 
     private CompletableFuture<?> release() {
         if (place != null) {
-            leaveSlotQueue(charges[position]);
+            leaveSlotQueue(charges[position], false);
         }
         List<CompletableFuture<?>> givenBack = new ArrayList<>(tickets.size());
         for (Ticket ticket : tickets) {

@@ -9,7 +9,9 @@ import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.caller.LockoutLabel;
 import dev.ratelimit.runtime.limiter.fair.FairUse;
+import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
 import java.util.concurrent.CompletableFuture;
@@ -63,6 +65,16 @@ final class Charge {
         return bucket.limits().slotPlaces() > 0 && needsSlot();
     }
 
+    /** Whether the call has only a slot to wait for, or a pause that will be over in time. */
+    boolean waitsForSlotAfter(Decision.Refused refused, long nowNanos) {
+        if (!queuesForSlot()) {
+            return false;
+        }
+        long paused = refused.state().history().pausedByCode() ? refused.state().pausedNanos(nowNanos) : 0;
+        return paused <= Math.min(ticket.waitLeftNanos(), bucket.limits().longestSlotWaitNanos())
+                && refused.isOnlyForSlot(take(), nowNanos + paused);
+    }
+
     boolean mayWaitFor(Decision.Granted turn, long nowNanos) {
         return turn.startNanos() - nowNanos <= ticket.waitLeftNanos()
                 && turn.waitNanos() <= bucket.limits().longestQueueWaitNanos();
@@ -72,7 +84,9 @@ final class Charge {
     Decision.@Nullable Refused knownRefusal(long nowNanos) {
         Op.Take take = take();
         Decision.Refused known = limiter.store.knownRefusal(bucket, take, nowNanos);
-        return known == null || known.isOnlyForOpenCalls(take, nowNanos) ? null : known;
+        return known == null || known.isOnlyForOpenCalls(take, nowNanos) || waitsForSlotAfter(known, nowNanos)
+                ? null
+                : known;
     }
 
     LimitResult.Refused refusal(Decision.Refused decision, long nowNanos) {
@@ -170,8 +184,12 @@ final class Charge {
 
     /** Tries to lock the caller out, and answers with the bucket afterwards, or null if that is unknown. */
     CompletableFuture<@Nullable BucketState> lock(boolean onlyIfEmpty, InProgress ended) {
-        Op.Lock lock =
-                new Op.Lock(limiter.clock.nanos() + ticket.policy().lockout().toNanos(), onlyIfEmpty);
+        Policy policy = ticket.policy();
+        String label = policy.liveCallers().counted()
+                ? LockoutLabel.of(policy.name(), ticket.request().hints(), ticket.caller())
+                        .text()
+                : "";
+        Op.Lock lock = new Op.Lock(limiter.clock.nanos() + policy.lockout().toNanos(), onlyIfEmpty, label);
         return limiter.store.apply(bucket, lock, ended).<@Nullable BucketState>handle((state, storeFailed) -> {
             if (state != null && state.history().pausedUntilNanos() == lock.untilNanos()) {
                 limiter.listener.lockedOut(new StartedLockout(ticket.policy(), ticket.caller()));

@@ -2,19 +2,24 @@ package dev.ratelimit.runtime.limiter;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.QuotaMarks;
+import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Buckets;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Adds tokens to quotas, and counts those that this node has added. Any thread may use it. */
@@ -29,6 +34,23 @@ public final class Grants {
     public static void check(long tokens) {
         if (tokens < 1 || tokens > Limit.MAX_TOKENS) {
             throw new IllegalArgumentException("A grant must be from 1 to " + Limit.MAX_TOKENS + " tokens: " + tokens);
+        }
+    }
+
+    /**
+     * For a caller whose plan may come from a claim or a role that is not at hand.
+     *
+     * @throws IllegalStateException if a grant under these limits would miss the quota of some plan
+     */
+    public static void checkReachesEveryPlan(Policy policy, Limits limits) {
+        Set<CalendarQuota.Unit> units =
+                limits.quotas().stream().map(CalendarQuota::unit).collect(Collectors.toSet());
+        if (policy.plans().byName().values().stream()
+                .flatMap(plan -> plan.quotas().stream())
+                .anyMatch(quota -> !units.contains(quota.unit()))) {
+            throw new IllegalStateException(
+                    "The caller's plan under policy '" + policy.name()
+                            + "' is unknown, and the plans count in other periods than per-key. Name the plan, or grant while the caller is active");
         }
     }
 
@@ -48,7 +70,8 @@ public final class Grants {
                 : UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
         return store.apply(bucket, new Op.Grant(new QuotaMarks.Mark(number, tokens, madeBy)), InProgress.NONE)
                 .thenApply(state -> {
-                    QuotaMarks.Mark stored = state.quotas().grant(number);
+                    QuotaMarks.Mark stored =
+                            state.quotas().grant(bucket.limits().quotas().get(0), number);
                     if (stored == null) {
                         throw new IllegalStateException(
                                 "This quota of policy '" + bucket.policy() + "' has had " + QuotaMarks.MAX_GRANTS

@@ -39,7 +39,7 @@ public final class Limiter {
     final Thresholds thresholds;
     final DecisionListener listener;
     private final FairPolicies fair;
-    private final Grants grants;
+
     private final CallerResolver callers;
     private final long maxKeys;
     private final Map<String, KnownCallers> knownCallers = new ConcurrentHashMap<>();
@@ -66,7 +66,7 @@ public final class Limiter {
         this.listener = new Listeners(listeners);
         this.slots = new SlotQueues(clock, timer);
         this.thresholds = new Thresholds(store, listener);
-        this.grants = new Grants(store);
+
         this.maxKeys = maxKeys;
     }
 
@@ -143,10 +143,6 @@ public final class Limiter {
     /** The calls of this policy that wait in a queue on this node. */
     public int waiting(String policy) {
         return queues.waiting(policy) + slots.waiting(policy);
-    }
-
-    public Grants grants() {
-        return grants;
     }
 
     public FairPolicies fair() {

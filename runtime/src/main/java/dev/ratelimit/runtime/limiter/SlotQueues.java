@@ -34,6 +34,7 @@ final class SlotQueues {
         private Consumer<Wake> waiter;
         private boolean asleep;
         private long sleeps;
+        private long notBeforeNanos;
 
         Place(BucketRef bucket, long nowNanos, long maxWaitNanos, Consumer<Wake> waiter) {
             this.bucket = bucket;
@@ -83,13 +84,19 @@ final class SlotQueues {
         place.asleep = true;
         long sleep = ++place.sleeps;
         if (place.equals(first(place.bucket.key()))) {
-            timer.at(clock.nanos() + Retries.PAUSE_NANOS, () -> wakeIfStillIn(sleep, place));
+            timer.at(
+                    Math.max(place.notBeforeNanos, clock.nanos() + Retries.PAUSE_NANOS),
+                    () -> wakeIfStillIn(sleep, place));
         }
         return true;
     }
 
-    /** For a call that is awake, and is done with the queue. */
-    synchronized void leave(Place place) {
+    /**
+     * For a call that is awake, and is done with the queue.
+     *
+     * @param spacingNanos until the next may start. Calls here are past their turns in a rate's queue, and would else start together
+     */
+    synchronized void leave(Place place, long spacingNanos) {
         Set<Place> queue = byBucket.get(place.bucket.key());
         boolean wasFirst = place.equals(first(place.bucket.key()));
         if (queue == null || !queue.remove(place)) {
@@ -101,6 +108,7 @@ final class SlotQueues {
         if (queue.isEmpty()) {
             byBucket.remove(place.bucket.key());
         } else if (wasFirst) {
+            queue.iterator().next().notBeforeNanos = Math.max(place.notBeforeNanos, clock.nanos() + spacingNanos);
             wakeFirst(place.bucket.key());
         }
     }
@@ -108,7 +116,7 @@ final class SlotQueues {
     synchronized void wakeFirst(BucketKey bucket) {
         Place first = first(bucket);
         if (first != null) {
-            timer.at(clock.nanos(), () -> wake(first));
+            timer.at(Math.max(first.notBeforeNanos, clock.nanos()), () -> wake(first));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.limiter;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
@@ -20,6 +22,14 @@ import org.jspecify.annotations.Nullable;
  * comes first announces it. If the store does not answer, the mark may have landed, so the node announces it too.
  */
 final class Thresholds {
+    private static final int MAX_UNCONFIRMED = 100_000;
+
+    /** The ids that this node has announced without an answer. During an outage every refusal would announce them again. */
+    private final Cache<String, Boolean> unconfirmed = Caffeine.newBuilder()
+            .maximumSize(MAX_UNCONFIRMED)
+            .executor(Runnable::run)
+            .build();
+
     private final Buckets store;
     private final DecisionListener listener;
 
@@ -62,8 +72,12 @@ final class Thresholds {
         Op.Announce mark = new Op.Announce(percents, ThreadLocalRandom.current().nextLong());
         store.apply(bucket, mark, InProgress.NONE).whenComplete((marked, storeFailed) -> {
             for (QuotaUsage quota : QuotaUsage.of(marked != null ? marked : seen, bucket.limits())) {
-                (marked != null ? quota.markedBy(mark) : quota.unmarked(percents))
-                        .forEach(percent -> listener.reached(describe(charge, quota, percent)));
+                for (int percent : marked != null ? quota.markedBy(mark) : quota.unmarked(percents)) {
+                    ReachedThreshold reached = describe(charge, quota, percent);
+                    if (marked != null || unconfirmed.asMap().putIfAbsent(reached.id(), true) == null) {
+                        listener.reached(reached);
+                    }
+                }
             }
         });
     }

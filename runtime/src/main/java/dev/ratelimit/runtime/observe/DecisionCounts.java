@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
-/** Counts this node's decisions, for metrics and the Dev UI. It takes no lock, so a count may miss calls under way. */
+/** Counts this node's decisions, for metrics. It takes no lock, so a count may miss calls under way. */
 @Singleton
 public class DecisionCounts implements DecisionListener {
     private final Map<String, LongAdder[]> enforced = new ConcurrentHashMap<>();

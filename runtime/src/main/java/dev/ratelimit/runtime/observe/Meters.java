@@ -126,7 +126,7 @@ public class Meters implements DecisionListener {
                             .tags(tags)
                             .register(registry));
             FunctionCounter.builder("ratelimit.quota.granted", engine, each ->
-                            (double) each.limiter().grants().tokens(name))
+                            (double) each.grants().tokens(name))
                     .description("Tokens that this node has added to quotas")
                     .tags("policy", name)
                     .register(registry);

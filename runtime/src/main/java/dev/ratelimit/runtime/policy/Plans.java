@@ -29,6 +29,11 @@ public record Plans(List<PlanSource> from, Map<String, Limits> byName, Overrides
         return asksBean(from);
     }
 
+    /** Whether a claim or a role may pick the plan, which only the caller's own requests show. */
+    public boolean needUser() {
+        return from.stream().anyMatch(source -> source.kind() != PlanSource.Kind.BEAN);
+    }
+
     private static boolean asksBean(List<PlanSource> from) {
         return from.stream().anyMatch(source -> source.kind() == PlanSource.Kind.BEAN);
     }

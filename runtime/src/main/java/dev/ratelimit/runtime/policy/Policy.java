@@ -8,7 +8,9 @@ import dev.ratelimit.runtime.store.OnStoreFailure;
 import dev.ratelimit.runtime.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -59,14 +61,25 @@ public record Policy(
 
     /** This policy with other values for the properties that may change while the application runs. */
     public Policy with(@Nullable Limits newPerKey, @Nullable Limits newGlobal, Mode newMode) {
-        return with(newPerKey, newGlobal, newMode, liveCallers);
+        return with(newPerKey, newGlobal, newMode, plans, liveCallers);
     }
 
     public Policy with(LiveCallers newCallers) {
-        return with(perKey, global, mode, newCallers);
+        return with(perKey, global, mode, plans, newCallers);
     }
 
-    private Policy with(@Nullable Limits newPerKey, @Nullable Limits newGlobal, Mode newMode, LiveCallers newCallers) {
+    public Policy withPlan(String plan, Limits limits) {
+        Map<String, Limits> byName = new HashMap<>(plans.byName());
+        byName.put(plan, limits);
+        return with(perKey, global, mode, Plans.of(plans.from(), byName, plans.overrides()), liveCallers);
+    }
+
+    private Policy with(
+            @Nullable Limits newPerKey,
+            @Nullable Limits newGlobal,
+            Mode newMode,
+            Plans newPlans,
+            LiveCallers newCallers) {
         return new Policy(
                 name,
                 globalKey,
@@ -75,7 +88,7 @@ public record Policy(
                 key,
                 normalizeKey,
                 rejectsMissingKey,
-                plans,
+                newPlans,
                 exempt,
                 paths,
                 methods,

@@ -26,7 +26,7 @@ class AdminCodecTest {
     @Test
     void aReport() {
         List<PolicyCalls> report =
-                List.of(new PolicyCalls("api", 7, 3, List.of(new CallerCalls("ab", "ann", "", 4, 1))));
+                List.of(new PolicyCalls("api", 7, 3, List.of(new CallerCalls("ab", "ann", "", 4, 1, ""))));
 
         assertThat(AdminCodec.encodeReport(report)).asHexString().isEqualToIgnoringCase(REPORT_BYTES);
         assertThat(AdminCodec.report(HexFormat.of().parseHex(REPORT_BYTES))).isEqualTo(report);
@@ -34,7 +34,7 @@ class AdminCodecTest {
 
     @Test
     void fieldsThatALaterReleaseAppendsAreSkipped() {
-        String longer = "%08x%sffff".formatted(CHANGE_BYTES.length() / 2 - 2, CHANGE_BYTES.substring(8));
+        String longer = "%08x%s0000000000ffff".formatted(CHANGE_BYTES.length() / 2 + 3, CHANGE_BYTES.substring(8));
 
         assertThat(AdminCodec.changes(HexFormat.of().parseHex(longer + longer))).containsExactly(CHANGE, CHANGE);
     }

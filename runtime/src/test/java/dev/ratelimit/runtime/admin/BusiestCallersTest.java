@@ -8,6 +8,7 @@ import dev.ratelimit.runtime.policy.LiveCallers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +19,7 @@ class BusiestCallersTest {
 
     private static Rules counted(String key) {
         Rules rules = Rules.of("api", "2/h", "unlimited", "key=" + key);
-        return new Rules(rules.policy().with(LiveCallers.of(true, Map.of())), rules.properties());
+        return new Rules(rules.policy().with(LiveCallers.of(true, Map.of(), Set.of())), rules.properties());
     }
 
     private List<CallerCalls> busiest() {
@@ -51,13 +52,13 @@ class BusiestCallersTest {
         OneNode node = new OneNode(counter);
         Rules rules = counted("user");
         IntStream.range(0, 5).forEach(i -> node.passes(rules, 1));
-        counter.tick(Duration.ofSeconds(45).toNanos());
+        counter.tick(Duration.ofSeconds(45).toNanos(), 1);
         node.passes(rules, 2);
         assertThat(busiest())
                 .map(busy -> busy.caller() + " " + busy.calls() + " " + busy.refused())
                 .containsExactly("caller-1 5 3", "caller-2 1 0");
 
-        counter.tick(Duration.ofSeconds(60).toNanos());
+        counter.tick(Duration.ofSeconds(60).toNanos(), 1);
 
         assertThat(busiest()).map(CallerCalls::caller).containsExactly("caller-2");
         assertThat(counter.report().get(0).admitted()).isEqualTo(3);
@@ -72,15 +73,17 @@ class BusiestCallersTest {
 
     @ParameterizedTest
     @CsvSource({
-        "header:X-API-Key, 7, header:x-api-key ****",
+        "header:X-API-Key, 7, header:x-api-key **** #ID",
         "header:X-API-Key, 123456789012, header:x-api-key ****9012",
-        "basic-user, 7, basic-user ****",
+        "basic-user, 7, basic-user **** #ID",
         "user-or-ip, 123456789012, key ****9012",
         "claim:tenant, 7, caller-7"
     })
     void keysThatMayBeSecretsAreMasked(String key, long caller, String shown) {
         new OneNode(counter).passes(counted(key), caller);
 
-        assertThat(busiest()).map(CallerCalls::caller).containsExactly(shown);
+        assertThat(busiest())
+                .map(CallerCalls::caller)
+                .containsExactly(shown.replace("ID", busiest().get(0).id().substring(0, 6)));
     }
 }

@@ -119,6 +119,31 @@ class BillingTest {
     }
 
     @Test
+    void aNewRenewalDateDoesNotReopenAPeriodThatWasReadAsEnded() {
+        at("2027-02-10T00:00:00Z");
+        take(renewing("2026-05-15T00:00:00Z"), 600);
+        at("2027-02-15T01:00:00Z");
+        assertThat(usage(renewing("2026-05-15T00:00:00Z")).previousUsed()).isEqualTo(600);
+
+        at("2027-02-18T01:00:00Z");
+        assertThat(usage(renewing("2027-02-18T00:00:00Z")))
+                .extracting(QuotaUsage::used, QuotaUsage::previousUsed)
+                .containsExactly(0L, 0L);
+        assertThat(usage(renewing("2027-01-25T00:00:00Z")))
+                .extracting(QuotaUsage::used, QuotaUsage::previousUsed, QuotaUsage::periodStart)
+                .containsExactly(0L, 600L, Instant.parse("2027-02-15T00:00:00Z"));
+    }
+
+    @Test
+    void aGrantThatMetAnotherQuotaCanBeRepeatedForTheRightOne() {
+        at("2027-01-10T00:00:00Z");
+        write(Rules.limits("100 per calendar day"), grant(7, 500));
+        write(MONTHLY, grant(7, 500));
+
+        assertThat(usage(MONTHLY).granted()).isEqualTo(500);
+    }
+
+    @Test
     void aCallWithoutADateKeepsTheCallersPeriods() {
         at("2027-01-20T00:00:00Z");
         take(renewing("2026-05-15T12:00:00Z"), 10);

@@ -118,4 +118,39 @@ class HeldCallsTest {
         node.limiter.shutDown();
         assertThat(answers).endsWith("2 CONCURRENCY", "4 STORE");
     }
+
+    @Test
+    void callsThatWaitForASlotSitOutAPauseAndKeepTheRatesSpacing() {
+        Rules rules = Rules.of("2/s queue 20, 2 concurrent queue 10", "unlimited");
+        call(rules, 4);
+        node.time.advance(2 * SECOND);
+        pause(rules, 3 * SECOND);
+        running.remove().close();
+        running.remove().close();
+        node.time.advance(20 * SECOND);
+
+        assertThat(answers).containsExactly("1 0", "2 500", "3 5000", "4 5500");
+    }
+
+    @Test
+    void aPauseHoldsAQueueThatHasOnlySlots() {
+        Rules rules = Rules.of("1 concurrent queue 2s", "unlimited");
+        pause(rules, SECOND);
+        call(rules, 1);
+        call(rules.request(0, 1).withMaxWait(SECOND / 2));
+        node.time.advance(SECOND);
+
+        assertThat(answers).containsExactly("2 CONCURRENCY", "1 1000");
+    }
+
+    @Test
+    void aSecondRateDoesNotRefillWhileItsCallsAreHeld() {
+        Rules rules = Rules.of("10/s queue 1000, 10/min", "unlimited");
+        call(rules, 10);
+        pause(rules, 60 * SECOND);
+        node.time.advance(62 * SECOND);
+        call(rules, 1);
+
+        assertThat(answers).endsWith("10 60900", "11 RATE");
+    }
 }

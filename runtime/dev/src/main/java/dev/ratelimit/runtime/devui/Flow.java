@@ -5,6 +5,9 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.RateLimit;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.Stream;
 
 /** A limit as a fluid model under a steady load, in tokens and seconds. Predictions use it; decisions never do. */
 record Flow(double rate, double burst, double queue) {
@@ -27,6 +30,22 @@ record Flow(double rate, double burst, double queue) {
                     Comparator.comparingDouble(flow -> flow.secondsToOverflow(load)));
         }
         return limits.isBlocked() ? new Flow(0, 0, 0) : new Flow(NEVER, NEVER, 0);
+    }
+
+    /** The same for the last quarter of a run: the one that passes the least then. A limit that the run is too short to fill passes all. */
+    static Flow bindingAtEnd(Limits limits, double load, double seconds) {
+        Stream<Flow> flows =
+                limits.hasBucket() ? limits.asList().stream().map(Flow::of) : Stream.of(binding(limits, load));
+        List<Flow> all = flows.toList();
+        DoubleUnaryOperator accepted = at -> all.stream()
+                .mapToDouble(flow -> Math.min(load * at, load > flow.rate ? flow.capacity() + flow.rate * at : NEVER))
+                .min()
+                .orElseThrow();
+        double rate = (accepted.applyAsDouble(seconds) - accepted.applyAsDouble(0.75 * seconds)) / (0.25 * seconds);
+        Flow first = binding(limits, load);
+        return first.secondsToOverflow(load) > seconds
+                ? new Flow(NEVER, NEVER, 0)
+                : new Flow(rate, first.burst, first.queue);
     }
 
     double capacity() {

@@ -6,6 +6,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.limiter.fair.FairUse;
 import dev.ratelimit.runtime.limiter.fair.Tier;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.DoublePredicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -19,11 +20,19 @@ final class Prediction {
     private final Scenario scenario;
     private final Flow global;
 
+    /** What the shared bucket passes in the last quarter of the run, each second. */
+    private final double globalAtEnd;
+
     Prediction(Scenario scenario) {
         this.scenario = scenario;
         this.global = Flow.binding(
                 scenario.global(),
                 sum(actor -> Math.min(scenario.rate(actor), own(actor).rate())));
+        this.globalAtEnd = secondsToGlobalRefusal() <= 0.75 * scenario.seconds()
+                        && scenario.global().size() == 1
+                ? global.rate()
+                : Flow.bindingAtEnd(scenario.global(), sum(actor -> admitted(actor, 1)), scenario.seconds())
+                        .rate();
     }
 
     Figures figures() {
@@ -102,27 +111,31 @@ final class Prediction {
     /** The shared bucket gives every call the same chance, except that a reserve or fair use serves the users first. */
     private Map<Actor, Double> settled() {
         if (keptFromAttacker(scenario.seconds()) == 0) {
-            double chance = largest(each -> sum(actor -> admitted(actor, each)) <= global.rate());
+            double chance = largest(each -> sum(actor -> admitted(actor, each)) <= globalAtEnd);
             return Figures.byActor(actor -> admitted(actor, chance));
         }
-        double user = admitted(Actor.A, largest(each -> 2 * admitted(Actor.A, each) <= global.rate()));
-        double attacker = Math.min(admitted(Actor.ATTACKER, 1), global.rate() - 2 * user);
+        double user = admitted(Actor.A, largest(each -> 2 * admitted(Actor.A, each) <= globalAtEnd));
+        double attacker = Math.min(admitted(Actor.ATTACKER, 1), globalAtEnd - 2 * user);
         return Figures.byActor(actor -> actor == Actor.ATTACKER ? attacker : user);
     }
 
     /** A call that the shared bucket refuses gets its own token back, but not its place in a queue. */
     private double admitted(Actor actor, double chance) {
-        Flow own = own(actor);
+        Flow own = own(actor, (limits, load) -> Flow.bindingAtEnd(limits, load, scenario.seconds()));
         double rate = scenario.rate(actor);
         return own.queue() > 0 ? chance * Math.min(rate, own.rate()) : Math.min(chance * rate, own.rate());
     }
 
     private Flow own(Actor actor) {
+        return own(actor, Flow::binding);
+    }
+
+    private Flow own(Actor actor, BiFunction<Limits, Double, Flow> binding) {
         double accounts = actor == Actor.ATTACKER && !scenario.perKey().isBlocked() ? accounts() : 1;
         if (accounts == Flow.NEVER) {
             return Flow.binding(Limits.UNLIMITED, scenario.rate(actor));
         }
-        Flow each = Flow.binding(scenario.perKey(), scenario.rate(actor) / accounts);
+        Flow each = binding.apply(scenario.perKey(), scenario.rate(actor) / accounts);
         return new Flow(each.rate() * accounts, each.burst() * accounts, each.queue() * accounts);
     }
 

@@ -61,13 +61,15 @@ public final class Simulator {
             Map<Actor, List<Scoreboard.Slot>> slots,
             List<Burst> bursts,
             Figures predicted,
-            Figures outcome) {}
+            Figures outcome,
+            @Nullable String note) {}
 
     private final FakeTime time = new FakeTime();
     private final LocalStore store = new LocalStore(Integer.MAX_VALUE, time);
     private final CallerResolver callers = new CallerResolver(Resolvers.NONE, 64);
     private final Limiter limiter = new Limiter(store, () -> 1, time, time, callers, List.of(), Integer.MAX_VALUE);
     private final Random random = new Random(1);
+    private final List<CompletableFuture<?>> warmingUp = new ArrayList<>();
     private final Scenario scenario;
     private final Prediction prediction;
     private final Policy policy;
@@ -107,13 +109,18 @@ public final class Simulator {
                         Stream.of(Actor.A.name(), Actor.B.name()),
                         Stream.generate(() -> account(Actor.ATTACKER))
                                 .limit(scenario.accounts() == Scenario.Accounts.AGED ? Scenario.AGED_ACCOUNTS : 0))
-                .forEach(this::callUncounted);
-        store.clear();
+                .forEach(account -> {
+                    // Each finds room, so it is not left waiting.
+                    callUncounted(account);
+                    store.clear();
+                });
         for (long n = 0; (double) n < scenario.calmLoad() * scenario.calmSeconds(); n++) {
             time.runUntil(nanos((double) n / scenario.calmLoad()));
             callUncounted(account(draw(scenario.calmLoad())));
         }
         time.runUntil(startNanos);
+        // The run starts with empty queues and full buckets.
+        warmingUp.forEach(call -> call.cancel(false));
         store.clear();
 
         planCall(0);
@@ -134,7 +141,10 @@ public final class Simulator {
                 scores.slots(),
                 bursts.stream().map(Supplier::get).toList(),
                 prediction.figures(),
-                scores.figures());
+                scores.figures(),
+                scenario.perKey().hasConcurrency() || scenario.global().hasConcurrency()
+                        ? "Simulated calls take no time, so a concurrency limit refuses none of them."
+                        : null);
     }
 
     /** Calls come evenly, and whose each is, is drawn. Streams that each kept a beat would favour the fastest. */
@@ -165,7 +175,9 @@ public final class Simulator {
     private void callUncounted(String account) {
         CompletableFuture<LimitResult> call = limiter.acquire(List.of(request(account)), Origin.NOWHERE);
         call.thenAccept(Simulator::end);
-        call.cancel(false);
+        if (!call.isDone()) {
+            warmingUp.add(call);
+        }
     }
 
     private static void end(LimitResult result) {
@@ -212,7 +224,8 @@ public final class Simulator {
     }
 
     private @Nullable Double level(BucketKey key, Limits limits) {
-        if (!limits.hasBucket()) {
+        // Calls take no time, so they never fill a concurrency limit.
+        if (limits.asList().stream().allMatch(Limit::countsCalls)) {
             return null;
         }
 

@@ -145,4 +145,40 @@ class SimulatorTest {
         assertThatThrownBy(() -> play("", "1/s", 1, 100_000, false, 0)).hasMessageContaining("at most 500000 calls");
         assertThatThrownBy(() -> play("", "1/s", -1, 1, false, 0)).hasMessageStartingWith("Each user's rate");
     }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "10/s burst 50, 10000/d | '' | 0",
+                "'' | 10/s burst 50, 10000/d | 0",
+                "'' | 1/s burst 138 | 0.49",
+                "2 concurrent | 5 concurrent | 0"
+            })
+    void thePredictionAllowsForTheLengthOfTheRun(String perKey, String global, double lost) {
+        Simulator.Run run = play(perKey, global, 0, 9, false, 0);
+
+        assertThat(List.of(run.predicted(), run.outcome()))
+                .allSatisfy(figures ->
+                        assertThat(figures.refusedShare().get(Actor.ATTACKER)).isCloseTo(lost, within(0.06)));
+        assertThat(run.levels().toString()).doesNotContain("NaN");
+        assertThat(run.note() != null).isEqualTo(perKey.contains("concurrent"));
+    }
+
+    @Test
+    void usersWhoWaitedInTheirOwnQueueAreRegularsOfFairUse() {
+        Simulator.Run run = Simulator.play(Scenario.of(new Scenario.Form(
+                "30/s queue 30",
+                "100/s queue 100",
+                25.0,
+                500.0,
+                Scenario.Accounts.ROTATING,
+                true,
+                0.0,
+                60.0,
+                20.0,
+                List.of())));
+
+        assertThat(run.outcome().refusedShare().get(Actor.A)).isLessThan(0.05);
+    }
 }

@@ -13,6 +13,7 @@ import io.quarkus.vertx.http.runtime.security.HttpAuthenticator;
 import io.quarkus.vertx.http.runtime.security.HttpSecurityRecorder.DefaultAuthFailureHandler;
 import io.quarkus.vertx.http.runtime.security.HttpSecurityUtils;
 import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
+import io.quarkus.vertx.http.security.HttpSecurity;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -21,10 +22,16 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
+import java.lang.reflect.Proxy;
 import java.util.Collections;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a request through only if it has the role, and if no page of another origin has sent it. */
@@ -44,8 +51,23 @@ public class AdminAccess {
     void requireMechanism(
             @Observes StartupEvent started,
             @Any Instance<HttpAuthenticationMechanism> mechanisms,
-            @Any Instance<IdentityProvider<?>> providers) {
+            @Any Instance<IdentityProvider<?>> providers,
+            BeanManager beans) {
         if (role == null) {
+            return;
+        }
+        if (hasOnlyCodeFlowOnManagement(ConfigProvider.getConfig())) {
+            throw new ConfigurationException(
+                    "quarkus.rate-limit.admin.role=" + role
+                            + ": the page is on the management interface, where the login of quarkus.oidc.application-type=web-app cannot"
+                            + " finish. Switch that interface off, add Basic authentication, or use application-type=hybrid and send a bearer token");
+        }
+        // The mechanisms that an observer sets up are no beans.
+        Object security = Proxy.newProxyInstance(
+                HttpSecurity.class.getClassLoader(),
+                new Class<?>[] {HttpSecurity.class},
+                (proxy, method, arguments) -> null);
+        if (!beans.resolveObserverMethods(security).isEmpty()) {
             return;
         }
         Set<Class<?>> provided =
@@ -60,18 +82,54 @@ public class AdminAccess {
         }
     }
 
+    private static boolean hasOnlyCodeFlowOnManagement(Config config) {
+        Predicate<String> isOn =
+                name -> config.getOptionalValue(name, Boolean.class).orElse(false);
+        return isOn.test("quarkus.management.enabled")
+                && config.getOptionalValue("quarkus.oidc.application-type", String.class)
+                        .filter(type -> type.matches("(?i)web[-_]app"))
+                        .isPresent()
+                && Stream.of(
+                                "quarkus.http.auth.basic",
+                                "quarkus.management.auth.basic",
+                                "quarkus.http.auth.form.enabled")
+                        .noneMatch(isOn);
+    }
+
+    /** For a request that {@link DevAccess} has let through. */
+    static void checkInDevMode(RoutingContext routing) {
+        if (!refusesOrigin(routing)) {
+            routing.put(
+                            OPERATOR,
+                            routing.user() instanceof QuarkusHttpUser user
+                                            && !user.getSecurityIdentity().isAnonymous()
+                                    ? user.getSecurityIdentity().getPrincipal().getName()
+                                    : "dev mode")
+                    .next();
+        }
+    }
+
+    private static boolean refusesOrigin(RoutingContext routing) {
+        boolean refuses = isFromAnotherOrigin(routing.request());
+        if (refuses) {
+            AdminResponses.problem(
+                    routing,
+                    403,
+                    "Requests from pages of another origin are refused. Behind a proxy, pass the Host header on.");
+        }
+        return refuses;
+    }
+
     /** The name of the user whom {@link #check} has let through. */
     static String operator(RoutingContext routing) {
         return routing.get(OPERATOR);
     }
 
     void check(RoutingContext routing) {
-        if (isFromAnotherOrigin(routing.request())) {
-            AdminResponses.problem(
-                    routing,
-                    403,
-                    "Requests from pages of another origin are refused. Behind a proxy, pass the Host header on.");
-        } else if (routing.user() instanceof QuarkusHttpUser user) {
+        if (refusesOrigin(routing)) {
+            return;
+        }
+        if (routing.user() instanceof QuarkusHttpUser user) {
             authorize(routing, user.getSecurityIdentity());
         } else if (routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY) != null) {
             routing.<Uni<SecurityIdentity>>get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY)
@@ -118,6 +176,11 @@ public class AdminAccess {
 
     /** A browser that opens the page is sent to the login form, if there is one. Any other client gets 401. */
     private void challenge(RoutingContext routing) {
+        if (routing.request().headers().contains("X-Requested-With")) {
+            // A challenge would note this request of the page's script as where to go after the login.
+            AdminResponses.problem(routing, 401, "The session has ended. Log in again.");
+            return;
+        }
         boolean opensPage =
                 String.valueOf(routing.request().getHeader("Accept")).contains("text/html");
         authenticator

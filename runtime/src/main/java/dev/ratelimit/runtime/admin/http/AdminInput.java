@@ -1,7 +1,8 @@
 package dev.ratelimit.runtime.admin.http;
 
-import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitAdminException;
+import dev.ratelimit.runtime.admin.ManagedCaller;
+import dev.ratelimit.runtime.admin.Operator;
 import dev.ratelimit.runtime.admin.RejectedInput;
 import dev.ratelimit.runtime.config.Durations;
 import io.vertx.core.MultiMap;
@@ -14,13 +15,16 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what an operator has sent. Each method throws {@link RateLimitAdminException} with the cause. */
 final class AdminInput {
     static final int MAX_BODY_BYTES = 4096;
 
-    private static final String DURATION = "for";
+    static final String DURATION = "for";
+    static final String TOKENS = "tokens";
+    private static final Set<String> UNQUOTED = Set.of(Operator.REPLACE, TOKENS);
 
     /** A body: its fields other than {@code for}, and the time that {@code for} gives. */
     record Fields(Map<String, String> values, @Nullable Duration duration) {}
@@ -31,18 +35,23 @@ final class AdminInput {
         return new RateLimitAdminException(413, null, "The body is larger than " + MAX_BODY_BYTES + " bytes.");
     }
 
-    /** The body is JSON whatever its media type says, since {@code curl -d} calls it a form. */
+    /**
+     * The body is JSON whatever its media type says, since {@code curl -d} calls it a form.
+     *
+     * @param known none if the operator checks the names
+     */
     static Fields fields(RoutingContext routing, String... known) {
         Map<String, String> values = new LinkedHashMap<>();
         for (Map.Entry<String, Object> field : object(routing.body().buffer())) {
             String name = field.getKey();
-            if (!name.equals(DURATION) && !List.of(known).contains(name)) {
+            Object value = field.getValue();
+            if (known.length > 0 && !List.of(known).contains(name)) {
                 throw RejectedInput.invalid(
-                        name, "There is no such field. There are " + String.join(", ", known) + " and for.");
+                        name, "There is no such field. There are " + String.join(", ", known) + ".");
             }
-            if (field.getValue() instanceof String text) {
-                values.put(name, text);
-            } else if (field.getValue() != null || !name.equals(DURATION)) {
+            if (value instanceof String || (value != null && UNQUOTED.contains(name))) {
+                values.put(name, value.toString());
+            } else if (value != null || !name.equals(DURATION)) {
                 throw RejectedInput.invalid(name, "Give it as text, in quotes, as it is written in the configuration.");
             }
         }
@@ -65,7 +74,7 @@ final class AdminInput {
         return query;
     }
 
-    static RateLimitAdmin.CallerControl caller(RoutingContext routing, RateLimitAdmin admin) {
+    static ManagedCaller caller(RoutingContext routing, Operator admin) {
         MultiMap query = query(routing, "key", "address", "id");
         String policy = policy(routing);
         if (query.names().size() != 1
@@ -78,6 +87,10 @@ final class AdminInput {
         return query.contains("id")
                 ? admin.byId(policy, query.get("id"))
                 : admin.byAddress(policy, query.get("address"));
+    }
+
+    static String[] beginningOfKey(RoutingContext routing) {
+        return query(routing, "key").getAll("key").toArray(String[]::new);
     }
 
     static String policy(RoutingContext routing) {

@@ -14,8 +14,19 @@ import java.util.List;
 
 /** Serves the operator's page from the jar. */
 final class AdminPage {
-    private static final List<String> SCRIPTS =
-            List.of("page.js", "api.js", "dom.js", "policy.js", "caller.js", "chart.js");
+    private static final List<String> SCRIPTS = List.of(
+            "page.js",
+            "api.js",
+            "dom.js",
+            "actions.js",
+            "rows.js",
+            "chart.js",
+            "overview.js",
+            "policy.js",
+            "lockouts.js",
+            "caller.js",
+            "changes.js",
+            "uPlot.esm.js");
 
     private AdminPage() {}
 
@@ -32,6 +43,7 @@ final class AdminPage {
             send(routing, "text/html", page.replace("${base}", base));
         });
         add(router, "page.css", "text/css");
+        add(router, "uPlot.min.css", "text/css");
         SCRIPTS.forEach(script -> add(router, script, "text/javascript"));
     }
 

@@ -22,8 +22,8 @@ public class AdminRecorder {
         return routing -> AdminMount.current().failures.handle(routing);
     }
 
-    /** @param injected whether the application injects {@code RateLimitAdmin} */
-    public void start(boolean hasHttp, boolean injected) {
+    /** @param needed even without a role: the application injects {@code RateLimitAdmin}, or runs in dev mode */
+    public void start(boolean hasHttp, boolean needed) {
         Engine engine = Arc.container().instance(Engine.class).get();
         String role = engine.settings().adminRole();
         if (role != null && !hasHttp) {
@@ -31,7 +31,7 @@ public class AdminRecorder {
                     + ": the application has no HTTP server. Add the extension io.quarkus:quarkus-vertx-http,"
                     + " or remove the property and inject RateLimitAdmin");
         }
-        if (injected) {
+        if (needed) {
             engine.administration().countCalls();
         }
     }

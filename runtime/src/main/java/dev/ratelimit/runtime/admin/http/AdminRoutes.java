@@ -3,15 +3,20 @@ package dev.ratelimit.runtime.admin.http;
 import static io.vertx.core.http.HttpMethod.DELETE;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.PATCH;
+import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.admin.ManagedCaller;
 import dev.ratelimit.runtime.admin.Operator;
 import dev.ratelimit.runtime.admin.RejectedInput;
+import dev.ratelimit.runtime.bucket.Limit;
+import dev.ratelimit.runtime.config.Values;
 import dev.ratelimit.runtime.engine.Engine;
+import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.json.JsonArray;
@@ -29,12 +34,15 @@ record AdminRoutes(Engine engine, Router router) {
         Object answer(RoutingContext routing, Operator operator);
     }
 
-    static Router router(Vertx vertx, Engine engine, AdminAccess access) {
+    private static final int MAX_LOCKOUTS_SHOWN = 1000;
+
+    static Router router(Vertx vertx, Engine engine, Handler<RoutingContext> access) {
         Router router = Router.router(vertx);
-        router.route().handler(access::check);
+        router.route().handler(access);
         router.route()
                 .method(PATCH)
                 .method(PUT)
+                .method(POST)
                 .handler(BodyHandler.create(false)
                         .setBodyLimit(AdminInput.MAX_BODY_BYTES)
                         .setMergeFormAttributes(false));
@@ -48,22 +56,22 @@ record AdminRoutes(Engine engine, Router router) {
     }
 
     private void addResources() {
-        resource(
-                "/status",
-                Map.of(
-                        GET,
-                        (routing, operator) ->
-                                AdminJson.status(operator.overview(), operator.changes(), engine.storage())));
-        resource(
-                "/changes", Map.of(GET, (routing, operator) -> AdminJson.array(operator.changes(), AdminJson::change)));
+        resource("/status", Map.of(GET, (routing, operator) -> AdminJson.status(operator, engine)));
+        resource("/changes", Map.of(GET, (routing, operator) -> AdminJson.changes(operator.changes())));
+        resource("/changes/:id", Map.of(DELETE, AdminRoutes::undoChange));
         resource("/policies", Map.of(GET, (routing, operator) -> policies(operator)));
         resource("/policies/:name", Map.of(GET, AdminRoutes::policy, PATCH, AdminRoutes::change));
         resource("/policies/:name/change", Map.of(DELETE, AdminRoutes::undo));
         resource(
                 "/policies/:name/top",
                 Map.of(GET, (routing, operator) -> AdminJson.top(operator.top(AdminInput.policy(routing)))));
+        resource(
+                "/policies/:name/history",
+                Map.of(GET, (routing, operator) -> AdminJson.history(operator.lastHour(AdminInput.policy(routing)))));
+        resource("/policies/:name/lockouts", Map.of(GET, AdminRoutes::lockouts, DELETE, AdminRoutes::endLockouts));
         resource("/policies/:name/caller", Map.of(GET, AdminRoutes::caller, DELETE, AdminRoutes::reset));
         resource("/policies/:name/caller/limit", Map.of(PUT, AdminRoutes::limit, DELETE, AdminRoutes::removeLimit));
+        resource("/policies/:name/caller/grant", Map.of(POST, AdminRoutes::grant));
     }
 
     private void resource(String path, Map<HttpMethod, Action> actions) {
@@ -85,16 +93,16 @@ record AdminRoutes(Engine engine, Router router) {
     private static JsonArray policies(Operator operator) {
         List<RateLimitAdmin.PolicyStatus> policies = operator.policies();
         List<RateLimitChange> changes = operator.changes();
-        return AdminJson.array(policies, policy -> AdminJson.policy(policy, changes));
+        return AdminJson.array(policies, policy -> AdminJson.policy(policy, operator, changes));
     }
 
     private static JsonObject policy(RoutingContext routing, Operator operator) {
-        return AdminJson.policy(operator.status(AdminInput.policy(routing)), operator.changes());
+        return AdminJson.policy(operator.status(AdminInput.policy(routing)), operator, operator.changes());
     }
 
     private static JsonObject change(RoutingContext routing, Operator operator) {
         AdminInput.query(routing);
-        AdminInput.Fields fields = AdminInput.fields(routing, "per-key", "global", "mode");
+        AdminInput.Fields fields = AdminInput.fields(routing);
         List<String> warnings = operator.change(AdminInput.policy(routing), fields.values(), fields.duration());
         return policy(routing, operator).put("warnings", new JsonArray(warnings));
     }
@@ -105,29 +113,61 @@ record AdminRoutes(Engine engine, Router router) {
         return policy(routing, operator).put("warnings", new JsonArray(warnings));
     }
 
+    private static JsonObject undoChange(RoutingContext routing, Operator operator) {
+        return JsonObject.of("warnings", new JsonArray(operator.undoChange(routing.pathParam("id"))));
+    }
+
+    private static JsonArray lockouts(RoutingContext routing, Operator operator) {
+        return AdminJson.lockouts(
+                operator.lockouts(AdminInput.policy(routing), AdminInput.beginningOfKey(routing)).stream()
+                        .limit(MAX_LOCKOUTS_SHOWN)
+                        .toList());
+    }
+
+    private static JsonObject endLockouts(RoutingContext routing, Operator operator) {
+        return JsonObject.of(
+                "ended",
+                operator.endLockouts(AdminInput.policy(routing), AdminInput.beginningOfKey(routing))
+                        .size());
+    }
+
+    private static JsonObject grant(RoutingContext routing, Operator operator) {
+        Map<String, String> fields =
+                AdminInput.fields(routing, AdminInput.TOKENS, "id").values();
+        long tokens = RejectedInput.checking(
+                AdminInput.TOKENS,
+                () -> Values.whole(fields.getOrDefault(AdminInput.TOKENS, "").strip(), 1, Limit.MAX_TOKENS));
+        ManagedCaller caller = AdminInput.caller(routing, operator);
+        caller.grant(tokens, fields.get("id"));
+        return AdminJson.callerWithUsage(caller).put("warnings", new JsonArray(caller.notes()));
+    }
+
     private static JsonObject caller(RoutingContext routing, Operator operator) {
         return AdminJson.callerWithUsage(AdminInput.caller(routing, operator));
     }
 
     private static JsonObject reset(RoutingContext routing, Operator operator) {
-        RateLimitAdmin.CallerControl caller = AdminInput.caller(routing, operator);
+        ManagedCaller caller = AdminInput.caller(routing, operator);
         caller.reset();
         return AdminJson.callerWithUsage(caller);
     }
 
     private static JsonObject limit(RoutingContext routing, Operator operator) {
-        AdminInput.Fields fields = AdminInput.fields(routing, "limit");
+        AdminInput.Fields fields = AdminInput.fields(routing, "limit", AdminInput.DURATION, Operator.REPLACE);
         String limit = fields.values().get("limit");
         if (limit == null) {
             throw RejectedInput.invalid("limit", "It is missing. Give blocked, unlimited or a limit such as 1/s.");
         }
-        RateLimitAdmin.CallerControl caller = AdminInput.caller(routing, operator);
-        List<String> warnings = caller.limit(limit, fields.duration());
+        ManagedCaller caller = AdminInput.caller(routing, operator);
+        boolean replace = RejectedInput.checking(
+                Operator.REPLACE, () -> Values.bool(fields.values().getOrDefault(Operator.REPLACE, "false")));
+        List<String> warnings =
+                replace ? caller.replaceLimits(limit, fields.duration()) : caller.limit(limit, fields.duration());
         return AdminJson.caller(caller).put("warnings", new JsonArray(warnings));
     }
 
     private static JsonObject removeLimit(RoutingContext routing, Operator operator) {
-        RateLimitAdmin.CallerControl caller = AdminInput.caller(routing, operator);
+        ManagedCaller caller = AdminInput.caller(routing, operator);
         List<String> warnings = caller.removeLimit();
         return AdminJson.caller(caller).put("warnings", new JsonArray(warnings));
     }

@@ -14,6 +14,7 @@ import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.entry.ContextExecutor;
 import dev.ratelimit.runtime.limiter.Grants;
+import dev.ratelimit.runtime.limiter.PlanUsages;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketRef;
 import io.smallrye.mutiny.Uni;
@@ -26,8 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Peeks at, resets and pauses a policy's global bucket from code. */
 class BucketImpl implements RateLimiter.Bucket {
-    /** @param plan the one that gave the bucket its limits, if any */
-    record FoundBucket(BucketRef bucket, @Nullable String plan) {}
+    /**
+     * @param plan the one that gave the bucket its limits, if any
+     * @param mayHaveOtherPlan from a claim or a role of another user than this request's
+     */
+    record FoundBucket(BucketRef bucket, @Nullable String plan, boolean mayHaveOtherPlan) {}
 
     final RateLimiterImpl limiter;
     private final String policyName;
@@ -40,7 +44,7 @@ class BucketImpl implements RateLimiter.Bucket {
     /** The bucket to act on. */
     CompletableFuture<FoundBucket> find(Policy policy, Origin origin) {
         return completedFuture(new FoundBucket(
-                policy.bucket(policy.globalKey(), policy.globalLimits(), limiter.engine.clock()), null));
+                policy.bucket(policy.globalKey(), policy.globalLimits(), limiter.engine.clock()), null, false));
     }
 
     @Override
@@ -108,9 +112,12 @@ class BucketImpl implements RateLimiter.Bucket {
         return origin -> {
             Policy policy = limiter.engine.policies().get(policyName);
             return limiter.engine.settings().enabled()
-                    ? find(policy, origin)
-                            .thenCompose(
-                                    target -> limiter.engine.limiter().grants().add(target.bucket(), tokens, id))
+                    ? find(policy, origin).thenCompose(target -> {
+                        if (target.mayHaveOtherPlan()) {
+                            Grants.checkReachesEveryPlan(policy, target.bucket().limits());
+                        }
+                        return limiter.engine.grants().add(target.bucket(), tokens, id);
+                    })
                     : completedFuture(false);
         };
     }
@@ -144,7 +151,12 @@ class BucketImpl implements RateLimiter.Bucket {
     private CompletableFuture<PlanUsage> planUsage(Origin origin) {
         Policy policy = limiter.engine.policies().get(policyName);
         return policy.isActive()
-                ? find(policy, origin).thenCompose(target -> PlanUsages.read(limiter.engine, target))
+                ? find(policy, origin)
+                        .thenCompose(target -> PlanUsages.read(
+                                limiter.engine.storage().buckets(),
+                                limiter.engine.clock(),
+                                target.bucket(),
+                                target.plan()))
                 : completedFuture(new PlanUsage(null, List.of()));
     }
 

@@ -107,27 +107,11 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
         if (!policy.limitsCallers()) {
             return super.find(policy, origin);
         }
-        return caller(policy, origin).thenApply(caller -> {
-            if (caller.unknown() != ResolvedCaller.Unknown.NOTHING) {
-                throw new StoreUnavailableException();
-            }
-            return new FoundBucket(
-                    policy.bucket(
-                            caller.bucket(),
-                            caller.limits(),
-                            caller.isLoggedIn(request.hints()),
-                            limiter.engine.clock()),
-                    caller.plan());
-        });
-    }
-
-    private CompletableFuture<ResolvedCaller> caller(Policy policy, Origin origin) {
         CallerResolver callers = limiter.engine.callers();
         CallerHints hints = request.hints();
-        CompletableFuture<ResolvedCaller> ofRequest =
-                callers.resolve(policy, new CallerHints(hints.sources(), null, null, null, hints.plan()), origin);
+        CompletableFuture<ResolvedCaller> ofRequest = callers.resolve(policy, hints.unnamed(), origin);
         if (!hints.namesCaller()) {
-            return ofRequest;
+            return ofRequest.thenApply(caller -> found(policy, caller, false));
         }
         // The request's user, and so its plan, says nothing about another caller, such as one whom an operator resets.
         return callers.resolve(policy, hints, Origin.NOWHERE)
@@ -135,8 +119,24 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
                         ofRequest,
                         (named, current) -> current.unknown() != ResolvedCaller.Unknown.KEY
                                         && named.bucket().equals(current.bucket())
-                                ? current
-                                : named);
+                                ? found(policy, current, false)
+                                : found(
+                                        policy,
+                                        named,
+                                        hints.plan() == null
+                                                && policy.plans().needUser()
+                                                && named.limits().equals(policy.perKeyLimits())));
+    }
+
+    private FoundBucket found(Policy policy, ResolvedCaller caller, boolean mayHaveOtherPlan) {
+        if (caller.unknown() != ResolvedCaller.Unknown.NOTHING) {
+            throw new StoreUnavailableException();
+        }
+        return new FoundBucket(
+                policy.bucket(
+                        caller.bucket(), caller.limits(), caller.isLoggedIn(request.hints()), limiter.engine.clock()),
+                caller.plan(),
+                mayHaveOtherPlan);
     }
 
     private List<LimitRequest> requests() {

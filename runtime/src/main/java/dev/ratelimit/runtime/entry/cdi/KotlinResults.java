@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.entry.cdi;
 import dev.ratelimit.runtime.entry.Admission;
 import dev.ratelimit.runtime.entry.CallOutcome;
 import dev.ratelimit.runtime.entry.RunningMethod;
+import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import kotlin.Result;
@@ -82,7 +83,8 @@ final class KotlinResults {
                     return then(work, continuation, KotlinResults::valueOf);
                 });
         return then(admitted, caller, result -> {
-            call.end(result instanceof Result.Failure ? CallOutcome.FAILURE : CallOutcome.SUCCESS);
+            Throwable thrown = result instanceof Result.Failure failure ? failure.exception : null;
+            call.end(thrown instanceof CancellationException ? CallOutcome.FAILURE : CallOutcome.of(thrown));
             return valueOf(result);
         });
     }

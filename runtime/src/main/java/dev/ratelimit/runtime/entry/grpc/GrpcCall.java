@@ -59,17 +59,28 @@ final class GrpcCall extends Dispatch implements EntryPoint {
     void closing(Status status) {
         HttpCall http = routing == null ? null : HttpCall.ifAny(routing);
         if (http != null) {
-            http.end()
-                    .carriedCallEnds(
-                            switch (status.getCode()) {
-                                case OK -> 200;
-                                case UNAUTHENTICATED -> 401;
-                                case PERMISSION_DENIED -> 403;
-                                default -> 500;
-                            });
+            http.end().carriedCallEnds(httpStatus(status));
         }
-        scope().judge(status.isOk() ? CallOutcome.SUCCESS : CallOutcome.FAILURE);
+        scope().judge(status.isOk() ? CallOutcome.SUCCESS : CallOutcome.failedWith(httpStatus(status)));
         scope().close();
+    }
+
+    /** As google.rpc.Code maps them. */
+    private static int httpStatus(Status status) {
+        return switch (status.getCode()) {
+            case OK -> 200;
+            case INVALID_ARGUMENT, FAILED_PRECONDITION, OUT_OF_RANGE -> 400;
+            case UNAUTHENTICATED -> 401;
+            case PERMISSION_DENIED -> 403;
+            case NOT_FOUND -> 404;
+            case ALREADY_EXISTS, ABORTED -> 409;
+            case RESOURCE_EXHAUSTED -> 429;
+            case CANCELLED -> 499;
+            case UNKNOWN, INTERNAL, DATA_LOSS -> 500;
+            case UNIMPLEMENTED -> 501;
+            case UNAVAILABLE -> 503;
+            case DEADLINE_EXCEEDED -> 504;
+        };
     }
 
     void cancelled() {

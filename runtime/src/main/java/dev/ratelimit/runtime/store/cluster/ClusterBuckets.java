@@ -68,6 +68,11 @@ public final class ClusterBuckets implements SavableBuckets {
         }
     }
 
+    /** Fetches the per-key buckets of all nodes. */
+    public void forEachInCluster(Consumer<SavedBucket> action) {
+        store.caches().perKey().forEachInCluster((key, stored) -> decode(key, stored, action));
+    }
+
     private static void decode(BucketKey key, StoredState stored, Consumer<SavedBucket> action) {
         SavedBucket bucket = stored.readable(key);
         if (bucket != null) {

@@ -41,7 +41,7 @@ final class ExtrasCodec {
         for (Extras.LastTake take : extras.lastTakes()) {
             out.put(Integer.toUnsignedLong(take.node())).put(take.stamp()).put(take.tokens());
         }
-        out.put(extras.inDebt() ? 1 : 0).put(extras.pausedNanos());
+        out.put(extras.inDebt() ? 1 : 0).put(extras.pausedNanos()).put(extras.lockoutLabel());
         for (QuotaCount count : state.quotas().counts()) {
             put(out, count.epochs());
             out.put(count.period().start())
@@ -66,7 +66,8 @@ final class ExtrasCodec {
                 in.list(() -> new Extras.LastTake((int) in.next(), in.next(), in.next())),
                 group,
                 in.next() == 1,
-                in.next());
+                in.next(),
+                in.text());
         List<QuotaCount> counts = new ArrayList<>();
         state.quotas().counts().forEach(count -> counts.add(count.with(epochs(in), period(in), marks(in))));
         return state.with(new QuotaCounts(List.copyOf(counts)), extras);

@@ -25,6 +25,12 @@ final class Varints {
             return this;
         }
 
+        Out put(String text) {
+            put(text.length());
+            text.chars().forEach(this::put);
+            return this;
+        }
+
         byte[] toBytes() {
             return Arrays.copyOf(bytes, size);
         }
@@ -52,6 +58,10 @@ final class Varints {
                 }
             }
             throw new FormatException("Rate limit data is cut short or damaged");
+        }
+
+        String text() {
+            return String.join("", list(() -> Character.toString((char) next())));
         }
 
         /** A count, then that many elements. */

@@ -72,6 +72,7 @@ final class WriteCodec {
             }
         }
         if (write.epoch() != 0
+                || Write.hasLabel(write.ops())
                 || (write.limits().hasQuota()
                         && (adds || write.quotaGroup() != Extras.NO_GROUP || write.mayLeaveDebt()))) {
             out.put(write.quotaGroup() + 1L).put(write.epoch());
@@ -80,6 +81,8 @@ final class WriteCodec {
                     out.put(add.epoch());
                 } else if (op instanceof Op.Debit debit) {
                     out.put(debit.chargedAtNanos());
+                } else if (op instanceof Op.Lock lock) {
+                    out.put(lock.label());
                 }
             }
         }
@@ -112,9 +115,7 @@ final class WriteCodec {
         }
         int quotaGroup = (int) in.next() - 1;
         long epoch = in.next();
-        completed.replaceAll(op -> op instanceof Op.Add add
-                ? new Op.Add(add.spent(), in.next())
-                : op instanceof Op.Debit debit ? new Op.Debit(debit.tokens(), in.next()) : op);
+        completed.replaceAll(op -> withLastFields(op, in));
         return new Write(limits, now, stamp, touch, completed, own, quotaGroup, epoch);
     }
 
@@ -131,8 +132,7 @@ final class WriteCodec {
             out.put(plain ? QUOTA : BILLED_QUOTA)
                     .put(quota.count())
                     .put(quota.unit().usualDays())
-                    .put(zone.length());
-            zone.chars().forEach(out::put);
+                    .put(zone);
             out.put(quota.time().offsetNanos());
             if (!plain) {
                 ExtrasCodec.putRenewal(out.put(quota.overage()), quota.renewsFrom());
@@ -154,11 +154,17 @@ final class WriteCodec {
     }
 
     private static CalendarQuota quota(Varints.In in) {
-        return new CalendarQuota(in.next(), StateCodec.unit(in), new WallTime(zone(in), in.next()));
+        return new CalendarQuota(in.next(), StateCodec.unit(in), new WallTime(ZoneId.of(in.text()), in.next()));
     }
 
-    private static ZoneId zone(Varints.In in) {
-        return ZoneId.of(String.join("", in.list(() -> Character.toString((int) in.next()))));
+    private static Op withLastFields(Op op, Varints.In in) {
+        if (op instanceof Op.Add add) {
+            return new Op.Add(add.spent(), in.next());
+        }
+        if (op instanceof Op.Debit debit) {
+            return new Op.Debit(debit.tokens(), in.next());
+        }
+        return op instanceof Op.Lock lock ? new Op.Lock(lock.untilNanos(), lock.onlyIfEmpty(), in.text()) : op;
     }
 
     private static void put(Varints.Out out, Op op, int version) {

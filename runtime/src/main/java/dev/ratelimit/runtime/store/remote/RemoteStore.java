@@ -11,6 +11,7 @@ import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.Board;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.Causes;
+import dev.ratelimit.runtime.store.SavedBucket;
 import dev.ratelimit.runtime.store.Timeouts;
 import dev.ratelimit.runtime.store.Topology;
 import dev.ratelimit.runtime.store.codec.Codec;
@@ -30,6 +31,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -105,6 +107,14 @@ public final class RemoteStore implements Backend, Topology {
 
     public QuotaRoom quotaRoom() {
         return evictor.quotaRoom();
+    }
+
+    /** Visits every per-key bucket on the server. It blocks. */
+    public void forEach(Consumer<SavedBucket> action) {
+        buckets.dropIf(1, held -> {
+            action.accept(new SavedBucket(held.key(), held.state(), held.drained()));
+            return false;
+        });
     }
 
     public Board board() {

@@ -1,40 +1,63 @@
-import { policyPath, request } from './api.js';
-import { callerForms } from './caller.js';
-import { chart } from './chart.js';
-import { fill, fromTemplate, list, number, onSubmit, values, withWarnings } from './dom.js';
+import { lasting, onSubmit, report } from './actions.js';
+import { callerLink, policyPath, request } from './api.js';
+import { lookUpForm } from './caller.js';
+import { changeList } from './changes.js';
+import { hourChart } from './chart.js';
+import { field, fill, fromTemplate, limitsOf, number, refusedTitle, timeZone } from './dom.js';
+import { lockoutList } from './lockouts.js';
+import { rows } from './rows.js';
 
-const SHOWN_CALLERS = 8;
-
-/** One policy's part of the page. */
-export function policyCard(name, refresh) {
-    const element = fromTemplate('policy');
-    const draw = chart(element.querySelector('figure'));
-    const select = callerForms(element, name, refresh);
-    const showTop = list(element.querySelector('.top tbody'), busy => busy.id, busy => busyCaller(busy, select));
-    const form = element.querySelector('form[name=policy]');
-    element.dataset.policy = name;
-
-    onSubmit(form, async () => {
-        const answer = await request('PATCH', policyPath(name), values(form, 'per-key', 'global', 'mode', 'for'));
+function setUpChanging(form, { name, plans }) {
+    form.elements.mode.closest('label').before(...Object.keys(plans).map(plan => field(`Plan ${plan}`, `plans.${plan}`)));
+    onSubmit(form, async ({ replace, ...fields }) => {
+        const policy = await request('PATCH', policyPath(name), { ...fields, replace: Boolean(replace) });
+        const now = Object.keys(fields)
+            .filter(property => property !== 'for')
+            .map(property => `${property} is ${policy[property] ?? policy.plans[property.replace('plans.', '')]}`);
         form.reset();
-        refresh();
-        return withWarnings('The policy is changed.', answer);
+        report(`Changed ${name} ${lasting(fields)}. Now ${now.join('; ')}.`, policy);
     });
-
-    function update(policy) {
-        const shown = property => (policy[property] ?? 'none') + (policy.change?.[property] ? ' (changed)' : '');
-        fill(element, { name, 'per-key': shown('per-key'), global: shown('global'), mode: shown('mode') });
-        draw(policy, policy.countedOn);
-        showTop(policy.top.slice(0, SHOWN_CALLERS));
-    }
-
-    return { element, update };
 }
 
-function busyCaller({ id, caller }, select) {
-    const element = fromTemplate('busy-caller');
-    const button = element.querySelector('button');
-    button.setAttribute('aria-label', `Select ${caller}`);
-    button.addEventListener('click', () => select(id));
-    return { element, update: busy => fill(element, { caller, calls: number(busy.calls), refused: number(busy.refused) }) };
+export function policyView(opened) {
+    const { name } = opened;
+    const element = fromTemplate('policy');
+    const callers = element.querySelector('#callers');
+    const changes = changeList();
+    const showCallers = rows(callers.querySelector('tbody'), busy => busy.id, ({ id }) => {
+        const row = fromTemplate('busy-caller');
+        row.querySelector('a').href = callerLink(name, id);
+        return { element: row, update: ({ caller, calls, refused }) => fill(row, { caller, calls: number(calls), refused: number(refused) }) };
+    });
+    let chart;
+    setUpChanging(element.querySelector('form'), opened);
+    element.querySelector('#actions').prepend(lookUpForm(opened));
+    element.append(...(opened['locks-out'] ? [lockoutList(opened)] : []), changes.element);
+    return {
+        element,
+        async update(status) {
+            const policy = status.policies.find(each => each.name === name) ?? opened;
+            const own = status.changes.filter(change => change.policy === name);
+            fill(element, {
+                name,
+                mode: policy.mode,
+                limits: limitsOf(policy).join('\n'),
+                key: policy.key.join(', '),
+                guards: policy.guards.join('\n') || 'Calls from code',
+                axis: `Times are in ${timeZone}. An upright line is a change in force. A gap means that a count is unknown.`,
+            });
+            fill(callers, { refused: refusedTitle(policy) });
+            showCallers(policy.top);
+            changes.show(own);
+            const history = await request('GET', `${policyPath(name)}/history`);
+            if (element.isConnected) {
+                if (chart?.refusedTitle !== refusedTitle(policy)) {
+                    chart?.close();
+                    chart = hourChart(element.querySelector('#chart'), refusedTitle(policy));
+                }
+                chart.show(history, own);
+            }
+        },
+        close: () => chart?.close(),
+    };
 }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.infinispan.AdvancedCache;
@@ -183,5 +184,12 @@ public final class BucketCache {
 
     public CompletableFuture<Void> clear() {
         return cache.clearAsync();
+    }
+
+    /** It blocks. */
+    public void forEachInCluster(BiConsumer<BucketKey, StoredState> action) {
+        try (var entries = cache.entrySet().iterator()) {
+            entries.forEachRemaining(entry -> action.accept(entry.getKey(), entry.getValue()));
+        }
     }
 }

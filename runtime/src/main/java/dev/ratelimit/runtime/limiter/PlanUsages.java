@@ -1,4 +1,4 @@
-package dev.ratelimit.runtime.entry.api;
+package dev.ratelimit.runtime.limiter;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -10,9 +10,10 @@ import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.QuotaUsage;
-import dev.ratelimit.runtime.engine.Engine;
-import dev.ratelimit.runtime.http.QuotaFields;
+import dev.ratelimit.runtime.store.BucketRef;
+import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -21,20 +22,19 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a bucket for a usage page. */
-final class PlanUsages {
+public final class PlanUsages {
     private static final PlanUsage.OfLimit BLOCKED = new PlanUsage.OfLimit("blocked", 0, 0, 0, null, 0, null, 0, 0, 0);
 
     private PlanUsages() {}
 
-    static CompletableFuture<PlanUsage> read(Engine engine, BucketImpl.FoundBucket target) {
-        Limits limits = target.bucket().limits();
+    public static CompletableFuture<PlanUsage> read(
+            Buckets store, Clock clock, BucketRef bucket, @Nullable String plan) {
+        Limits limits = bucket.limits();
         if (!limits.hasBucket()) {
-            return completedFuture(new PlanUsage(target.plan(), limits.isBlocked() ? List.of(BLOCKED) : List.of()));
+            return completedFuture(new PlanUsage(plan, limits.isBlocked() ? List.of(BLOCKED) : List.of()));
         }
-        return engine.storage()
-                .buckets()
-                .apply(target.bucket(), new Op.Read(), InProgress.NONE)
-                .thenApply(state -> describe(target.plan(), limits, state, engine.clock()));
+        return store.apply(bucket, new Op.Read(), InProgress.NONE)
+                .thenApply(state -> describe(plan, limits, state, clock));
     }
 
     private static PlanUsage describe(@Nullable String plan, Limits limits, BucketState state, Clock clock) {
@@ -72,7 +72,9 @@ final class PlanUsages {
                 usage.used(),
                 usage.available(),
                 limits.get(index).countsCalls() ? null : resetsAt,
-                QuotaFields.seconds(usage.untilRefilledNanos()),
+                Duration.ofNanos(usage.untilRefilledNanos())
+                        .plusNanos(999_999_999)
+                        .toSeconds(),
                 null,
                 0,
                 0,

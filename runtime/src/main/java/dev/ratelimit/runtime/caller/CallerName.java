@@ -1,6 +1,5 @@
-package dev.ratelimit.runtime.admin;
+package dev.ratelimit.runtime.caller;
 
-import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.store.BucketKey;
@@ -14,36 +13,40 @@ import org.jspecify.annotations.Nullable;
  * @param source of that first part
  * @param fromCode whether code gave the key, which then need not be a user's name
  */
-record CallerName(
+public record CallerName(
+        BucketKey bucket,
         KeySource source,
         boolean fromCode,
         @Nullable String text,
         @Nullable Address address) {
+    public static final String MASK = "****";
+
     private static final int MAX_LENGTH = 100;
     private static final int SHOWN_OF_A_SECRET = 4;
     private static final int SHORTEST_SECRET_TO_HINT_AT = 16;
 
-    static CallerName of(List<KeySource> sources, boolean fromCode, ResolvedCaller caller) {
+    public static CallerName of(List<KeySource> sources, boolean fromCode, ResolvedCaller caller) {
         String text = caller.first();
-        return new CallerName(sources.get(0), fromCode, text == null ? null : shortened(text), caller.address());
+        return new CallerName(
+                caller.bucket(), sources.get(0), fromCode, text == null ? null : shortened(text), caller.address());
     }
 
-    static String idOf(BucketKey bucket) {
+    public static String idOf(BucketKey bucket) {
         return HexFormat.of().formatHex(bucket.toBytes());
     }
 
-    static BucketKey bucketOf(String id) {
+    public static BucketKey bucketOf(String id) {
         return BucketKey.of(HexFormat.of().parseHex(id));
     }
 
     /** Keeps the end too, by which a masked key is known. */
-    static String shortened(String text) {
+    public static String shortened(String text) {
         return text.length() <= MAX_LENGTH
                 ? text
                 : text.substring(0, MAX_LENGTH - SHOWN_OF_A_SECRET - 1) + "…" + end(text);
     }
 
-    String shown() {
+    public String shown() {
         if (text == null) {
             return address == null ? "no key" : address.toString();
         }
@@ -57,8 +60,14 @@ record CallerName(
         return address == null ? shown : shown + " at " + address;
     }
 
-    private static String masked(String label, String text) {
-        return label + " ****" + (text.length() < SHORTEST_SECRET_TO_HINT_AT ? "" : end(text));
+    /** A short key is told from others by the start of its id. */
+    private String masked(String label, String secret) {
+        return label + " " + MASK
+                + (secret.length() < SHORTEST_SECRET_TO_HINT_AT ? " " + shortId(idOf(bucket)) : end(secret));
+    }
+
+    public static String shortId(String id) {
+        return "#" + id.substring(0, 6);
     }
 
     private static String end(String text) {

@@ -1,0 +1,72 @@
+package dev.ratelimit.runtime.admin;
+
+import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.caller.CallerName;
+import dev.ratelimit.runtime.caller.LockoutLabel;
+import dev.ratelimit.runtime.caller.address.Address;
+import dev.ratelimit.runtime.policy.KeySource;
+import dev.ratelimit.runtime.policy.Policy;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jboss.logging.Logger;
+
+/** Finds lockouts by reading every bucket in the store. That is slow, but always true, also after a restart. */
+final class Lockouts {
+    record Found(String id, String caller, Instant until) implements RateLimitAdmin.LockedOutCaller {}
+
+    private final Administration.Parts parts;
+
+    Lockouts(Administration.Parts parts) {
+        this.parts = parts;
+    }
+
+    /** Those whose key begins with these parts, the latest first. One thread at a time searches, to spare the store. */
+    synchronized List<Found> of(Policy policy, List<String> written) {
+        List<String> beginning = cleaned(policy, written);
+        List<Found> found = new ArrayList<>();
+        long now = parts.clock().nanos();
+        Instant wallNow = Instant.now();
+        if (!parts.storeIsUsable().getAsBoolean()) {
+            throw new StoreUnavailableException();
+        }
+        try {
+            parts.allBuckets()
+                    .accept(bucket -> LockoutLabel.in(bucket.state(), now)
+                            .filter(label -> label.policy().equals(policy.name()) && label.beginsWith(beginning))
+                            .ifPresent(label -> found.add(new Found(
+                                    CallerName.idOf(bucket.key()),
+                                    label.caller(),
+                                    wallNow.plusNanos(bucket.state().pausedNanos(now))
+                                            .truncatedTo(ChronoUnit.SECONDS)))));
+        } catch (RuntimeException e) {
+            Logger.getLogger("dev.ratelimit.admin").debug("The store cannot be searched for lockouts", e);
+            throw new StoreUnavailableException();
+        }
+        found.sort(Comparator.comparing(Found::until).reversed().thenComparing(Found::id));
+        return found;
+    }
+
+    private List<String> cleaned(Policy policy, List<String> written) {
+        List<KeySource> sources = parts.keySources().apply(policy);
+        if (written.size() > sources.size()) {
+            throw RejectedInput.invalid("key", "The key of this policy has only " + sources.size() + " part(s).");
+        }
+        List<String> cleaned = new ArrayList<>();
+        for (String part : written) {
+            KeySource source = sources.get(cleaned.size());
+            Address address = source.kind() == KeySource.Kind.IP ? Address.parse(part.strip()) : null;
+            String value = address != null
+                    ? address.toString()
+                    : source.clean(CallerLookup.unmasked(part), policy.normalizeKey());
+            if (value == null) {
+                throw RejectedInput.invalid("key", "A part is empty. Leave out the parts that are to match anything.");
+            }
+            cleaned.add(value);
+        }
+        return cleaned;
+    }
+}
