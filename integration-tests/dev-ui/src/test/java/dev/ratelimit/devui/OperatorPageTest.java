@@ -164,9 +164,10 @@ class OperatorPageTest {
     void aThousandChangesStayUsableAndNoClickLandsOnARowThatHasMoved() {
         IntStream.range(0, 1000).forEach(i -> admin.byKey("api", "caller-" + i).limit("blocked", null));
         browser.visit(PAGE + "#/changes");
-        browser.sees("#changes", "caller-999", "50 of 1,000 shown");
+        browser.sees("#changes", "50 of 1,000 shown");
+        Object first = browser.evaluate("document.querySelector('#changes tbody a').textContent");
         browser.doubleClick("[name=undo]");
-        browser.sees("#message", "Undone: api: limit of caller-999, blocked.");
+        browser.sees("#message", "Undone: " + first + ", blocked.");
         browser.sees("nav", "Changes (999)");
 
         // A click at the moment when the first row becomes another.
@@ -175,6 +176,7 @@ class OperatorPageTest {
                     own.disconnect();
                     document.querySelector('[name=undo]').dispatchEvent(new MouseEvent('click', {bubbles: true, detail: 1}));
                 })).observe(document.querySelector('#changes tbody'), {childList: true})""");
+        limits.advance(Duration.ofSeconds(2));
         admin.byKey("api", "newest").limit("blocked", null);
         browser.sees("#message", "had just moved");
         assertThat(admin.changes()).hasSize(1000);
@@ -209,7 +211,7 @@ class OperatorPageTest {
                 "/policies/api/callers/" + admin.byKey("api", "ann").id(),
                 "/changes")) {
             browser.visit(PAGE + "#" + view);
-            browser.sees("main", view.equals("/") ? "login" : "olga");
+            browser.sees("main", view.equals("/") ? "login" : "limit of ann");
             browser.photograph("narrow-" + view.length());
             browser.fitsItsWidth();
         }

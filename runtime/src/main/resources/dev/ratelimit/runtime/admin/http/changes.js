@@ -38,7 +38,9 @@ export function changeList() {
     let most = AT_A_TIME;
 
     function show(changes) {
-        all = changes;
+        // The server works a change's time out anew for each answer. The first one stays, so that no row moves for that.
+        const times = new Map(all.map(change => [change.id, change.at]));
+        all = changes.map(change => ({ ...change, at: times.get(change.id) ?? change.at }));
         const words = filter.value.toLowerCase().split(/\s+/);
         const matching = all
             .filter(change => words.every(word => `${whatOf(change)} ${change.to} ${change.by}`.toLowerCase().includes(word)))
