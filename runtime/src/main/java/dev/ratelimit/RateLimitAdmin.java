@@ -50,7 +50,7 @@ public interface RateLimitAdmin {
      */
     List<LockedOutCaller> lockouts(String policy, String... key);
 
-    /** Resets the callers that {@link #lockouts} finds, and returns them. */
+    /** Ends the lockouts that {@link #lockouts} finds, and returns them. It refills those callers' rates, but not their quotas. */
     List<LockedOutCaller> endLockouts(String policy, String... key);
 
     /** Up to 20 callers of the last minute, busiest first. */

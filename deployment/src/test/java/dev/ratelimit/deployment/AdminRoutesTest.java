@@ -2,11 +2,14 @@ package dev.ratelimit.deployment;
 
 import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.hamcrest.Matchers.nullValue;
 
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitChange;
+import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
 import dev.ratelimit.test.TestRateLimits;
 import io.quarkus.test.QuarkusUnitTest;
 import io.restassured.path.json.JsonPath;
@@ -40,6 +43,9 @@ class AdminRoutesTest {
             .pair.key=header:X-API-Key, ip
             .pair.per-key=2/h
             .open.global=100/h
+            .billed.key=user
+            .billed.per-key=1/h, 5000/d, 900 per calendar month
+            .billed.lockout=3h
             .spare.global=1/h
             .spare.mode=disabled
             quarkus.rate-limit.admin.role=olga
@@ -86,6 +92,9 @@ class AdminRoutesTest {
 
     @Inject
     Audit audit;
+
+    @Inject
+    RateLimiter limiter;
 
     @BeforeEach
     void reset() {
@@ -308,5 +317,46 @@ class AdminRoutesTest {
         JsonPath history = ok("GET", "/api/history", "");
         assertThat(history.getList("")).hasSize(240);
         assertThat(history.getList("findAll { it.refused }.refused")).containsExactly(2);
+    }
+
+    @Test
+    void eachLayerKeepsItsOwnLimitAndItsOwnEnd() {
+        admin.change("billed", Map.of("per-key", "2/h"), Duration.ofMinutes(5));
+        admin.change("billed", Map.of("per-key", "9000/d"), Duration.ofDays(7));
+        assertThat(ok("GET", "/billed", "").getString("per-key")).contains("2/h", "9000/d");
+        limits.advance(Duration.ofMinutes(5));
+        assertThat(ok("GET", "/billed", "").getString("per-key")).contains("1/h", "9000/d", "900 per calendar month");
+
+        RateLimitAdmin.CallerControl ann = admin.byKey("billed", "ann");
+        ann.limit("3/h", null);
+        ann.limit("70/d", null);
+        ann.limit("4/h", null);
+        ann.limit("blocked", null);
+        assertThat(ann.limit("80/d", Duration.ofHours(1)))
+                .singleElement()
+                .asString()
+                .contains("in place of the block");
+        assertThat(ann.limit().split(", ", -1)).containsExactlyInAnyOrder("4/h", "80/d", "900 per calendar month");
+    }
+
+    @Test
+    void aChangeThatIsMadeAgainHasANewId() {
+        String first =
+                ok("PUT", "/api/caller/limit?key=ann", "{'limit':'blocked'}").getString("own-limit.id");
+        admin.undoChange(first);
+
+        assertThat(ok("PUT", "/api/caller/limit?key=ann", "{'limit':'blocked'}").getString("own-limit.id"))
+                .isNotEqualTo(first);
+    }
+
+    @Test
+    void endingALockoutKeepsWhatWasUsedOfAQuota() {
+        RateLimiter.Call ann = limiter.policy("billed").key("ann");
+        ann.acquireAndAwait();
+        assertThatThrownBy(ann::acquireAndAwait).isInstanceOf(RateLimitExceededException.class);
+
+        assertThat(ok("DELETE", "/billed/lockouts", "").getInt("ended")).isOne();
+        ann.acquireAndAwait();
+        assertThat(ann.peekAllAndAwait().limits().get(2).used()).isEqualTo(2);
     }
 }

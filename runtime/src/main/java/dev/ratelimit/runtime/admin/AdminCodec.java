@@ -38,9 +38,10 @@ final class AdminCodec {
             out.writeUTF(change.by());
             out.writeLong(change.atNanos());
             out.writeLong(change.untilNanos());
-            if (change.partial() || !change.stack().isEmpty()) {
+            if (change.salt() != 0 || !change.stack().isEmpty()) {
                 out.writeBoolean(change.partial());
                 writeBytes(out, encode(change.stack()));
+                out.writeLong(change.salt());
             }
         });
     }
@@ -58,7 +59,8 @@ final class AdminCodec {
                         in.readLong(),
                         in.readLong(),
                         in.available() > 0 && in.readBoolean(),
-                        in.available() > 0 ? changes(readBytes(in)) : List.of()));
+                        in.available() > 0 ? changes(readBytes(in)) : List.of(),
+                        in.available() >= Long.BYTES ? in.readLong() : 0));
     }
 
     static byte[] encodeReport(List<PolicyCalls> policies) {

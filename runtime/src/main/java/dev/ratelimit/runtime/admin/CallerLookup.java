@@ -15,7 +15,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -96,7 +95,7 @@ record CallerLookup(Administration admin, Operator operator, Policy policy) {
 
     /** What an override or a plan bean gives the caller. It ignores any limit that an operator has set. */
     private ManagedCaller.Known resolve(CallerHints hints, boolean seen) {
-        Policy withoutOwnLimits = policy.with(LiveCallers.of(true, Map.of(), Set.of()));
+        Policy withoutOwnLimits = policy.with(LiveCallers.of(true, Map.of()));
         ResolvedCaller caller = admin.parts
                 .callers()
                 .resolve(withoutOwnLimits, hints, Origin.NOWHERE)
@@ -106,6 +105,7 @@ record CallerLookup(Administration admin, Operator operator, Policy policy) {
                 Optional.of(caller.limits()).filter(limits -> !limits.equals(policy.perKeyLimits())),
                 caller.plan(),
                 seen,
+                true,
                 address != null,
                 address != null && policy.exempt().ranges().stream().anyMatch(range -> range.contains(address)));
     }
@@ -123,6 +123,7 @@ record CallerLookup(Administration admin, Operator operator, Policy policy) {
                 Optional.of(seen.planLimit()).filter(text -> !text.isEmpty()).map(LimitSyntax::parse),
                 seen.plan().isEmpty() ? null : seen.plan(),
                 true,
+                false,
                 false,
                 false);
     }

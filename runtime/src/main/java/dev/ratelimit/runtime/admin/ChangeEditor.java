@@ -8,7 +8,7 @@ import dev.ratelimit.runtime.config.LimitText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +42,9 @@ final class ChangeEditor {
                 checkRoom(known, now);
             }
             String configured = changes.configured(target);
-            String before = layers.top()
-                    .map(StoredChange::value)
-                    .orElse(target.isCaller() ? StoredChange.NO_VALUE : configured);
+            String before = target.isCaller()
+                    ? layers.top().map(StoredChange::value).orElse(StoredChange.NO_VALUE)
+                    : layers.valueOn(configured);
             Edit whole = edit.partial ? completed(edit, layers, duration == null, configured) : edit;
             long at = after(known, target, now);
             StoredChange change = new StoredChange(
@@ -57,9 +57,10 @@ final class ChangeEditor {
                     at,
                     duration == null ? StoredChange.NO_END : at + duration.toNanos(),
                     whole.partial,
-                    List.of());
+                    List.of(),
+                    ThreadLocalRandom.current().nextLong());
             made.add(change);
-            stored.add(change.leaving(layers.with(change).fromBottom()));
+            stored.add(change.leaving(layers.with(change), changes.usual(target)));
         }
         publish(stored, made, now);
         return made;
@@ -84,28 +85,27 @@ final class ChangeEditor {
                             by,
                             after(known, target, now),
                             now)
-                    .leaving(layers.fromBottom().stream()
-                            .filter(unwanted.negate())
-                            .toList()));
+                    .leaving(
+                            new Layers(layers.fromBottom().stream()
+                                    .filter(unwanted.negate())
+                                    .toList()),
+                            changes.usual(target)));
         }
         publish(stored, stored, now);
         return undone;
     }
 
-    /** A policy's line is known now. A caller's plan is known only when the caller calls, so that change stays partial. */
+    /** A lasting change to a policy becomes its whole line. Others stay partial, since what they lie on can still change. */
     private static Edit completed(Edit edit, Layers layers, boolean lasting, String configured) {
         Limits added = LimitSyntax.parse(edit.value);
-        Optional<StoredChange> beneath = layers.beneath(lasting);
-        if (!added.hasBucket()) {
-            return new Edit(edit.target, edit.caller, edit.value, false);
-        }
-        if (edit.target.isCaller() && (!lasting || beneath.isEmpty())) {
+        if (added.hasBucket() && (edit.target.isCaller() || !lasting)) {
             return edit;
         }
-        String line = beneath.map(StoredChange::value).orElse(configured);
+        String line = edit.target.isCaller()
+                ? StoredChange.NO_VALUE
+                : layers.lasting().valueOn(configured);
         Limits old = line.equals(StoredChange.NO_VALUE) ? Limits.UNLIMITED : LimitSyntax.parse(line);
-        boolean partial = edit.target.isCaller() && (beneath.orElseThrow().partial() || !old.hasBucket());
-        return new Edit(edit.target, edit.caller, LimitText.of(old.replacing(added)), partial);
+        return new Edit(edit.target, edit.caller, LimitText.of(old.replacing(added)), false);
     }
 
     private static long after(ChangeSet known, StoredChange.Target target, long nowNanos) {

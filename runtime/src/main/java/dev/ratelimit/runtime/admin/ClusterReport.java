@@ -43,6 +43,17 @@ final class ClusterReport {
         return 2 * members.stream().filter(Board.Post::isSilent).count() > members.size();
     }
 
+    /** Such nodes report no history. */
+    boolean hasEarlierRelease() {
+        return members.stream()
+                        .map(Board.Post::value)
+                        .filter(Objects::nonNull)
+                        .map(report -> AdminCodec.history(report).isPresent())
+                        .distinct()
+                        .count()
+                > 1;
+    }
+
     Optional<CallerCalls> caller(String policy, String id) {
         return calls(policy).busiest().stream()
                 .filter(caller -> caller.id().equals(id))

@@ -2,26 +2,31 @@ package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.config.LimitSyntax;
+import dev.ratelimit.runtime.config.LimitText;
+import dev.ratelimit.runtime.policy.OwnLimits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * The changes in force to one target. At the bottom is at most one lasting change. Blocks and changes with an end lie on top of it, the
- * latest uppermost.
- */
+/** The changes in force to one target. The lasting ones are at the bottom. Blocks and changes with an end lie on top, the latest uppermost. */
 record Layers(List<StoredChange> fromBottom) {
+
     private static final int MAX = 8;
 
     Optional<StoredChange> top() {
         return fromBottom.stream().reduce((lower, upper) -> upper);
     }
 
+    Layers lasting() {
+        return new Layers(fromBottom.stream().filter(StoredChange::isLasting).toList());
+    }
+
     Layers with(StoredChange added) {
         List<StoredChange> next = new ArrayList<>(fromBottom);
         if (added.isLasting()) {
-            next.removeIf(layer -> layer.untilNanos() == StoredChange.NO_END);
-            next.add(0, added);
+            next.removeIf(
+                    layer -> layer.untilNanos() == StoredChange.NO_END && (layer.isBlock() || hides(added, layer)));
+            next.add(new Layers(next).lasting().fromBottom.size(), added);
         } else {
             next.removeIf(layer -> !layer.isLasting()
                     && layer.value().equals(added.value())
@@ -29,30 +34,43 @@ record Layers(List<StoredChange> fromBottom) {
             next.add(added);
         }
         if (next.size() > MAX) {
-            next.remove(next.get(0).isLasting() ? 1 : 0);
+            next.remove(next.stream()
+                    .filter(layer -> !layer.isLasting() && !layer.equals(added))
+                    .findFirst()
+                    .orElse(next.get(0)));
         }
         return new Layers(List.copyOf(next));
     }
 
-    /** The change whose limits a new one is to replace a part of: the lasting one for another such, or else the uppermost that is no block. */
-    Optional<StoredChange> beneath(boolean lasting) {
-        return fromBottom.stream()
-                .filter(layer -> lasting ? layer.isLasting() : !layer.isBlock())
-                .reduce((lower, upper) -> upper);
-    }
-
-    /** What a caller's changes come to together. Only for layers that are not empty. */
-    Limits limits() {
-        Limits all = Limits.UNLIMITED;
+    /** What changes to limits come to together. A block counts only on top. */
+    OwnLimits limits() {
+        Limits whole = null;
+        List<Limits> parts = new ArrayList<>();
         for (StoredChange layer : fromBottom) {
-            Limits own = LimitSyntax.parse(layer.value());
-            all = layer.partial() ? all.replacing(own) : own;
+            if (layer.partial()) {
+                parts.add(LimitSyntax.parse(layer.value()));
+            } else if (!layer.isBlock()) {
+                whole = LimitSyntax.parse(layer.value());
+                parts.clear();
+            }
         }
-        return all;
+        return new OwnLimits(
+                whole, List.copyOf(parts), top().filter(StoredChange::isBlock).isPresent());
     }
 
-    /** Whether the caller's plan still has a say. */
-    boolean arePartial() {
-        return fromBottom.stream().allMatch(StoredChange::partial);
+    /** The value in force, given the one that there would be without these changes. */
+    String valueOn(String usual) {
+        return top().map(top -> top.partial()
+                        ? LimitText.of(limits().inPlaceOf(
+                                        usual.equals(StoredChange.NO_VALUE)
+                                                ? Limits.UNLIMITED
+                                                : LimitSyntax.parse(usual)))
+                        : top.value())
+                .orElse(usual);
+    }
+
+    private static boolean hides(StoredChange upper, StoredChange lower) {
+        return !upper.partial()
+                || (lower.partial() && LimitSyntax.parse(upper.value()).namesAllOf(LimitSyntax.parse(lower.value())));
     }
 }

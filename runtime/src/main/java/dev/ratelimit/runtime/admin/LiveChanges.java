@@ -1,9 +1,9 @@
 package dev.ratelimit.runtime.admin;
 
-import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.LiveCallers;
+import dev.ratelimit.runtime.policy.OwnLimits;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.BucketKey;
@@ -84,6 +84,13 @@ final class LiveChanges {
                 : new LiveProperty(target.property()).valueIn(policy);
     }
 
+    /** The value that a change to the target lies on. A caller's plan is unknown here, so {@code per-key} stands in for it. */
+    String usual(StoredChange.Target target) {
+        return target.isCaller()
+                ? new LiveProperty(LiveProperty.PER_KEY).valueIn(policies.get(target.policy()))
+                : configured(target);
+    }
+
     /** Of a deployment and a change, the later one wins. So a change made during a rollout holds on the new nodes too. */
     private boolean isOutdated(StoredChange change) {
         long startedNanos = clock.nanos() - (System.nanoTime() - startedSystemNanos);
@@ -99,8 +106,8 @@ final class LiveChanges {
                 applied.stream().collect(Collectors.groupingBy(StoredChange::target));
         for (Policy original : configured.values()) {
             Policy policy = original;
-            Map<BucketKey, Limits> ownLimits = new HashMap<>();
-            Set<BucketKey> partial = new HashSet<>();
+            Map<BucketKey, OwnLimits> ownLimits = new HashMap<>();
+
             for (Map.Entry<StoredChange.Target, List<StoredChange>> changed : byTarget.entrySet()) {
                 StoredChange.Target target = changed.getKey();
                 if (!target.policy().equals(policy.name())) {
@@ -109,14 +116,9 @@ final class LiveChanges {
                 Layers layers = new Layers(changed.getValue());
                 try {
                     if (!target.isCaller()) {
-                        policy = new LiveProperty(target.property())
-                                .set(policy, layers.top().orElseThrow().value());
+                        policy = new LiveProperty(target.property()).set(policy, layers.valueOn(configured(target)));
                     } else if (target.property().equals(StoredChange.Target.CALLER_LIMIT)) {
-                        BucketKey bucket = CallerName.bucketOf(target.callerId());
-                        ownLimits.put(bucket, layers.limits());
-                        if (layers.arePartial()) {
-                            partial.add(bucket);
-                        }
+                        ownLimits.put(CallerName.bucketOf(target.callerId()), layers.limits());
                     }
                 } catch (IllegalArgumentException ofALaterRelease) {
                     LOG.warnf(
@@ -124,7 +126,7 @@ final class LiveChanges {
                             policy.name(), ofALaterRelease.getMessage());
                 }
             }
-            policies.replace(policy.with(LiveCallers.of(countsCallers, ownLimits, partial)));
+            policies.replace(policy.with(LiveCallers.of(countsCallers, ownLimits)));
         }
     }
 

@@ -68,7 +68,7 @@ record LiveProperty(String written) {
         };
     }
 
-    private boolean isPlan() {
+    boolean isPlan() {
         return written.startsWith(PLANS);
     }
 

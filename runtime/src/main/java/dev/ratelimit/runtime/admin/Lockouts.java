@@ -1,6 +1,7 @@
 package dev.ratelimit.runtime.admin;
 
 import dev.ratelimit.RateLimitAdmin;
+import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.caller.LockoutLabel;
@@ -12,12 +13,17 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
 /** Finds lockouts by reading every bucket in the store. That is slow, but always true, also after a restart. */
 final class Lockouts {
     record Found(String id, String caller, Instant until) implements RateLimitAdmin.LockedOutCaller {}
 
+    private static final int WAIT_SECONDS = 3;
+
+    private final Semaphore searching = new Semaphore(1);
     private final Administration.Parts parts;
 
     Lockouts(Administration.Parts parts) {
@@ -25,8 +31,25 @@ final class Lockouts {
     }
 
     /** Those whose key begins with these parts, the latest first. One thread at a time searches, to spare the store. */
-    synchronized List<Found> of(Policy policy, List<String> written) {
+    List<Found> of(Policy policy, List<String> written) {
         List<String> beginning = cleaned(policy, written);
+        try {
+            if (!searching.tryAcquire(WAIT_SECONDS, TimeUnit.SECONDS)) {
+                throw new RateLimitAdminException(
+                        409, null, "Another search for lockouts is still running. Try again in a moment.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StoreUnavailableException();
+        }
+        try {
+            return search(policy, beginning);
+        } finally {
+            searching.release();
+        }
+    }
+
+    private List<Found> search(Policy policy, List<String> beginning) {
         List<Found> found = new ArrayList<>();
         long now = parts.clock().nanos();
         Instant wallNow = Instant.now();

@@ -16,6 +16,8 @@ import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.limiter.Grants;
 import dev.ratelimit.runtime.limiter.PlanUsages;
+import dev.ratelimit.runtime.policy.OwnLimits;
+import dev.ratelimit.runtime.policy.Plans;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.BucketRef;
@@ -39,9 +41,16 @@ public record ManagedCaller(
      *
      * @param limits those that a plan or an override gives the caller
      * @param seen whether the caller is among the busiest, so that even a plan from a claim or a role is known
+     * @param byKey whether the key is at hand, so that overrides and beans have been asked
      */
-    record Known(Optional<Limits> limits, @Nullable String plan, boolean seen, boolean byAddress, boolean exempt) {
-        static final Known NOTHING = new Known(Optional.empty(), null, false, false, false);
+    record Known(
+            Optional<Limits> limits,
+            @Nullable String plan,
+            boolean seen,
+            boolean byKey,
+            boolean byAddress,
+            boolean exempt) {
+        static final Known NOTHING = new Known(Optional.empty(), null, false, false, false, false);
     }
 
     static StoredChange.Target limitOf(String policy, String id) {
@@ -117,9 +126,14 @@ public record ManagedCaller(
         return known.seen || state.emptyAtNanos() > state.atNanos();
     }
 
-    /** Whether a claim or a role may give the caller other limits than those shown. */
+    /** Whether the caller may have other limits than those shown. A limit of their own hides the plan from the busiest callers. */
     public boolean mayHaveOtherPlan() {
-        return !known.seen && known.limits.isEmpty() && policy().plans().needUser();
+        Plans plans = policy().plans();
+        return known.limits.isEmpty()
+                && !(known.seen && own().isEmpty())
+                && (known.byKey
+                        ? plans.needUser()
+                        : plans.asksBean() || plans.allLimits().findAny().isPresent());
     }
 
     /** Why the caller's limits do not decide its calls, if they do not. */
@@ -138,6 +152,16 @@ public record ManagedCaller(
         announce("bucket", used, "0 used");
     }
 
+    /** What was used of a quota stays, since it may be billed. */
+    void unlock() {
+        if (policy().hasQuota() || policy().plans().asksBean()) {
+            usageAfter(new Op.Unlock(), countedLimits());
+            announce("lockout", "locked out", "ended");
+        } else {
+            reset();
+        }
+    }
+
     @Override
     public void grant(long tokens) {
         grant(tokens, null);
@@ -148,6 +172,10 @@ public record ManagedCaller(
         checkLimitsAreKnown();
         try {
             Grants.check(tokens);
+            if (mayHaveOtherPlan() && !known.byKey) {
+                throw new IllegalStateException(
+                        "The caller's plan is unknown. Look the caller up by key, and grant there");
+            }
             if (mayHaveOtherPlan()) {
                 Grants.checkReachesEveryPlan(policy(), countedLimits());
             }
@@ -184,8 +212,13 @@ public record ManagedCaller(
 
     private List<String> setLimit(String limit, boolean partial, @Nullable Duration duration) {
         String text = LimitText.of(RejectedInput.checking("limit", () -> LimitSyntax.parse(limit)));
-        return withNotes(operator.make(
+        boolean wasBlocked = limits().isBlocked();
+        List<String> warnings = withNotes(operator.make(
                 List.of(new ChangeEditor.Edit(limitOf(policyName, id), caller, text, partial)), duration));
+        if (wasBlocked && !limits().isBlocked()) {
+            warnings.add("The caller was blocked. This limit applies in place of the block.");
+        }
+        return warnings;
     }
 
     private List<String> withNotes(List<String> warnings) {
@@ -228,9 +261,7 @@ public record ManagedCaller(
 
     private void checkLimitsAreKnown() {
         BucketKey key = CallerName.bucketOf(id);
-        if (known.limits.isEmpty()
-                && !policy().liveCallers().ownLimits().containsKey(key)
-                && admin.parts.callers().isPlanUnknown(key)) {
+        if (known.limits.isEmpty() && own().isEmpty() && admin.parts.callers().isPlanUnknown(key)) {
             throw new StoreUnavailableException();
         }
     }
@@ -240,14 +271,18 @@ public record ManagedCaller(
      * seems to have none may have a plan from a claim or a role, which only the caller's own requests show.
      */
     private Limits countedLimits() {
-        return Stream.of(limits(), usualLimits())
+        return Stream.of(own().map(own -> own.afterBlock(usualLimits())).orElse(usualLimits()), usualLimits())
                 .filter(Limits::hasBucket)
                 .findFirst()
                 .orElse(Limits.INSTANT);
     }
 
     private Limits limits() {
-        return policy().liveCallers().limitsOf(CallerName.bucketOf(id), usualLimits());
+        return own().map(own -> own.inPlaceOf(usualLimits())).orElse(usualLimits());
+    }
+
+    private Optional<OwnLimits> own() {
+        return Optional.ofNullable(policy().liveCallers().ownLimits().get(CallerName.bucketOf(id)));
     }
 
     private Limits usualLimits() {

@@ -91,6 +91,10 @@ public final class Operator implements RateLimitAdmin {
         values.forEach((field, value) -> {
             if (!field.equals(REPLACE)) {
                 LiveProperty property = LiveProperty.named(field, policy);
+                if (property.isPlan() && report().hasEarlierRelease()) {
+                    throw new RateLimitAdminException(
+                            409, field, "Some nodes run an earlier release, which cannot change a plan.");
+                }
                 String text = property.valueIn(RejectedInput.checking(field, () -> property.set(policy, value)));
                 edits.add(new ChangeEditor.Edit(
                         new StoredChange.Target(name, property.written(), ""),
@@ -150,7 +154,7 @@ public final class Operator implements RateLimitAdmin {
         List<LockedOutCaller> found = lockouts(name, key);
         found.forEach(caller -> new ManagedCaller(
                         admin, this, name, caller.id(), caller.caller(), ManagedCaller.Known.NOTHING)
-                .reset());
+                .unlock());
         return found;
     }
 

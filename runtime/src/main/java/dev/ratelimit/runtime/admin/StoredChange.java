@@ -16,9 +16,10 @@ import java.util.UUID;
  * @param configured what the configuration said when the change was made; see {@link LiveChanges#configured}
  * @param atNanos in the nodes' common time. It is later than that of every change to the target that its node knew
  * @param untilNanos when it ends or has ended
- * @param partial whether a caller's limits replace only those that they name
+ * @param partial whether its limits replace only those that they name
  * @param stack all the changes in force, from the bottom up; empty if this is the only one. The other fields then have the value
- *     on top, which is all that an earlier release reads
+ *     in force, which is all that an earlier release reads
+ * @param salt tells equal changes apart; 0 from an earlier release
  */
 record StoredChange(
         Target target,
@@ -30,7 +31,8 @@ record StoredChange(
         long atNanos,
         long untilNanos,
         boolean partial,
-        List<StoredChange> stack) {
+        List<StoredChange> stack,
+        long salt) {
     static final long NO_END = Long.MAX_VALUE;
     static final String NO_VALUE = "none";
 
@@ -43,8 +45,9 @@ record StoredChange(
             .thenComparing(StoredChange::configured)
             .thenComparing(StoredChange::caller)
             .thenComparing(StoredChange::partial)
+            .thenComparing(change -> change.salt != 0)
             .thenComparing(change -> change.stack.size())
-            .thenComparing(change -> change.stack.toString());
+            .thenComparing(StoredChange::toString);
 
     /** @param callerId empty for a whole policy */
     record Target(String policy, String property, String callerId) {
@@ -67,7 +70,7 @@ record StoredChange(
             String by,
             long atNanos,
             long untilNanos) {
-        this(target, caller, value, before, configured, by, atNanos, untilNanos, false, List.of());
+        this(target, caller, value, before, configured, by, atNanos, untilNanos, false, List.of(), 0);
     }
 
     /** The changes to the target that have not ended, from the bottom up. */
@@ -78,14 +81,24 @@ record StoredChange(
                         .toList();
     }
 
-    /** What to store, if this change or undo leaves these layers. */
-    StoredChange leaving(List<StoredChange> layers) {
-        if (layers.isEmpty() || layers.equals(List.of(this))) {
+    /** What to store, if this change or undo leaves these layers on that value. */
+    StoredChange leaving(Layers layers, String usual) {
+        if (layers.top().isEmpty() || (!partial && layers.fromBottom().equals(List.of(this)))) {
             return this;
         }
-        StoredChange top = layers.get(layers.size() - 1);
+        StoredChange top = layers.top().orElseThrow();
         return new StoredChange(
-                target, top.caller, top.value, before, top.configured, by, atNanos, top.untilNanos, false, layers);
+                target,
+                top.caller,
+                layers.valueOn(usual),
+                before,
+                top.configured,
+                by,
+                atNanos,
+                top.untilNanos,
+                false,
+                layers.fromBottom(),
+                0);
     }
 
     /** Whether it is the kind that others lie on. A block is meant to be undone, even if it has no end. */
@@ -99,14 +112,7 @@ record StoredChange(
 
     /** It does not depend on the nodes' time, which a restart moves. For a caller, it begins with the caller's id. */
     String id() {
-        String all = String.join(
-                "\n",
-                target.policy,
-                target.property,
-                value,
-                before,
-                by,
-                "" + (untilNanos == NO_END ? 0 : untilNanos - atNanos));
+        String all = String.join("\n", target.policy, target.property, value, before, by, "" + salt);
         return target.callerId
                 + HexFormat.of()
                         .toHexDigits(UUID.nameUUIDFromBytes(all.getBytes(StandardCharsets.UTF_8))
@@ -125,7 +131,8 @@ record StoredChange(
                 atNanos + nanos,
                 until,
                 partial,
-                stack.stream().map(layer -> layer.shiftedBy(nanos)).toList());
+                stack.stream().map(layer -> layer.shiftedBy(nanos)).toList(),
+                salt);
     }
 
     /** What applies without this change. */

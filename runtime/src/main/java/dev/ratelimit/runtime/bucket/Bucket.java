@@ -321,17 +321,17 @@ public final class Bucket {
         }
     }
 
-    /** Adds it to each quota that does not know it, unless there are too many. Says whether it did. */
+    /** Adds it to each quota, unless one of them knows it or has too many. Says whether it did. */
     boolean grant(QuotaMarks.Mark grant) {
-        List<CalendarQuota> lacking = limits.quotas().stream()
-                .filter(quota -> quotas.grant(quota, grant.id()) == null)
-                .toList();
-        if (lacking.stream().anyMatch(quota -> count(quota).marks().grants().size() >= QuotaMarks.MAX_GRANTS)) {
-            return false;
+        boolean isNew = quotas.grant(limits, grant.id()) == null
+                && limits.quotas().stream()
+                        .allMatch(quota -> count(quota).marks().grants().size() < QuotaMarks.MAX_GRANTS);
+        if (isNew) {
+            limits.quotas()
+                    .forEach(quota -> quotas =
+                            quotas.with(count(quota).with(count(quota).marks().withGrant(grant))));
         }
-        lacking.forEach(quota ->
-                quotas = quotas.with(count(quota).with(count(quota).marks().withGrant(grant))));
-        return !lacking.isEmpty();
+        return isNew;
     }
 
     /** Marks the thresholds that are reached, and says whether any is new. */
@@ -475,9 +475,15 @@ public final class Bucket {
                     keptUntil, atNanos + limit.windowNanos(atNanos) * (limit instanceof CalendarQuota ? 3 : 1));
         }
         long epoch = Math.max(extras.reset().epoch(), quotas.lastEpoch()) + 1;
-        extras = extras.withDropped(List.of()).with(new Extras.LastReset(epoch, atNanos, keptUntil));
-        undecided = null;
+        extras = extras.with(new Extras.LastReset(epoch, atNanos, keptUntil));
         quotas = quotas.without(entry -> true, atNanos);
+        unlock();
+    }
+
+    /** The part of a reset that leaves the quotas alone. */
+    void unlock() {
+        extras = extras.withDropped(List.of());
+        undecided = null;
         empty();
         history = history.nextEra(atNanos).pausedUntil(0, false);
     }

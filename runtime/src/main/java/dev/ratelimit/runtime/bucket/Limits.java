@@ -145,7 +145,7 @@ public final class Limits {
         return List.of(rates);
     }
 
-    public List<CalendarQuota> quotas() {
+    List<CalendarQuota> quotas() {
         return quotas;
     }
 
@@ -372,6 +372,17 @@ public final class Limits {
                 .asList());
         texts.addAll(others.written);
         return of(all, texts);
+    }
+
+    /** Whether each quota of the others has one with its unit here. */
+    public boolean hasQuotaUnitsOf(Limits others) {
+        return others.quotas.stream()
+                .allMatch(theirs -> quotas.stream().anyMatch(ours -> ours.unit() == theirs.unit()));
+    }
+
+    /** Whether each of the others has a limit of its kind and period here. */
+    public boolean namesAllOf(Limits others) {
+        return others.asList().stream().allMatch(limit -> distance(limit, nearest(asList(), limit)) == 0);
     }
 
     private static @Nullable Limit nearest(List<Limit> limits, Limit wanted) {

@@ -241,6 +241,19 @@ public sealed interface Op {
         }
     }
 
+    record Unlock() implements Op {
+        @Override
+        public boolean applyTo(Bucket bucket, Write.Progress write) {
+            bucket.unlock();
+            return true;
+        }
+
+        @Override
+        public Outdates outdates() {
+            return Outdates.REFUSALS_AND_LEASES;
+        }
+    }
+
     /** Tokens that a node took from its local share. */
     record Use(long atNanos, long tokens) {}
 

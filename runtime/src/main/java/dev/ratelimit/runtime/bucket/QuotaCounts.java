@@ -171,11 +171,11 @@ public record QuotaCounts(List<QuotaCount> counts) {
         return counts.stream().anyMatch(count -> count.epochs().hasOutage(epoch));
     }
 
-    /** The grant with this id, in this period or the one before. */
-    public QuotaMarks.@Nullable Mark grant(CalendarQuota quota, long id) {
+    /** The grant with this id to one of those quotas, in this period or the one before. */
+    public QuotaMarks.@Nullable Mark grant(Limits limits, long id) {
         return QuotaMarks.find(
                 counts.stream()
-                        .filter(count -> count.unit() == quota.unit())
+                        .filter(count -> limits.quotas().stream().anyMatch(quota -> quota.unit() == count.unit()))
                         .flatMap(count -> count.marks().grants().stream())
                         .toList(),
                 id);

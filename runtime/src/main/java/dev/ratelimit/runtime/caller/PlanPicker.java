@@ -8,8 +8,8 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.ratelimit.Plan;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.config.LimitSyntax;
-import dev.ratelimit.runtime.policy.LiveCallers;
 import dev.ratelimit.runtime.policy.Overrides;
+import dev.ratelimit.runtime.policy.OwnLimits;
 import dev.ratelimit.runtime.policy.PlanSource;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
@@ -51,15 +51,13 @@ final class PlanPicker {
     /** @param caller has the policy's {@code per-key} limits so far */
     CompletableFuture<ResolvedCaller> pick(
             Policy policy, ResolvedCaller caller, CallerHints hints, Origin origin, User user) {
-        LiveCallers live = policy.liveCallers();
-        Limits own = live.ownLimits().get(caller.bucket());
+        OwnLimits own = policy.liveCallers().ownLimits().get(caller.bucket());
         if (own == null) {
             return usual(policy, caller, hints, origin, user);
         }
-        return live.partial().contains(caller.bucket())
-                ? usual(policy, caller, hints, origin, user)
-                        .thenApply(usual -> usual.with(usual.limits().replacing(own), usual.plan()))
-                : completedFuture(caller.with(own, null));
+        CompletableFuture<ResolvedCaller> beneath =
+                own.arePartial() ? usual(policy, caller, hints, origin, user) : completedFuture(caller);
+        return beneath.thenApply(usual -> usual.with(own.inPlaceOf(usual.limits()), usual.plan()));
     }
 
     private CompletableFuture<ResolvedCaller> usual(

@@ -2,7 +2,6 @@ package dev.ratelimit.runtime.limiter;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
@@ -13,13 +12,11 @@ import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Buckets;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Adds tokens to quotas, and counts those that this node has added. Any thread may use it. */
@@ -43,11 +40,7 @@ public final class Grants {
      * @throws IllegalStateException if a grant under these limits would miss the quota of some plan
      */
     public static void checkReachesEveryPlan(Policy policy, Limits limits) {
-        Set<CalendarQuota.Unit> units =
-                limits.quotas().stream().map(CalendarQuota::unit).collect(Collectors.toSet());
-        if (policy.plans().byName().values().stream()
-                .flatMap(plan -> plan.quotas().stream())
-                .anyMatch(quota -> !units.contains(quota.unit()))) {
+        if (!policy.plans().byName().values().stream().allMatch(limits::hasQuotaUnitsOf)) {
             throw new IllegalStateException(
                     "The caller's plan under policy '" + policy.name()
                             + "' is unknown, and the plans count in other periods than per-key. Name the plan, or grant while the caller is active");
@@ -70,8 +63,7 @@ public final class Grants {
                 : UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
         return store.apply(bucket, new Op.Grant(new QuotaMarks.Mark(number, tokens, madeBy)), InProgress.NONE)
                 .thenApply(state -> {
-                    QuotaMarks.Mark stored =
-                            state.quotas().grant(bucket.limits().quotas().get(0), number);
+                    QuotaMarks.Mark stored = state.quotas().grant(bucket.limits(), number);
                     if (stored == null) {
                         throw new IllegalStateException(
                                 "This quota of policy '" + bucket.policy() + "' has had " + QuotaMarks.MAX_GRANTS

@@ -1,7 +1,5 @@
 package dev.ratelimit.runtime.limiter;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
@@ -13,7 +11,9 @@ import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Buckets;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +25,7 @@ final class Thresholds {
     private static final int MAX_UNCONFIRMED = 100_000;
 
     /** The ids that this node has announced without an answer. During an outage every refusal would announce them again. */
-    private final Cache<String, Boolean> unconfirmed = Caffeine.newBuilder()
-            .maximumSize(MAX_UNCONFIRMED)
-            .executor(Runnable::run)
-            .build();
+    private final Set<String> unconfirmed = ConcurrentHashMap.newKeySet();
 
     private final Buckets store;
     private final DecisionListener listener;
@@ -74,12 +71,19 @@ final class Thresholds {
             for (QuotaUsage quota : QuotaUsage.of(marked != null ? marked : seen, bucket.limits())) {
                 for (int percent : marked != null ? quota.markedBy(mark) : quota.unmarked(percents)) {
                     ReachedThreshold reached = describe(charge, quota, percent);
-                    if (marked != null || unconfirmed.asMap().putIfAbsent(reached.id(), true) == null) {
+                    if (marked != null || isFirstUnconfirmed(reached.id())) {
                         listener.reached(reached);
                     }
                 }
             }
         });
+    }
+
+    private boolean isFirstUnconfirmed(String id) {
+        if (unconfirmed.size() >= MAX_UNCONFIRMED) {
+            unconfirmed.clear();
+        }
+        return unconfirmed.add(id);
     }
 
     private static ReachedThreshold describe(Charge charge, QuotaUsage quota, int percent) {

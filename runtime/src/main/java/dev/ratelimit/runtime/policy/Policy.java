@@ -152,7 +152,9 @@ public record Policy(
         return perKeyLimits().hasQuota()
                 || globalLimits().hasQuota()
                 || plans.allLimits().anyMatch(Limits::hasQuota)
-                || liveCallers.ownLimits().values().stream().anyMatch(Limits::hasQuota);
+                || liveCallers.ownLimits().values().stream()
+                        .flatMap(OwnLimits::all)
+                        .anyMatch(Limits::hasQuota);
     }
 
     public boolean hasLockout() {

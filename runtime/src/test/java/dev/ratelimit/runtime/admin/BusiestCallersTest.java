@@ -8,7 +8,6 @@ import dev.ratelimit.runtime.policy.LiveCallers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +18,7 @@ class BusiestCallersTest {
 
     private static Rules counted(String key) {
         Rules rules = Rules.of("api", "2/h", "unlimited", "key=" + key);
-        return new Rules(rules.policy().with(LiveCallers.of(true, Map.of(), Set.of())), rules.properties());
+        return new Rules(rules.policy().with(LiveCallers.of(true, Map.of())), rules.properties());
     }
 
     private List<CallerCalls> busiest() {

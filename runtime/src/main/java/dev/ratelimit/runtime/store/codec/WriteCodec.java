@@ -36,6 +36,7 @@ final class WriteCodec {
     private static final int QUOTA_REFUND = 12;
     private static final int GRANT = 13;
     private static final int ANNOUNCE = 14;
+    private static final int UNLOCK = 15;
 
     private WriteCodec() {}
 
@@ -198,7 +199,7 @@ final class WriteCodec {
         } else if (op instanceof Op.Lock lock) {
             out.put(LOCK).put(lock.untilNanos()).put(lock.onlyIfEmpty() ? 1 : 0);
         } else {
-            out.put(op instanceof Op.Reset ? RESET : READ);
+            out.put(op instanceof Op.Reset ? RESET : op instanceof Op.Unlock ? UNLOCK : READ);
         }
     }
 
@@ -213,6 +214,7 @@ final class WriteCodec {
             case ADD -> new Op.Add(state(in, version), 0);
             case PAUSE -> new Op.Pause(in.next());
             case RESET -> new Op.Reset();
+            case UNLOCK -> new Op.Unlock();
             case RECALL -> new Op.Recall(in.next(), ShareCodec.uses(in));
             case REFUND -> new Op.Refund(in.next(), in.next(), in.next());
             case QUOTA_REFUND -> new Op.QuotaRefund(in.next(), in.next());

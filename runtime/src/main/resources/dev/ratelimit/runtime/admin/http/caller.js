@@ -12,7 +12,7 @@ export function lookUpForm({ name, key }) {
     const parts = key.join() === 'ip' ? [] : key;
     form.querySelector('button').before(
         ...parts.map(source => field(`Key: ${source}`, 'key')),
-        field(parts.length ? 'Or the address of a caller without one' : 'Address', 'address'));
+        field(parts.length ? 'Or, without a key, the address' : 'Address', 'address'));
     onSubmit(form, async fields => {
         if (Boolean(fields.key) === Boolean(fields.address)) {
             throw new Problem(parts.length ? 'Give either the key or the address.' : 'Give the address.', 400, parts.length ? 'key' : 'address');
@@ -46,7 +46,7 @@ function notesOf(caller) {
     return [
         caller.lockout && `Locked out or paused until ${time(caller.lockout.until)}.`,
         !caller.recorded && 'No usage is recorded for this caller. If you expected some, check the key.',
-        caller['may-have-other-plan'] && 'A role or a claim may give this caller another plan. That shows only while the caller is among the busiest.',
+        caller['may-have-other-plan'] && 'This caller may have another plan. A look-up by key finds one from a bean or an override. One from a role or a claim shows only while the caller is among the busiest.',
         ...caller.notes,
     ].filter(Boolean).join('\n');
 }
@@ -84,7 +84,7 @@ export function callerView(policy, id) {
 
     function show(caller) {
         name = caller.caller;
-        fill(element, { caller: name, notes: notesOf(caller), plan: caller.plan ?? 'None', limit: caller.limit });
+        fill(element, { caller: name, notes: notesOf(caller), plan: caller.plan ?? (caller['may-have-other-plan'] ? 'Unknown' : 'None'), limit: caller.limit });
         known.querySelectorAll('button bdi').forEach(label => setText(label, name));
         showLimits(caller.limits);
         form('grant').hidden = !caller.limits.some(limit => limit['period-start']);

@@ -3,14 +3,15 @@ import { drawSmallChart } from './chart.js';
 import { fill, fromTemplate, limitsOf, number } from './dom.js';
 import { rows } from './rows.js';
 
-/** Over the slot that is running and the one before. NaN if both are unknown. */
-function rate({ history }, name) {
-    const known = history.slice(-2).filter(point => point[name] !== null);
-    const sum = part => known.reduce((total, point) => total + point[part], 0);
-    return sum(name) / sum('seconds');
+/** Over the slot that is running and the one before. While a node's count is missing, the busiest callers give a lower bound. */
+function ratesOf({ history, top }) {
+    const sum = (items, part) => items.reduce((total, item) => total + item[part], 0);
+    const known = history.slice(-2).filter(point => point.admitted !== null);
+    const seconds = sum(known, 'seconds');
+    return seconds > 0
+        ? { admitted: sum(known, 'admitted') / seconds, refused: sum(known, 'refused') / seconds, bound: '' }
+        : { admitted: (sum(top, 'calls') - sum(top, 'refused')) / 60, refused: sum(top, 'refused') / 60, bound: 'at least ' };
 }
-
-const shown = perSecond => (Number.isFinite(perSecond) ? `${number(perSecond)}/s` : 'unknown');
 
 function policyRow({ name }) {
     const element = fromTemplate('policy-row');
@@ -18,17 +19,17 @@ function policyRow({ name }) {
     element.querySelector('a').href = policyLink(name);
     return {
         element,
-        update({ policy, admitted, refused }) {
+        update({ policy, admitted, refused, bound }) {
             const isShadow = policy.mode === 'shadow';
             fill(element, {
                 name,
                 state: [policy.mode !== 'enforce' && policy.mode, policy.change && 'changed'].filter(Boolean).join(', '),
-                admitted: shown(admitted),
-                refused: shown(refused),
+                admitted: `${bound}${number(admitted)}/s`,
+                refused: `${bound}${number(refused)}/s`,
                 shadow: isShadow ? 'Would be refused' : '',
                 limits: limitsOf(policy).slice(0, 2).join('\n'),
             });
-            element.dataset.well = isShadow || !(refused > 0);
+            element.dataset.well = isShadow || refused === 0;
             drawSmallChart(element.querySelector('svg'), policy.history);
         },
     };
@@ -40,7 +41,7 @@ export function overview() {
     return {
         element,
         update: status => show(status.policies
-            .map(policy => ({ name: policy.name, policy, admitted: rate(policy, 'admitted'), refused: rate(policy, 'refused') }))
+            .map(policy => ({ name: policy.name, policy, ...ratesOf(policy) }))
             .sort((one, other) => other.refused - one.refused || other.admitted - one.admitted || one.name.localeCompare(other.name))),
     };
 }
