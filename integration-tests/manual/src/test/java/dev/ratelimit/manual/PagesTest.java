@@ -82,13 +82,13 @@ class PagesTest {
     }
 
     @Test
-    void theDeploymentsEnvironmentJoinsTheServiceInShadowMode() {
+    void thePodsEnvironmentJoinsTheServiceInShadowMode() {
         Map<String, String> service = manifest("Service");
-        Map<String, String> deployment = manifest("Deployment");
+        Map<String, String> pods = manifest("StatefulSet");
         Map<String, String> environment = new HashMap<>();
-        deployment.forEach((path, name) -> {
+        pods.forEach((path, name) -> {
             if (path.matches(".*\\.env\\[\\d+]\\.name")) {
-                environment.put(name, deployment.getOrDefault(path.replaceFirst("name$", "value"), "10.0.0.2"));
+                environment.put(name, pods.getOrDefault(path.replaceFirst("name$", "value"), "10.0.0.2"));
             }
         });
 
@@ -101,23 +101,24 @@ class PagesTest {
         assertThat(String.valueOf(settings.cluster().port())).isEqualTo(service.get("spec.ports[0].port"));
         assertThat(environment)
                 .containsKey("quarkus.tls." + settings.cluster().tlsConfigurationName() + ".trust-store.pem.certs");
-        assertThat(String.valueOf(settings.cluster().expectedNodes())).isEqualTo(deployment.get("spec.replicas"));
-        assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
+        assertThat(String.valueOf(settings.cluster().expectedNodes())).isEqualTo(pods.get("spec.replicas"));
+        assertThat(pods.get("spec.template.spec.containers[0].volumeMounts[1].mountPath")).isEqualTo(environment.get("QUARKUS_RATE_LIMIT_STORE_DIRECTORY"));
+assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
     }
 
     /** An API server accepts a selector that matches no pod. */
     @Test
-    void everySelectorMatchesTheDeploymentsPods() {
-        Map<String, String> deployment = manifest("Deployment");
+    void everySelectorMatchesThePods() {
+        Map<String, String> pods = manifest("StatefulSet");
         String spread = "spec.template.spec.topologySpreadConstraints";
 
         assertThat(Stream.of(
                         manifest("Service").get("spec.selector.app"),
                         manifest("PodDisruptionBudget").get("spec.selector.matchLabels.app"),
-                        deployment.get(spread + "[0].labelSelector.matchLabels.app"),
-                        deployment.get(spread + "[1].labelSelector.matchLabels.app")))
+                        pods.get(spread + "[0].labelSelector.matchLabels.app"),
+                        pods.get(spread + "[1].labelSelector.matchLabels.app")))
                 .doesNotContainNull()
-                .containsOnly(deployment.get("spec.template.metadata.labels.app"));
+                .containsOnly(pods.get("spec.template.metadata.labels.app"));
     }
 
     @Test
