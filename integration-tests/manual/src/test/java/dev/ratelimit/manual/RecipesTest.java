@@ -83,8 +83,17 @@ class RecipesTest {
     @Inject
     DataSource database;
 
-    @BeforeEach
-    void refillAndKeepTheRecipesApart() {
+    @Inject
+Subscriptions subscriptions;
+
+/** The database's first connection can take longer than a resolver may, and the plan is then unknown. */
+@BeforeEach
+void startTheDatabase() {
+subscriptions.find("bob").await().indefinitely();
+}
+
+@BeforeEach
+void refillAndKeepTheRecipesApart() {
         limits.resetAll();
         POLICIES_ON_EVERY_PATH.forEach(policy -> admin.change(policy, Map.of("mode", "disabled"), null));
     }
