@@ -28,6 +28,7 @@ final class Ledger {
     private final List<Entry> entries = new ArrayList<>();
     private final List<Interval> uncertain = new ArrayList<>();
     private List<Long> countsBefore;
+    private long allowedInAll;
 
     Ledger(int callers) {
         countsBefore = new ArrayList<>(Collections.nCopies(callers, 0L));
@@ -48,10 +49,16 @@ final class Ledger {
         uncertain.add(new Interval(fromNanos, System.nanoTime()));
     }
 
+    /** Lets all counts together be off by so many. */
+    synchronized void allowErrorsInAll(long errors) {
+        allowedInAll = errors;
+    }
+
     synchronized void startFrom(List<Long> counts) {
         countsBefore = new ArrayList<>(counts);
         entries.clear();
         uncertain.clear();
+        allowedInAll = 0;
     }
 
     synchronized Comparison compare(List<Long> counts) {
@@ -88,7 +95,12 @@ final class Ledger {
                                 allowed[caller]));
             }
         }
-        return new Comparison(withStatus(200), withStatus(CountsClient.NO_ANSWER), lost, countedTwice, wrong);
+        return new Comparison(
+                withStatus(200),
+                withStatus(CountsClient.NO_ANSWER),
+                lost,
+                countedTwice,
+                lost + countedTwice <= allowedInAll ? List.of() : wrong);
     }
 
     private long withStatus(int status) {

@@ -133,15 +133,12 @@ record LedgerFaults(
 
     private void split() throws InterruptedException {
         Node node = anyNode();
-        controlAllowingErrors(node, "cut/true");
+        assertThat(client.control(node, "cut/true")).isPresent();
         waitUntilDropped();
-        controlAllowingErrors(node, "cut/false");
-    }
-
-    private void controlAllowingErrors(Node node, String what) {
-        long start = System.nanoTime();
-        assertThat(client.control(node, what)).as(what).isPresent();
-        ledger.allowErrorsSince(start);
+        assertThat(client.control(node, "cut/false")).isPresent();
+        // A write can be in flight when its node gives up on the owners, or when the members change. Clients see
+        // neither moment.
+        ledger.allowErrorsInAll(LedgerTraffic.CLIENTS);
     }
 
     /** A cluster drops a silent node after about five seconds. */

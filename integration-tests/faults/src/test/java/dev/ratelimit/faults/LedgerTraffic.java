@@ -17,7 +17,7 @@ final class LedgerTraffic implements AutoCloseable {
     static final int CALLERS = 300;
 
     private static final int CLIENTS_PER_NODE = 6;
-    private static final int CLIENTS = CLIENTS_PER_NODE * LedgerNodes.MAX;
+    static final int CLIENTS = CLIENTS_PER_NODE * LedgerNodes.MAX;
     private static final int MAX_CALLS_PER_CLIENT = 1_000_000;
     private static final int MEAN_PAUSE_MILLIS = 50;
 

@@ -32,6 +32,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,7 @@ public final class ClusterStore implements Backend {
     private static final Duration LONGEST_REBALANCE = Duration.ofSeconds(10);
     private static final Duration REBALANCE_POLL = Duration.ofMillis(10);
 
-    private record Epoch(long viewId, long number) {}
+    private record Epoch(long viewId, int cacheMembers, long number) {}
 
     private final SteadyClock clock;
     private final int owners;
@@ -64,7 +65,9 @@ public final class ClusterStore implements Backend {
             1, new DefaultThreadFactory("rate-limit-batches", true), new ThreadPoolExecutor.DiscardPolicy());
     private final PeriodicTasks tasks = new PeriodicTasks(2, new DefaultThreadFactory("rate-limit-cluster", true));
     private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile @Nullable Epoch epoch;
+
+    /** One for each cache. */
+    private final AtomicReferenceArray<@Nullable Epoch> epochs = new AtomicReferenceArray<>(2);
 
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
 
@@ -108,7 +111,7 @@ public final class ClusterStore implements Backend {
     /** A probe is likely to hang, and would hold up a batch. */
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write sent) {
-        Write write = Write.lasts(sent.limits(), sent.ops()) ? sent.inEpoch(epoch()) : sent;
+        Write write = Write.lasts(sent.limits(), sent.ops()) ? sent.inEpoch(epoch(key)) : sent;
         if (!key.isGlobal() && !write.isProbe() && !closed.get()) {
             return batcher.apply(caches.perKey().ownersOf(key).get(0), key, write);
         }
@@ -117,14 +120,19 @@ public final class ClusterStore implements Backend {
         return pending;
     }
 
-    /** When the members change, a bucket may be lost and start afresh. What is counted from then on must not be taken for earlier calls. */
-    private long epoch() {
+    /**
+     * When the members change, a bucket may be lost and start afresh. What is counted from then on must not be taken for earlier calls.
+     * After a split, the cache merges later than the view, and writes then go to other copies.
+     */
+    private long epoch(BucketKey key) {
         long viewId = peers().view().id();
-        Epoch known = epoch;
-        if (known == null || known.viewId != viewId) {
+        int cacheMembers = caches.of(key).members();
+        int cache = key.isGlobal() ? 0 : 1;
+        Epoch known = epochs.get(cache);
+        if (known == null || known.viewId != viewId || known.cacheMembers != cacheMembers) {
             // Threads that race here begin two epochs, which does no harm.
-            known = new Epoch(viewId, EpochCounts.newEpoch(clock.nanos() + clock.wallOffsetNanos()));
-            epoch = known;
+            known = new Epoch(viewId, cacheMembers, EpochCounts.newEpoch(clock.nanos() + clock.wallOffsetNanos()));
+            epochs.set(cache, known);
         }
         return known.number;
     }
