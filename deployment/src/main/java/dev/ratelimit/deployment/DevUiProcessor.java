@@ -11,7 +11,6 @@ import io.quarkus.devui.spi.JsonRPCProvidersBuildItem;
 import io.quarkus.devui.spi.page.CardPageBuildItem;
 import io.quarkus.devui.spi.page.Page;
 import io.quarkus.devui.spi.page.WebComponentPageBuilder;
-import io.quarkus.vertx.http.deployment.NonApplicationRootPathBuildItem;
 import java.util.Locale;
 
 /** Adds the Dev UI's pages. */
@@ -19,10 +18,10 @@ import java.util.Locale;
 class DevUiProcessor {
 
     @BuildStep
-    CardPageBuildItem card(NonApplicationRootPathBuildItem root) {
+    CardPageBuildItem card() {
         CardPageBuildItem card = new CardPageBuildItem();
         card.addPage(Page.externalPageBuilder("Policies and callers")
-                .url(root.resolvePath(HttpLayout.ADMIN) + "/")
+                .url("../" + HttpLayout.ADMIN + "/")
                 .doNotEmbed()
                 .icon("font-awesome-solid:list-check"));
         card.addPage(page("Sizing", "calculator"));

@@ -8,7 +8,6 @@ import dev.ratelimit.RateLimited;
 import io.quarkus.test.QuarkusUnitTest;
 import jakarta.annotation.PostConstruct;
 import jakarta.enterprise.context.ApplicationScoped;
-import jakarta.enterprise.inject.Stereotype;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import org.junit.jupiter.api.Test;
@@ -106,7 +105,6 @@ class MisuseTest {
     @RateLimited
     public static class Empty {}
 
-    @Stereotype
     @RateLimited
     @Retention(RetentionPolicy.RUNTIME)
     public @interface Limited {}

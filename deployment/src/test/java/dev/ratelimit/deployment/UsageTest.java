@@ -146,7 +146,17 @@ class UsageTest {
         assertThat(usage.getList("limits.remaining")).containsExactly(6, 9997, 1);
         assertThat(usage.getString("limits[1].resetsAt")).isEqualTo(resetsAt().toString());
         assertThat(usage.<String, Object>getMap("limits[2]"))
-                .containsOnlyKeys("limit", "total", "used", "remaining", "resetsAt", "resetsInSeconds")
+                .containsOnlyKeys(
+                        "limit",
+                        "total",
+                        "used",
+                        "remaining",
+                        "resetsAt",
+                        "resetsInSeconds",
+                        "periodStart",
+                        "granted",
+                        "overage",
+                        "previousUsed")
                 .containsEntry("resetsAt", null);
     }
 

@@ -136,6 +136,15 @@ final class Browser implements AutoCloseable {
         element(css).sendKeys(Keys.chord(Keys.CONTROL, "a"), text, Keys.ENTER);
     }
 
+    /** The whole address of a link that ends so, wherever it is. */
+    String link(String ending) {
+        return await().atMost(Duration.ofSeconds(60))
+                .until(
+                        () -> (String) driver.executeScript(
+                                FIND + "return find(document, `a[href$='${arguments[1]}']`)?.href", "", ending),
+                        Objects::nonNull);
+    }
+
     String value(String css) {
         return element(css).getDomProperty("value");
     }

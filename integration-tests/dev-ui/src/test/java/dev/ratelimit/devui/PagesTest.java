@@ -60,7 +60,8 @@ class PagesTest {
 
     /** Without a role or a login. */
     private static void policies(Browser browser) {
-        browser.visit(Browser.APPLICATION + "/q/rate-limit/#/policies/orders");
+        browser.visit(Browser.APPLICATION + "/q/dev-ui/extensions");
+        browser.visit(browser.link("rate-limit/") + "#/policies/orders");
         browser.sees("#summary", "2/h", "header:x-api-key", "100/d", "Shop#orders()");
         browser.enter("[name=per-key]", "1/h");
         browser.sees("#changes", "2/h → 1/h", "dev mode");

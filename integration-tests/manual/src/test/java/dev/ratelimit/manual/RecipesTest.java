@@ -16,6 +16,7 @@ import io.quarkus.test.junit.TestProfile;
 import io.restassured.path.json.JsonPath;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
+import io.smallrye.common.annotation.Identifier;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Inject;
 import java.nio.file.Path;
@@ -84,6 +85,7 @@ class RecipesTest {
     DataSource database;
 
     @Inject
+@Identifier("subscriptions")
 Subscriptions subscriptions;
 
 /** The database's first connection can take longer than a resolver may, and the plan is then unknown. */

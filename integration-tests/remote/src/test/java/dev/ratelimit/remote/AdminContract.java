@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.RateLimiter;
 import dev.ratelimit.runtime.config.LimitSyntax;
 import dev.ratelimit.runtime.engine.Engine;
 import java.io.IOException;
@@ -166,9 +167,10 @@ abstract class AdminContract {
                 List.of(caller, "192.0.2.3"),
                 List.of(caller + "x", "192.0.2.1"));
         for (int turn = 0; turn < 8; turn++) {
-            catchThrowableOfType(
-                    RateLimitExceededException.class,
-                    nodes.at(turn).policy("login").key(keys.get(turn / 2).toArray(String[]::new))::acquireAndAwait);
+            RateLimiter.Call login =
+                    nodes.at(turn).policy("login").key(keys.get(turn / 2).toArray(String[]::new));
+            assertThat(catchThrowableOfType(RateLimitExceededException.class, login::acquireAndAwait) != null)
+                    .isEqualTo(turn % 2 == 1);
         }
         assertThat(nodes.admin(0).lockouts("login")).hasSize(4);
 

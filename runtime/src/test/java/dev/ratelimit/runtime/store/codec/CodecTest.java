@@ -101,15 +101,16 @@ class CodecTest {
                     new Op.Debit(6, 200),
                     new Op.QuotaRefund(3, 200),
                     new Op.Grant(new QuotaMarks.Mark(7, 10, 9)),
-                    new Op.Announce(List.of(80, 100), 9)),
+                    new Op.Announce(List.of(80, 100), 9),
+                    new Op.Unlock()),
             REPORT,
             2,
             8);
 
     @Test
     void goldenWriteOfABilledQuota() {
-        String bytes = "02" + "ac02" + "4d" + "01" + "01" + "0405ed020355544306" + "02" + "0164" + "04" + "0406"
-                + "0c03c801" + "0d070a09" + "0e02506409" + "00" + "09ac020102" + "0308" + "c801";
+        String bytes = "02" + "ac02" + "4d" + "01" + "01" + "0405ed020355544306" + "02" + "0164" + "05" + "0406"
+                + "0c03c801" + "0d070a09" + "0e02506409" + "0f" + "00" + "09ac020102" + "0308" + "c801";
 
         assertThat(HEX.formatHex(Codec.encode(BILLED))).isEqualTo(bytes);
         assertThat(Codec.decodeWrite(HEX.parseHex(bytes))).isEqualTo(BILLED);
