@@ -7,7 +7,6 @@ import io.quarkus.test.QuarkusDevModeTest;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.util.UUID;
-import java.util.logging.LogRecord;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -16,7 +15,6 @@ class FolderReloadTest {
 
     @RegisterExtension
     static final QuarkusDevModeTest APP = new QuarkusDevModeTest()
-            .setLogRecordPredicate(record -> record.getLoggerName().equals("dev.ratelimit"))
             .withApplicationRoot(jar -> jar.addClass(Resource.class)
                     .addAsResource(new StringAsset(Apps.expand(".default.per-key=3/d\n")), "application.properties"));
 
@@ -28,10 +26,8 @@ class FolderReloadTest {
     }
 
     @Test
-    void startUpAsksForAFolderWhoseBucketsThenSurviveAReload() {
-        assertThat(APP.getLogRecords())
-                .map(LogRecord::getMessage)
-                .anySatisfy(message -> assertThat(message).contains("'default' has a limit of a day or longer"));
+    void bucketsSurviveAReloadOnlyOnceAFolderIsSet() {
+        assertThat(Apps.statuses(4, "/")).containsExactly(204, 204, 204, 429);
 
         String property = "quarkus.rate-limit.store.directory=target/buckets-" + UUID.randomUUID();
         APP.modifyResourceFile("application.properties", text -> text + property);

@@ -56,9 +56,7 @@ class CacheCreationTest {
         }
         assertThat(nodes.at(1).policy("fifty").key("ann").peekAndAwait().used()).isEqualTo(20);
         assertThat(caches()).extracting(cache -> cache.clustering().cacheMode()).containsOnly(CacheMode.LOCAL);
-        assertThat(caches())
-                .extracting(cache -> cache.memory().maxCount())
-                .allMatch(most -> most == -1 || most == Integer.MAX_VALUE);
+        assertThat(caches()).extracting(cache -> cache.memory().maxCount()).containsOnly(-1L);
     }
 
     @Test

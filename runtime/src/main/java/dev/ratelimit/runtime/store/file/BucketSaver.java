@@ -11,6 +11,7 @@ import dev.ratelimit.runtime.time.OccasionalWarning;
 import dev.ratelimit.runtime.time.PeriodicTasks;
 import dev.ratelimit.runtime.time.SteadyClock;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -318,13 +319,18 @@ public final class BucketSaver implements AutoCloseable {
 
     /** Saves for the last time, which must come after the store has closed. */
     @Override
+    @SuppressWarnings("try")
     public synchronized void close() {
         if (!closed) {
             closed = true;
             stopping = true;
             thread.close();
-            attempt(this::saveChanges);
-            attempt(log::close);
+            attempt(() -> {
+                // A jump of the time replaces the log meanwhile.
+                try (Closeable latest = () -> log.close()) {
+                    saveChanges();
+                }
+            });
         }
     }
 }

@@ -41,6 +41,9 @@ public final class HotRodServer implements RemoteServer {
     private static final String LOCAL = "<local-cache statistics=\"true\">%s</local-cache>";
     private static final String ENCODING = "<encoding media-type=\"application/octet-stream\"/>";
     private static final byte[] TIME = "time".getBytes(StandardCharsets.US_ASCII);
+    /** The key of an entry which says that the per-key cache needs no {@link #stopEviction}. */
+    private static final byte[] NO_MAXIMUM = "no-maximum".getBytes(StandardCharsets.US_ASCII);
+
     private static final long NO_IDLE_LIMIT = -1;
 
     private final Map<Space, RemoteCache<byte[], byte[]>> caches = new ConcurrentHashMap<>();
@@ -61,8 +64,14 @@ public final class HotRodServer implements RemoteServer {
         try {
             Set<String> present = client.getCacheNames();
             caches.put(Space.GLOBAL, find(present, prefix + ".global"));
-            caches.put(Space.PER_KEY, find(present, prefix + ".per-key"));
-            stopEviction(cache(Space.PER_KEY).getName());
+            String perKey = prefix + ".per-key";
+            if (!cache(Space.GLOBAL).containsKey(NO_MAXIMUM)) {
+                if (present.contains(perKey)) {
+                    stopEviction(perKey);
+                }
+                cache(Space.GLOBAL).put(NO_MAXIMUM, new byte[1]);
+            }
+            caches.put(Space.PER_KEY, find(present, perKey));
         } catch (RuntimeException e) {
             throw ServerErrors.translate(e);
         }
@@ -124,7 +133,7 @@ public final class HotRodServer implements RemoteServer {
 
     /**
      * An earlier release has created the cache with a maximum, under which the server evicts quotas too. A maximum can be raised but not
-     * removed, and Hot Rod cannot ask whether there is one.
+     * removed, and Hot Rod cannot ask whether there is one. If there is none the client logs a warning, so this is tried only once.
      */
     private void stopEviction(String name) {
         try {

@@ -13,6 +13,7 @@ final class ServerBuckets implements EvictableBuckets {
 
     private final Connection connection;
     private long nextCountSystemNanos = System.nanoTime();
+    private long lastCountTookNanos;
     private volatile long lastCount;
 
     ServerBuckets(Connection connection) {
@@ -23,13 +24,18 @@ final class ServerBuckets implements EvictableBuckets {
         return lastCount;
     }
 
-    /** Blocks. Some servers have to go through all their keys for it, so the slower a count is, the longer it is used. */
+    /**
+     * Blocks. Some servers have to go through all their keys for it, so the slower counts are, the longer one is used. A single slow
+     * count, as on a server that is cold or pauses, delays nothing.
+     */
     @Override
     public long count() {
         long start = System.nanoTime();
         if (start - nextCountSystemNanos >= 0) {
             lastCount = connection.server.entries(RemoteServer.Space.PER_KEY).count();
-            nextCountSystemNanos = start + (System.nanoTime() - start) * COUNTING_ONE_IN;
+            long tookNanos = System.nanoTime() - start;
+            nextCountSystemNanos = start + Math.min(tookNanos, lastCountTookNanos) * COUNTING_ONE_IN;
+            lastCountTookNanos = tookNanos;
         }
         return lastCount;
     }
