@@ -123,9 +123,12 @@ public final class Bucket {
         calls = calls.with(report);
     }
 
-    /** A count stays in the group in which it began. */
+    /** A count stays in the group in which it began. A caller who has room keeps it from one period to the next. */
     void joinQuotaGroup(int group) {
-        if (!quotas.areRunning(atNanos) || (extras.quotaGroup() == Extras.NO_GROUP && group != Extras.NO_ROOM)) {
+        boolean joins = group == Extras.NO_ROOM
+                ? !quotas.areInUse(atNanos)
+                : !quotas.areRunning(atNanos) || extras.quotaGroup() == Extras.NO_GROUP;
+        if (joins) {
             extras = extras.withQuotaGroup(group);
         }
     }
@@ -321,9 +324,10 @@ public final class Bucket {
         }
     }
 
-    /** Adds it to each quota, unless one of them knows it or has too many. Says whether it did. */
+    /** Adds it to each quota, unless one of them knows it or has too many, or it could be evicted. Says whether it did. */
     boolean grant(QuotaMarks.Mark grant) {
-        boolean isNew = quotas.grant(limits, grant.id()) == null
+        boolean isNew = extras.quotaGroup() != Extras.NO_ROOM
+                && quotas.grant(limits, grant.id()) == null
                 && limits.quotas().stream()
                         .allMatch(quota -> count(quota).marks().grants().size() < QuotaMarks.MAX_GRANTS);
         if (isNew) {
@@ -346,14 +350,14 @@ public final class Bucket {
         return !quotas.equals(before);
     }
 
-    /** As {@link #giveBack}. What stood ahead of the tokens is unknown, so they are taken to have leaked first. */
-    void refund(Op.Refund refund) {
-        if (history.era() <= refund.atNanos()) {
+    /** As {@link #giveBack(Op.GiveBack)}. What stood ahead of the tokens is unknown, so they are taken to have leaked first. */
+    void giveBack(Op.GiveBackUse use) {
+        if (history.era() <= use.atNanos()) {
             List<Level> alone = limits.rates().stream()
-                    .map(limit -> Level.of(refund.cost(), limit.periodNanos()))
+                    .map(limit -> Level.of(use.cost(), limit.periodNanos()))
                     .toList();
-            BucketState then = new BucketState(refund.atNanos(), refund.atNanos(), alone, history);
-            giveBack(new Op.GiveBack(then, refund.cost(), 0, refund.tokens()));
+            BucketState then = new BucketState(use.atNanos(), use.atNanos(), alone, history);
+            giveBack(new Op.GiveBack(then, use.cost(), 0, use.tokens()));
         }
     }
 
@@ -477,11 +481,16 @@ public final class Bucket {
         long epoch = Math.max(extras.reset().epoch(), quotas.lastEpoch()) + 1;
         extras = extras.with(new Extras.LastReset(epoch, atNanos, keptUntil));
         quotas = quotas.without(entry -> true, atNanos);
-        unlock();
+        refill();
     }
 
-    /** The part of a reset that leaves the quotas alone. */
+    /** A reset that leaves the quotas alone. */
     void unlock() {
+        extras = extras.with(new Extras.LastUnlock(atNanos, extras.keptUntil(state().refilledAtNanos())));
+        refill();
+    }
+
+    private void refill() {
         extras = extras.withDropped(List.of());
         undecided = null;
         empty();

@@ -90,12 +90,12 @@ public record BucketState(
 
     /**
      * One state for two copies of a bucket that have grown apart. It has the rates of the copy that takes longer to refill, the
-     * longer pause, and the calls that either has counted on a quota. What a copy has from before the other's reset is left out.
+     * longer pause, and the calls that either has counted on a quota. What a copy has from before the other's reset or unlock is left out.
      * Merging a copy again changes nothing. The receipts of this copy stay valid, unless it began later and had used less.
      */
     public BucketState merge(BucketState other) {
-        BucketState ours = afterResetOf(other);
-        BucketState theirs = other.afterResetOf(this);
+        BucketState ours = afterResetOf(other).afterUnlockOf(other);
+        BucketState theirs = other.afterResetOf(this).afterUnlockOf(this);
         BucketState rates = theirs.refilledAtNanos > ours.refilledAtNanos ? theirs : ours;
         // What is taken over from an older copy is as old as that, so that a reset in a third copy still outranks it.
         boolean takesOlder = theirs.refilledAtNanos > ours.refilledAtNanos
@@ -123,6 +123,16 @@ public record BucketState(
                 other.extras.reset().atNanos());
         return new BucketState(
                 kept.atNanos, kept.refilledAtNanos, kept.levels, kept.history, since, calls, kept.extras);
+    }
+
+    /** A copy from before the unlock keeps only its quotas. */
+    private BucketState afterUnlockOf(BucketState other) {
+        long unlockedAt = other.extras.unlock().atNanos();
+        if (history.era() >= unlockedAt || extras.unlock().atNanos() > unlockedAt - SAME_ERA_NANOS) {
+            return this;
+        }
+        Extras kept = extras.withDropped(List.of()).withDebt(false).withLockoutLabel("");
+        return new BucketState(other.atNanos, other.refilledAtNanos, other.levels, other.history, quotas, calls, kept);
     }
 
     /** This result of a write that was made in that {@linkplain EpochCounts epoch}. */

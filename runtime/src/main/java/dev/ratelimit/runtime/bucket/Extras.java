@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  */
 public record Extras(
         LastReset reset,
+        LastUnlock unlock,
         List<DroppedLevel> dropped,
         List<LastTake> lastTakes,
         int quotaGroup,
@@ -32,7 +33,8 @@ public record Extras(
     /** The count began when there was no room for it. It may be evicted, so it is not known to be true. */
     public static final int NO_ROOM = -1;
 
-    public static final Extras NONE = new Extras(LastReset.NONE, List.of(), List.of(), NO_GROUP, false, 0, "");
+    public static final Extras NONE =
+            new Extras(LastReset.NONE, LastUnlock.NONE, List.of(), List.of(), NO_GROUP, false, 0, "");
 
     /** Longer than a store goes on trying a write. */
     private static final long TAKES_KEPT_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -51,12 +53,17 @@ public record Extras(
         }
     }
 
+    /** Lets the end of a lockout outrank the rates and the pause of the copies from before it, until those will have run out. */
+    public record LastUnlock(long atNanos, long keptUntilNanos) {
+        public static final LastUnlock NONE = new LastUnlock(-Limit.FOREVER, -Limit.FOREVER);
+    }
+
     public record DroppedLevel(Level level, long atNanos, long keptUntilNanos) {}
 
     /** The tokens that the write with that stamp took. */
     public record LastTake(int node, long stamp, long tokens) {}
 
-    /** Whether the bucket was reset or has lost a limit, and that still matters. */
+    /** Whether the bucket was reset or unlocked or has lost a limit, and that still matters. */
     public boolean matterAt(long nowNanos) {
         return keptUntil(nowNanos) > nowNanos;
     }
@@ -64,6 +71,7 @@ public record Extras(
     /** When they no longer matter; {@code nanos} if that is later. */
     long keptUntil(long nanos) {
         long until = reset.epoch == 0 ? nanos : Math.max(nanos, reset.keptUntilNanos);
+        until = Math.max(until, unlock.keptUntilNanos);
         for (int i = 0; i < dropped.size(); i++) {
             until = Math.max(until, dropped.get(i).keptUntilNanos);
         }
@@ -71,11 +79,12 @@ public record Extras(
     }
 
     Extras withoutPast(long nowNanos) {
-        if (reset.epoch == 0 && dropped.isEmpty()) {
+        if (reset.epoch == 0 && unlock.equals(LastUnlock.NONE) && dropped.isEmpty()) {
             return this;
         }
         return new Extras(
                 reset.keptUntilNanos < nowNanos ? LastReset.NONE : reset,
+                unlock.keptUntilNanos < nowNanos ? LastUnlock.NONE : unlock,
                 dropped.stream()
                         .filter(level -> level.keptUntilNanos >= nowNanos)
                         .toList(),
@@ -87,7 +96,11 @@ public record Extras(
     }
 
     Extras with(LastReset newReset) {
-        return new Extras(newReset, dropped, lastTakes, quotaGroup, inDebt, pausedNanos, lockoutLabel);
+        return new Extras(newReset, unlock, dropped, lastTakes, quotaGroup, inDebt, pausedNanos, lockoutLabel);
+    }
+
+    Extras with(LastUnlock newUnlock) {
+        return new Extras(reset, newUnlock, dropped, lastTakes, quotaGroup, inDebt, pausedNanos, lockoutLabel);
     }
 
     /** Keeps the newest, which come last. */
@@ -95,31 +108,32 @@ public record Extras(
         List<DroppedLevel> newest = levels.subList(Math.max(0, levels.size() - Limits.MAX), levels.size());
         return newest.equals(dropped)
                 ? this
-                : new Extras(reset, List.copyOf(newest), lastTakes, quotaGroup, inDebt, pausedNanos, lockoutLabel);
+                : new Extras(
+                        reset, unlock, List.copyOf(newest), lastTakes, quotaGroup, inDebt, pausedNanos, lockoutLabel);
     }
 
     Extras withQuotaGroup(int group) {
         return group == quotaGroup
                 ? this
-                : new Extras(reset, dropped, lastTakes, group, inDebt, pausedNanos, lockoutLabel);
+                : new Extras(reset, unlock, dropped, lastTakes, group, inDebt, pausedNanos, lockoutLabel);
     }
 
     Extras withPausedNanos(long nanos) {
         return nanos == pausedNanos
                 ? this
-                : new Extras(reset, dropped, lastTakes, quotaGroup, inDebt, nanos, lockoutLabel);
+                : new Extras(reset, unlock, dropped, lastTakes, quotaGroup, inDebt, nanos, lockoutLabel);
     }
 
     Extras withLockoutLabel(String label) {
         return label.equals(lockoutLabel)
                 ? this
-                : new Extras(reset, dropped, lastTakes, quotaGroup, inDebt, pausedNanos, label);
+                : new Extras(reset, unlock, dropped, lastTakes, quotaGroup, inDebt, pausedNanos, label);
     }
 
     Extras withDebt(boolean owes) {
         return owes == inDebt
                 ? this
-                : new Extras(reset, dropped, lastTakes, quotaGroup, owes, pausedNanos, lockoutLabel);
+                : new Extras(reset, unlock, dropped, lastTakes, quotaGroup, owes, pausedNanos, lockoutLabel);
     }
 
     /** What the write with that stamp has taken already; 0 unless it is being repeated. */
@@ -138,7 +152,7 @@ public record Extras(
         if (latest.tokens > 0) {
             takes.add(latest);
         }
-        return new Extras(reset, dropped, List.copyOf(takes), quotaGroup, inDebt, pausedNanos, lockoutLabel);
+        return new Extras(reset, unlock, dropped, List.copyOf(takes), quotaGroup, inDebt, pausedNanos, lockoutLabel);
     }
 
     /** No write of the earlier run is repeated in a later one. */
@@ -150,6 +164,9 @@ public record Extras(
                                 ? reset
                                 : new LastReset(
                                         reset.epoch, reset.atNanos + shiftNanos, reset.keptUntilNanos + shiftNanos),
+                        unlock.equals(LastUnlock.NONE)
+                                ? unlock
+                                : new LastUnlock(unlock.atNanos + shiftNanos, unlock.keptUntilNanos + shiftNanos),
                         dropped.stream()
                                 .map(old -> new DroppedLevel(
                                         old.level, old.atNanos + shiftNanos, old.keptUntilNanos + shiftNanos))
@@ -161,7 +178,7 @@ public record Extras(
                         lockoutLabel);
     }
 
-    /** The later reset, and of each dropped level the one that lasts longer. */
+    /** The later reset and unlock, and of each dropped level the one that lasts longer. */
     Extras merge(Extras other) {
         Map<Long, DroppedLevel> byPeriod = new LinkedHashMap<>();
         Stream.concat(dropped.stream(), other.dropped.stream())
@@ -171,6 +188,7 @@ public record Extras(
                         BinaryOperator.maxBy(Comparator.comparingLong(DroppedLevel::keptUntilNanos))));
         return withDropped(List.copyOf(byPeriod.values()))
                 .with(other.reset.epoch > reset.epoch ? other.reset : reset)
+                .with(other.unlock.atNanos > unlock.atNanos ? other.unlock : unlock)
                 .withQuotaGroup(Math.max(quotaGroup, other.quotaGroup))
                 .withDebt(inDebt || other.inDebt)
                 .withPausedNanos(Math.max(pausedNanos, other.pausedNanos))

@@ -285,11 +285,11 @@ public sealed interface Op {
     }
 
     /** Returns {@code tokens} of the {@link Use} at that time, which a {@link Recall} has charged and which still has this cost. */
-    record Refund(long atNanos, long cost, long tokens) implements Settlement {
+    record GiveBackUse(long atNanos, long cost, long tokens) implements Settlement {
 
         @Override
         public boolean applyTo(Bucket bucket, Write.Progress write) {
-            return write.atMostOnce(() -> bucket.refund(this));
+            return write.atMostOnce(() -> bucket.giveBack(this));
         }
 
         @Override

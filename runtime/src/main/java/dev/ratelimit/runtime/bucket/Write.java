@@ -54,17 +54,23 @@ public record Write(
         return new Write(limits, nowNanos, 0, false, List.of(PROBE));
     }
 
-    /** This saved write of additions and lockouts, in the time of a later run. */
+    /** This saved write of additions, refunds and lockouts, in the time of a later run. */
     public Write restored(long shiftNanos, long wallOffsetNanos) {
-        List<Op> shifted = ops.stream()
-                .<Op>map(op -> op instanceof Op.Lock lock
-                        ? new Op.Lock(lock.untilNanos() + shiftNanos, lock.onlyIfEmpty(), lock.label())
-                        : op instanceof Op.Add add ? new Op.Add(add.spent().restored(shiftNanos, 0), add.epoch()) : op)
-                .toList();
+        List<Op> shifted = ops.stream().map(op -> shifted(op, shiftNanos)).toList();
         Limits now = limits.hasQuota()
                 ? limits.onCalendar(new WallTime(limits.quotas().get(0).time().zone(), wallOffsetNanos))
                 : limits;
         return new Write(now, nowNanos, stamp, touch, shifted, own, quotaGroup, epoch);
+    }
+
+    private static Op shifted(Op op, long nanos) {
+        if (op instanceof Op.Lock lock) {
+            return new Op.Lock(lock.untilNanos() + nanos, lock.onlyIfEmpty(), lock.label());
+        }
+        if (op instanceof Op.QuotaRefund refund) {
+            return new Op.QuotaRefund(refund.tokens(), refund.chargedAtNanos() + nanos);
+        }
+        return op instanceof Op.Add add ? new Op.Add(add.spent().restored(nanos, 0), add.epoch()) : op;
     }
 
     /** Whether it must name its sender and its epoch. */

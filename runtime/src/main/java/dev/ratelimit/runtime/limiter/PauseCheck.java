@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Finds out whether any node has paused a bucket since it gave out a turn in its queue. A shared store is asked just before the turn,
+ * Finds out whether any node has paused a bucket since it gave out a turn in its queue. A cluster or a server is asked just before the turn,
  * so that the call still starts on time.
  */
 record PauseCheck(Buckets store, Timer timer) {

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What an admitted call holds of one policy: its tokens and slots, in the caller's bucket and in the global one. The call ends with
- * {@link #settle}, {@link #judge} and {@link #close}, in any order. The first use of each counts, and later ones do nothing.
+ * {@link #settle}, {@link #judge} and {@link #close}, in any order. The first use of each counts, and later ones do nothing. {@link #endWith} and
+ * {@link #release} are two ways to settle.
  *
  * <p>An {@link Acquisition} fills the ticket in, and the future that ends the acquisition publishes it. After that any thread may
  * use it. A shadow policy's ticket is handed out before it is filled in, so what is done to it waits for its own acquisition.

@@ -4,7 +4,7 @@ import dev.ratelimit.runtime.bucket.Limits;
 import java.time.Duration;
 
 /**
- * How long a call waits for a shared store.
+ * How long a call waits for a cluster or a server.
  *
  * @param fast for limits that can be divided between nodes, so that the fallback is nearly exact
  * @param exact for all others. It outlasts a pause for garbage collection, since one extra guess at a password matters

@@ -106,6 +106,26 @@ class MergeTest {
     }
 
     @Test
+    void anUnlockOutranksOlderRatesAndLockoutsButNotLaterOnesOrCounts() {
+        BucketState locked = write(inNewEpoch(null, 900), new Op.Lock(now + 3600 * FakeTime.SECOND, false));
+        now += FakeTime.SECOND;
+        BucketState unlocked = write(write(locked, new Op.Unlock()), new Op.Debit(1));
+
+        for (BucketState merged :
+                List.of(saved(locked).merge(unlocked), saved(unlocked).merge(saved(locked)))) {
+            assertThat(List.of(merged.pausedNanos(now), merged.levels().get(0).roundedUp(), used(merged)))
+                    .containsExactly(0L, 1L, 901L);
+        }
+        for (BucketState since : List.of(unlocked, inNewEpoch(null, 1))) {
+            BucketState lockedAgain = write(since, new Op.Lock(now + FakeTime.SECOND, false));
+            assertThat(lockedAgain
+                            .merge(saved(unlocked).restored(FakeTime.MILLI / 2, now))
+                            .pausedNanos(now))
+                    .isPositive();
+        }
+    }
+
+    @Test
     void aResetOutranksAnOldFileThatWasMergedIntoAFreshCopyFirst() {
         BucketState locked = write(inNewEpoch(null, 900), new Op.Lock(now + 3600 * FakeTime.SECOND, false));
         now += FakeTime.SECOND;

@@ -29,6 +29,11 @@ final class ExtrasCodec {
                 .put(extras.reset().epoch())
                 .put(extras.reset().atNanos())
                 .put(extras.reset().keptUntilNanos());
+        if (extras.unlock().equals(Extras.LastUnlock.NONE)) {
+            out.put(0);
+        } else {
+            out.put(1).put(extras.unlock().atNanos()).put(extras.unlock().keptUntilNanos());
+        }
         out.put(extras.dropped().size());
         for (Extras.DroppedLevel old : extras.dropped()) {
             out.put(old.level().whole())
@@ -61,6 +66,7 @@ final class ExtrasCodec {
         Extras.LastReset reset = new Extras.LastReset(in.next(), in.next(), in.next());
         Extras extras = new Extras(
                 reset,
+                in.next() == 0 ? Extras.LastUnlock.NONE : new Extras.LastUnlock(in.next(), in.next()),
                 in.list(() ->
                         new Extras.DroppedLevel(new Level(in.next(), in.next(), in.next()), in.next(), in.next())),
                 in.list(() -> new Extras.LastTake((int) in.next(), in.next(), in.next())),

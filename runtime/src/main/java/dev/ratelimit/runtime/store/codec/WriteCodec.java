@@ -31,7 +31,7 @@ final class WriteCodec {
     private static final int PAUSE = 7;
     private static final int RESET = 8;
     private static final int RECALL = 9;
-    private static final int REFUND = 10;
+    private static final int GIVE_BACK_USE = 10;
     private static final int LOCK = 11;
     private static final int QUOTA_REFUND = 12;
     private static final int GRANT = 13;
@@ -184,8 +184,8 @@ final class WriteCodec {
             put(out.put(ADD), add.spent(), version);
         } else if (op instanceof Op.Recall recall) {
             ShareCodec.putUses(out.put(RECALL).put(recall.untilNanos()), recall.uses());
-        } else if (op instanceof Op.Refund refund) {
-            out.put(REFUND).put(refund.atNanos()).put(refund.cost()).put(refund.tokens());
+        } else if (op instanceof Op.GiveBackUse use) {
+            out.put(GIVE_BACK_USE).put(use.atNanos()).put(use.cost()).put(use.tokens());
         } else if (op instanceof Op.QuotaRefund refund) {
             out.put(QUOTA_REFUND).put(refund.tokens()).put(refund.chargedAtNanos());
         } else if (op instanceof Op.Grant grant) {
@@ -216,7 +216,7 @@ final class WriteCodec {
             case RESET -> new Op.Reset();
             case UNLOCK -> new Op.Unlock();
             case RECALL -> new Op.Recall(in.next(), ShareCodec.uses(in));
-            case REFUND -> new Op.Refund(in.next(), in.next(), in.next());
+            case GIVE_BACK_USE -> new Op.GiveBackUse(in.next(), in.next(), in.next());
             case QUOTA_REFUND -> new Op.QuotaRefund(in.next(), in.next());
             case GRANT -> new Op.Grant(ExtrasCodec.mark(in));
             case ANNOUNCE -> new Op.Announce(in.list(() -> (int) in.next()), in.next());

@@ -32,9 +32,10 @@ import org.jspecify.annotations.Nullable;
 final class UnsentFile {
     private static final int ROUNDS_KEPT = 3;
 
-    private record Outage(BucketKey key, long epoch) {
-        static Outage of(Unsent unsent) {
-            return new Outage(unsent.key(), unsent.write().ops().get(0) instanceof Op.Add add ? add.epoch() : 0);
+    private record OutageOfBucket(BucketKey key, long epoch) {
+        static OutageOfBucket of(Unsent unsent) {
+            return new OutageOfBucket(
+                    unsent.key(), unsent.write().ops().get(0) instanceof Op.Add add ? add.epoch() : 0);
         }
     }
 
@@ -78,11 +79,13 @@ final class UnsentFile {
 
     /** What the store has only just got is on no other disk yet. A quota counts it once, so it can stay here a little longer. */
     private List<Unsent> withJustSent(List<Unsent> owed) {
-        Set<Outage> known = owed.stream().map(Outage::of).collect(Collectors.toCollection(HashSet::new));
+        Set<OutageOfBucket> known =
+                owed.stream().map(OutageOfBucket::of).collect(Collectors.toCollection(HashSet::new));
         Stream<Unsent> sent = recent.stream()
                 .flatMap(List::stream)
-                .filter(one ->
-                        one.write().limits().hasQuota() && Outage.of(one).epoch != 0 && known.add(Outage.of(one)));
+                .filter(one -> one.write().limits().hasQuota()
+                        && OutageOfBucket.of(one).epoch != 0
+                        && known.add(OutageOfBucket.of(one)));
         return Stream.concat(owed.stream(), sent).toList();
     }
 

@@ -123,7 +123,7 @@ final class LocalShare {
     }
 
     /** Takes tokens of the use at that time off the record. If it has been reported, that is left to the store instead. */
-    Op.@Nullable Refund giveBack(long usedNanos, long tokens) {
+    Op.@Nullable GiveBackUse giveBack(long usedNanos, long tokens) {
         int slot = 0;
         while (slot < size && slots[slot] < usedNanos) {
             slot += 2;
@@ -134,7 +134,7 @@ final class LocalShare {
         if (slots[slot] <= reportedNanos) {
             refunded = refunded != null ? refunded : new HashMap<>();
             long before = refunded.merge(slots[slot], tokens, Long::sum) - tokens;
-            return new Op.Refund(slots[slot], slots[slot + 1] - before, tokens);
+            return new Op.GiveBackUse(slots[slot], slots[slot + 1] - before, tokens);
         }
         slots[slot + 1] -= tokens;
         return null;

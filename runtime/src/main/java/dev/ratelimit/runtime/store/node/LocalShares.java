@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * carries an {@link Op.Recall} with their uses. If the recall turns out too short for the level that the write would leave, the write has no
  * effect, and is sent again after a longer one. A recall ends by itself.
  *
- * <p>Each node decides for itself which buckets {@linkplain ShareDemand are busy enough} for shares. A write goes by the claims of all
+ * <p>Each node decides for itself whether a policy's callers, or its global bucket, {@linkplain ShareDemand are busy enough} for shares. A write goes by the claims of all
  * nodes, whatever this node's own settings are.
  *
  * <p>A node sends one write for a bucket at a time. A write that it has given up may still overlap with the next, which is harmless: each

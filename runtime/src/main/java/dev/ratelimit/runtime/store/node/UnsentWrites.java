@@ -56,14 +56,19 @@ final class UnsentWrites implements SavableWrites {
         return all;
     }
 
-    /** A debit becomes an addition, which knows its time. A give-back's receipt is worth nothing after a restart. */
+    /** A debit becomes an addition, which knows its time. After a restart, a give-back's receipt is good only for quotas. */
     private @Nullable Op toSave(PendingOp pending) {
         if (pending.op instanceof Op.Debit debit) {
             Bucket alone = new Bucket(null, pending.bucket.limits(), Math.min(pending.deadlineNanos, clock.nanos()));
             alone.debit(debit.tokens(), debit.chargedAtNanos());
             return new Op.Add(alone.state(), 0);
         }
-        return pending.op instanceof Op.Add || pending.op instanceof Op.Lock ? pending.op : null;
+        if (pending.op instanceof Op.GiveBack back && pending.bucket.limits().hasQuota()) {
+            return new Op.QuotaRefund(back.tokens(), back.granted().atNanos());
+        }
+        return pending.op instanceof Op.Add || pending.op instanceof Op.Lock || pending.op instanceof Op.QuotaRefund
+                ? pending.op
+                : null;
     }
 
     private static void add(List<Unsent> all, BucketRef bucket, @Nullable Op op, long stamp) {

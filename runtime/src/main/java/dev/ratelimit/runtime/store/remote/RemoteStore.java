@@ -31,6 +31,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
@@ -40,13 +41,17 @@ import org.jspecify.annotations.Nullable;
  * Buckets on a server. A write reads the bucket, runs on this node, and stores the result if nobody else has
  * meanwhile; otherwise it starts over. A node sends one write per bucket at a time, so only nodes contend.
  *
- * <p>One thread does all that blocks: once a second it <em>beats</em>, which is to read the server's time and note this node in the
+ * <p>Once a second, a thread of its own <em>beats</em>, which is to read the server's time and note this node in the
  * {@link NodeList}. The store is usable from a beat that works until a beat or a connection fails.
  */
 public final class RemoteStore implements Backend, Topology {
 
     private static final Duration LONGEST_START = Duration.ofSeconds(10);
     private static final Duration LONGEST_LEAVE = Duration.ofSeconds(2);
+
+    /** An outage ends the sweeps well before so many have failed in a row. */
+    private static final int FAILED_SWEEPS_TO_WARN = 30;
+
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.store");
 
     private final ScheduledExecutorService thread =
@@ -64,6 +69,7 @@ public final class RemoteStore implements Backend, Topology {
     private final PeriodicTasks evictions =
             new PeriodicTasks(1, new DefaultThreadFactory("rate-limit-evictions", true));
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final AtomicInteger failedSweeps = new AtomicInteger();
     private volatile boolean hasTime;
     private volatile boolean started;
     private volatile @Nullable ServerException unfit;
@@ -190,8 +196,13 @@ public final class RemoteStore implements Backend, Topology {
             if (isUsable()) {
                 evictor.trim();
             }
+            failedSweeps.set(0);
         } catch (RuntimeException e) {
-            LOG.debug("The buckets on the server cannot be counted or evicted", e);
+            LOG.logf(
+                    failedSweeps.incrementAndGet() == FAILED_SWEEPS_TO_WARN ? Logger.Level.WARN : Logger.Level.DEBUG,
+                    "The buckets on %s cannot be counted or evicted, so store.max-keys does not apply: %s",
+                    connection.server,
+                    ServerException.withoutLogin(e).getMessage());
         }
     }
 

@@ -7,7 +7,7 @@ import dev.ratelimit.runtime.store.codec.FormatException;
 import dev.ratelimit.runtime.store.room.EvictableBuckets;
 import java.util.function.Predicate;
 
-/** The per-key buckets on a server, for eviction. One thread at a time counts or drops them. */
+/** The per-key buckets on a server, for eviction. One thread at a time counts them. */
 final class ServerBuckets implements EvictableBuckets {
     private static final int COUNTING_ONE_IN = 30;
 

@@ -34,7 +34,7 @@ public final class Evictor {
     private static final long LATE_WRITE_NANOS = TimeUnit.SECONDS.toNanos(4);
 
     /** From the least to the most worth keeping. */
-    private enum Worth {
+    private enum Standing {
         REFILLED,
         IN_USE,
         MOSTLY_USED,
@@ -42,21 +42,22 @@ public final class Evictor {
         QUOTA
     }
 
-    private record Rank(Worth worth, long usedNanos, BucketKey key) {
+    private record Rank(Standing standing, long usedNanos, BucketKey key) {
         boolean isGuarded() {
-            return worth == Worth.MOSTLY_USED || worth == Worth.PAUSED;
+            return standing == Standing.MOSTLY_USED || standing == Standing.PAUSED;
         }
 
         /** @param lastUnguarded the best of the guarded buckets that are too many */
         Rank within(@Nullable Rank lastUnguarded) {
             return isGuarded() && lastUnguarded != null && FIRST_TO_GO.compare(this, lastUnguarded) <= 0
-                    ? new Rank(Worth.IN_USE, usedNanos, key)
+                    ? new Rank(Standing.IN_USE, usedNanos, key)
                     : this;
         }
     }
 
-    private static final Comparator<Rank> FIRST_TO_GO =
-            Comparator.comparing(Rank::worth).thenComparingLong(Rank::usedNanos).thenComparing(Rank::key);
+    private static final Comparator<Rank> FIRST_TO_GO = Comparator.comparing(Rank::standing)
+            .thenComparingLong(Rank::usedNanos)
+            .thenComparing(Rank::key);
 
     private final EvictableBuckets buckets;
     private final long maxKeys;
@@ -104,7 +105,7 @@ public final class Evictor {
         buckets.dropIf(oneIn, held -> {
             all.addAndGet(oneIn);
             Rank rank = rank(held, now);
-            if (rank.worth != Worth.QUOTA) {
+            if (rank.standing != Standing.QUOTA) {
                 evictable.add(rank);
             } else {
                 byGroup.merge(held.state().extras().quotaGroup(), oneIn, Long::sum);
@@ -138,7 +139,7 @@ public final class Evictor {
         buckets.dropIf(1, held -> {
             Rank rank = rank(held, nowNanos).within(lastUnguarded);
             boolean goes = FIRST_TO_GO.compare(rank, last) <= 0;
-            if (goes && rank.worth != Worth.REFILLED) {
+            if (goes && rank.standing != Standing.REFILLED) {
                 evicted.increment();
             }
             return goes;
@@ -146,20 +147,20 @@ public final class Evictor {
     }
 
     private static Rank rank(EvictableBuckets.Held held, long nowNanos) {
-        return new Rank(worth(held, nowNanos), held.usedNanos(), held.key());
+        return new Rank(standing(held, nowNanos), held.usedNanos(), held.key());
     }
 
-    private static Worth worth(EvictableBuckets.Held held, long nowNanos) {
+    private static Standing standing(EvictableBuckets.Held held, long nowNanos) {
         BucketState state = held.state();
         if (state.isExpired(nowNanos - LATE_WRITE_NANOS)) {
-            return Worth.REFILLED;
+            return Standing.REFILLED;
         }
         if (state.holdsQuota(nowNanos)) {
-            return Worth.QUOTA;
+            return Standing.QUOTA;
         }
         if (state.pausedNanos(nowNanos) > 0) {
-            return Worth.PAUSED;
+            return Standing.PAUSED;
         }
-        return held.drained() || state.extras().matterAt(nowNanos) ? Worth.MOSTLY_USED : Worth.IN_USE;
+        return held.drained() || state.extras().matterAt(nowNanos) ? Standing.MOSTLY_USED : Standing.IN_USE;
     }
 }

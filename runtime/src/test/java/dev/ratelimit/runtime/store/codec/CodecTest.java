@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ratelimit.runtime.bucket.BucketState;
 import dev.ratelimit.runtime.bucket.CalendarQuota;
 import dev.ratelimit.runtime.bucket.Concurrency;
+import dev.ratelimit.runtime.bucket.EpochCounts;
+import dev.ratelimit.runtime.bucket.Extras;
 import dev.ratelimit.runtime.bucket.History;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Level;
@@ -60,7 +62,9 @@ class CodecTest {
             300,
             77,
             true,
-            List.of(new Op.Recall(500, List.of(new Op.Use(100, 2), new Op.Use(200, 3))), new Op.Refund(100, 2, 1)));
+            List.of(
+                    new Op.Recall(500, List.of(new Op.Use(100, 2), new Op.Use(200, 3))),
+                    new Op.GiveBackUse(100, 2, 1)));
 
     private static final Write AFTER_OUTAGE =
             new Write(WITH_SHARES.limits(), 300, 77, true, List.of(new Op.Add(STATE, 0)));
@@ -135,6 +139,34 @@ class CodecTest {
         assertThat(Codec.decodeState(HEX.parseHex(bytes.replace("bce5aee6dae2e204", "bce5a596bb11"))))
                 .as("of a release that kept a count only for its period")
                 .isEqualTo(WITH_QUOTA);
+    }
+
+    @Test
+    void goldenStateWithExtras() {
+        QuotaCount count = new QuotaCount(
+                CalendarQuota.Unit.MONTH,
+                1_000,
+                4,
+                new EpochCounts(List.of(new EpochCounts.Entry(10, 12, 5, 1))),
+                new CalendarQuota.Period(100, 130, 100),
+                new QuotaMarks(List.of(new QuotaMarks.Mark(7, 10, 9)), List.of()));
+        Extras extras = new Extras(
+                new Extras.LastReset(3, 250, 900),
+                new Extras.LastUnlock(260, 800),
+                List.of(new Extras.DroppedLevel(new Level(1, 2, 3), 4, 5)),
+                List.of(new Extras.LastTake(9, 77, 2)),
+                2,
+                true,
+                6,
+                "a");
+        BucketState state = WITH_QUOTA.with(new QuotaCounts(List.of(count)), extras);
+        String ofTheBucket = "03" + "03fa018407" + "018402a006" + "010102030405" + "01094d02" + "01" + "06" + "0161";
+        String ofTheCount = "010a020501" + "641e" + "0164" + "01070a09" + "00";
+
+        assertThat(HEX.formatHex(Codec.encode(state)))
+                .startsWith("02ac02")
+                .endsWith(WITH_QUOTA_REST + "00" + ofTheBucket + ofTheCount);
+        assertThat(Codec.decodeState(Codec.encode(state))).isEqualTo(state);
     }
 
     @Test

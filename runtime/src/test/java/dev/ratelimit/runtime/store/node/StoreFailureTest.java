@@ -11,11 +11,14 @@ import dev.ratelimit.runtime.caller.Origin;
 import dev.ratelimit.runtime.limiter.Admissions;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Rules;
+import dev.ratelimit.runtime.limiter.Ticket;
 import dev.ratelimit.runtime.store.OnStoreFailure;
+import dev.ratelimit.runtime.store.SavableWrites;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +51,31 @@ class StoreFailureTest {
         assertThat(passing(0, Rules.of(limit, "unlimited").whenStoreFails(what), 40))
                 .isEqualTo(passing);
         assertThat(cluster.writes).isZero();
+    }
+
+    @Test
+    void whatANodeOwesToAQuotaCanBeSavedAndSentByItsNextRun() {
+        Rules rules = Rules.of("api", "30 per calendar month", "unlimited", "refund-on=5xx");
+        List<Ticket> tickets = Stream.generate(() -> cluster.call(0, List.of(rules.request(0, 10))))
+                .limit(3)
+                .map(result -> ((LimitResult.Admitted) result).tickets().get(0))
+                .toList();
+        cluster.fail(Simulation.Fault.UNUSABLE);
+        tickets.get(0).endWith(500);
+        tickets.get(1).settle(7);
+        cluster.time.advance(5 * SECOND);
+        List<SavableWrites.Unsent> saved = cluster.clients.get(0).unsentWrites().unsent();
+
+        Simulation next = new Simulation(1, 3);
+        next.call(0, List.of(rules.request(0, 30)));
+        next.time.advance(cluster.time.nanos());
+        next.clients.get(0).unsentWrites().restoreUnsent(saved);
+        next.time.advance(5 * SECOND);
+
+        assertThat(Stream.generate(() -> next.call(1, rules.call(0)))
+                        .limit(20)
+                        .filter(LimitResult.Admitted.class::isInstance))
+                .hasSize(13);
     }
 
     @Test

@@ -1,11 +1,14 @@
 package dev.ratelimit.runtime.store.room;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.bucket.BucketUsage;
 import dev.ratelimit.runtime.bucket.Decision;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Op;
+import dev.ratelimit.runtime.limiter.Grants;
 import dev.ratelimit.runtime.limiter.Rules;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.OnStoreFailure;
@@ -18,6 +21,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** One node with room for a thousand buckets, and callers who each make three calls on a quota of five. */
 class QuotaRoomTest {
@@ -106,6 +110,33 @@ class QuotaRoomTest {
         call(others);
 
         assertThat(counts(others)).hasSize(60).containsOnly(3L);
+    }
+
+    @ParameterizedTest
+    @EnumSource(OnStoreFailure.class)
+    void aCallerWithRoomKeepsItInTheNextPeriod(OnStoreFailure what) {
+        List<BucketRef> users = callers(API.whenStoreFails(what), 0, 1200, true);
+        call(users);
+        time.advance(Duration.ofDays(32).toNanos());
+        store.evictor().trim();
+        long withoutRoom = buckets.callsWithoutRoom();
+
+        assertThat(call(users.subList(0, 100))).isEqualTo(300);
+
+        assertThat(buckets.callsWithoutRoom()).isEqualTo(withoutRoom);
+        assertThat(counts(users.subList(0, 100))).hasSize(100).containsOnly(3L);
+    }
+
+    @Test
+    void aGrantIsRefusedIfItCouldBeEvicted() {
+        List<BucketRef> users = callers(API, 0, 1200, true);
+        call(users);
+        Grants grants = new Grants(buckets);
+
+        assertThat(grants.add(users.get(0), 10, "order-7")).isCompletedWithValue(true);
+        assertThatThrownBy(grants.add(users.get(1199), 10, "order-8")::join)
+                .hasCauseInstanceOf(StoreUnavailableException.class);
+        assertThat(call(users.subList(1199, 1200))).isEqualTo(2);
     }
 
     @Test
