@@ -7,9 +7,9 @@ import jakarta.ws.rs.Path;
 @Path("hello")
 public class HelloResource {
 
-@GET
-@RateLimited("hello")
-public String hello() {
-return "Hello\n";
-}
+    @GET
+    @RateLimited("hello")
+    public String hello() {
+        return "Hello\n";
+    }
 }

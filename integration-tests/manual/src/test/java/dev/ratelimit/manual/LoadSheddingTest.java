@@ -21,40 +21,45 @@ import org.junit.jupiter.api.Test;
 @TestProfile(LoadSheddingTest.FromThePage.class)
 class LoadSheddingTest {
 
-public static class FromThePage extends RecipesTest.FromThePages {
-@Override
-public Map<String, String> getConfigOverrides() {
-Map<String, String> properties = super.getConfigOverrides();
-properties.put("quarkus.load-shedding.enabled", "true");
-blocks("load-shedding", "properties").forEach(block -> block.properties().forEach((name, value) -> properties.put(name.replace("%dev.", ""), value)));
-return properties;
-}
-}
+    public static class FromThePage extends RecipesTest.FromThePages {
+        @Override
+        public Map<String, String> getConfigOverrides() {
+            Map<String, String> properties = super.getConfigOverrides();
+            properties.put("quarkus.load-shedding.enabled", "true");
+            blocks("load-shedding", "properties")
+                    .forEach(block -> block.properties()
+                            .forEach((name, value) -> properties.put(name.replace("%dev.", ""), value)));
+            return properties;
+        }
+    }
 
-@Inject
-RateLimiter limiter;
+    @Inject
+    RateLimiter limiter;
 
-@Inject
-TestRateLimits limits;
+    @Inject
+    TestRateLimits limits;
 
-private static int hello() {
-return given().get("/hello").statusCode();
-}
+    private static int hello() {
+        return given().get("/hello").statusCode();
+    }
 
-private long used() {
-return limiter.policy("hello").address("127.0.0.1").peekAndAwait().used();
-}
+    private long used() {
+        return limiter.policy("hello").address("127.0.0.1").peekAndAwait().used();
+    }
 
-@Test
-void waitingCallsCountAsLoadAndAShedCallIsNotCharged() {
-assertThat(hello()).isEqualTo(200);
-List<CompletableFuture<Integer>> waiting = Stream.generate(() -> CompletableFuture.supplyAsync(LoadSheddingTest::hello, task -> new Thread(task).start())).limit(2).toList();
-await().until(() -> used() == 3);
+    @Test
+    void waitingCallsCountAsLoadAndAShedCallIsNotCharged() {
+        assertThat(hello()).isEqualTo(200);
+        List<CompletableFuture<Integer>> waiting = Stream.generate(
+                        () -> CompletableFuture.supplyAsync(LoadSheddingTest::hello, task -> new Thread(task).start()))
+                .limit(2)
+                .toList();
+        await().until(() -> used() == 3);
 
-assertThat(hello()).isEqualTo(503);
-assertThat(used()).isEqualTo(3);
+        assertThat(hello()).isEqualTo(503);
+        assertThat(used()).isEqualTo(3);
 
-limits.advance(Duration.ofMinutes(2));
-assertThat(waiting).map(CompletableFuture::join).containsOnly(200);
-}
+        limits.advance(Duration.ofMinutes(2));
+        assertThat(waiting).map(CompletableFuture::join).containsOnly(200);
+    }
 }

@@ -102,8 +102,9 @@ class PagesTest {
         assertThat(environment)
                 .containsKey("quarkus.tls." + settings.cluster().tlsConfigurationName() + ".trust-store.pem.certs");
         assertThat(String.valueOf(settings.cluster().expectedNodes())).isEqualTo(pods.get("spec.replicas"));
-        assertThat(pods.get("spec.template.spec.containers[0].volumeMounts[1].mountPath")).isEqualTo(environment.get("QUARKUS_RATE_LIMIT_STORE_DIRECTORY"));
-assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
+        assertThat(pods.get("spec.template.spec.containers[0].volumeMounts[1].mountPath"))
+                .isEqualTo(environment.get("QUARKUS_RATE_LIMIT_STORE_DIRECTORY"));
+        assertThat(settings.policies().get("public-api").mode()).isEqualTo(Mode.SHADOW);
     }
 
     /** An API server accepts a selector that matches no pod. */

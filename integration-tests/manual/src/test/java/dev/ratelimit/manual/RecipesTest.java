@@ -16,7 +16,6 @@ import io.quarkus.test.junit.TestProfile;
 import io.restassured.path.json.JsonPath;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
-import io.smallrye.common.annotation.Identifier;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Inject;
 import java.nio.file.Path;
@@ -84,18 +83,8 @@ class RecipesTest {
     @Inject
     DataSource database;
 
-    @Inject
-@Identifier("subscriptions")
-Subscriptions subscriptions;
-
-/** The database's first connection can take longer than a resolver may, and the plan is then unknown. */
-@BeforeEach
-void startTheDatabase() {
-subscriptions.find("bob").await().indefinitely();
-}
-
-@BeforeEach
-void refillAndKeepTheRecipesApart() {
+    @BeforeEach
+    void refillAndKeepTheRecipesApart() {
         limits.resetAll();
         POLICIES_ON_EVERY_PATH.forEach(policy -> admin.change(policy, Map.of("mode", "disabled"), null));
     }

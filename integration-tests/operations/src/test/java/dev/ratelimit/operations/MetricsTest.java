@@ -113,9 +113,9 @@ class MetricsTest extends Shop {
         JsonPath dashboard = JsonPath.from(new File("../../docs/reference/grafana.json"));
         List<String> queries = new ArrayList<>(dashboard.getList("panels.targets.flatten().expr"));
         assertThat(queries).hasSizeGreaterThan(8);
-List<String> alerts = found("(?<=expr: ).*", Files.readString(Path.of("../../docs/operations/alerts.yaml")));
-assertThat(alerts).hasSizeGreaterThan(5);
-queries.addAll(alerts);
+        List<String> alerts = found("(?<=expr: ).*", Files.readString(Path.of("../../docs/operations/alerts.yaml")));
+        assertThat(alerts).hasSizeGreaterThan(5);
+        queries.addAll(alerts);
         String scraped = scrape();
         for (String query : queries) {
             List<String> names = found("ratelimit_\\w+", query);

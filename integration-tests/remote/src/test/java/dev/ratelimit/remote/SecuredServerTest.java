@@ -115,6 +115,29 @@ class SecuredServerTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"READ+WRITE, MONITOR", "READ+WRITE+MONITOR, BULK_READ"})
+    void aUserWhoMayNotEvictIsToldOnce(String user, String missing) throws IOException {
+        createCachesAsTheManualSays();
+        add(login(user));
+        List.of("ann", "ben")
+                .forEach(caller -> nodes.at(0).policy("fifty").key(caller).acquireAndAwait());
+        HotRodServer asUser = new HotRodServer(clients.to(login(user)), "default", name);
+        nodes.close();
+        try (RemoteStore store = RemoteStore.start(asUser, 1, 1, Timeouts.both(PATIENCE), new SteadyClock())) {
+            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> {
+                store.sweep();
+                return !warnings.all().isEmpty();
+            });
+            store.sweep();
+        }
+
+        assertThat(warnings.all())
+                .singleElement()
+                .asString()
+                .contains("store.max-keys does not apply", "lacks '" + missing + "'");
+    }
+
     @Test
     void cachesThatANodeHasCreatedAreOpenToAnyRole() {
         add(login("deployer"));

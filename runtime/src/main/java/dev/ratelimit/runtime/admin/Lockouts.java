@@ -17,7 +17,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
-/** Finds lockouts by reading every bucket in the store. That is slow, but always true, also after a restart. */
+/** Finds lockouts by reading every bucket in the store. That is slow, but also finds those from before a restart. It finds only those with a label. */
 final class Lockouts {
     record Found(String id, String caller, Instant until) implements RateLimitAdmin.LockedOutCaller {}
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param policies by name, sorted
  * @param storeTimeout the longest wait for a bean that names the caller
- * @param timeouts the longest waits for a shared store
+ * @param timeouts the longest waits for a cluster or a server
  * @param directory null unless {@code store.directory} is set
  * @param defaultFolders where the node picks a folder for itself; null unless {@link #withDefaultFolders} has set it
  * @param durable false if the application accepts that counts can be lost

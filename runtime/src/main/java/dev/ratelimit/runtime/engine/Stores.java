@@ -97,6 +97,7 @@ public final class Stores {
             }
             storage.every(Duration.ofSeconds(1), copies::reportPausesOfOthers);
             storage.scanWith(copies::forEachInCluster);
+            storage.sweepRegularly();
             storage.checkQuotas(store.quotaRoom(), store.absentBuckets());
             return startup.done(storage.announce("in " + cluster.name()));
         }
@@ -144,7 +145,6 @@ public final class Stores {
         }
         Storage storage = new Storage(peers == null ? "remote" : "clustered", node, board);
         storage.run(node);
-        storage.sweepRegularly();
         return storage;
     }
 

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call, from its entry point to its end. It holds the call's tickets, and nothing else ends them. Whoever opens a scope also
- * ends it: with {@link #judge} when the outcome is known, and with {@link #close} when the call is over.
+ * ends it: with {@link #judge} when the outcome is known, and with {@link #close} when the call is over. A scope with nothing to
+ * judge or free may be left open.
  *
  * <p>A call may be checked several times: for its path, as an endpoint, and by the interceptor. Each check charges only what the
  * earlier ones have not. A limited method that the call's own method calls gets an {@linkplain #inner inner scope}.

@@ -1,4 +1,4 @@
-/** What the HTTP entry points share: a request's caller and charges, quota fields, and the response to a refusal. */
+/** What the HTTP entry points share: a request's caller and scope, quota fields, and the response to a refusal. */
 @NullMarked
 package dev.ratelimit.runtime.http;
 

@@ -150,7 +150,7 @@ public class Meters implements DecisionListener {
 
     private static void register(MeterRegistry registry, Storage storage) {
         Timer latency = Timer.builder("ratelimit.store.latency")
-                .description("Round trips of writes to a shared store")
+                .description("Round trips of writes to a cluster or a server")
                 .serviceLevelObjectives(ROUND_TRIPS)
                 .register(registry);
         storage.timeWrites(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
