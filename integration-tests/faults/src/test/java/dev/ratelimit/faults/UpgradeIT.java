@@ -14,6 +14,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** With {@code -Dupgrade}, checks that the current code keeps what the last release has stored: in a running cluster, a folder or a server. */
 @EnabledIfSystemProperty(named = "upgrade", matches = "true")
@@ -39,17 +41,22 @@ class UpgradeIT {
 
     private long changedBurst = 10;
 
-    @Test
-    void aClusterRollsUnderLoadAndBack() throws Exception {
+    /** Nodes use shares only while all have them for the same policies, and the releases differ in their default. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aClusterRollsUnderLoadAndBack(boolean sameShares) throws Exception {
+        NodeSpec spec = sameShares ? SPEC.withProperty("quarkus.rate-limit.cluster.local-shares", "false") : SPEC;
         Path release = Release.build();
-        try (Rig rig = new Rig("upgrade", release, Collections.nCopies(3, SPEC), 0)) {
-            Faults faults = new Faults(rig, SPEC);
+        try (Rig rig = new Rig("upgrade-" + sameShares, release, Collections.nCopies(3, spec), 0)) {
+            Faults faults = new Faults(rig, spec);
             rig.awaitWhole();
             store(rig, FIRST_CALLERS);
             for (Path application : List.of(Rig.APPLICATION, release)) {
                 for (int node : Rig.ALL) {
                     String step = "node " + (node + 1) + (application.equals(release) ? " rolled back" : " upgraded");
-                    rig.awaitShares();
+                    if (sameShares || node == 0) {
+                        rig.awaitShares();
+                    }
                     faults.replace(step, node, application, List.copyOf(callers));
                     assertKept(rig, step);
                     // Every mix of releases writes what the later mixes must read.
