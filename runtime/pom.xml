@@ -14,7 +14,8 @@
   <description>Exact per-caller and global rate limits across a cluster</description>
 
   <properties>
-    <slow.tests>AttacksTest, ClusterFaultsTest, ClusterRestartTest, DnsTest, FairUseTest, NginxTest, RealNodesTest, RestartTest, WhoMayJoinTest</slow.tests>
+    <slow.tests>AttacksTest, ClusterFaultsTest, ClusterRestartTest, DnsTest, FairUseTest, NginxTest, RealNodesTest, RestartTest,
+      ShareSimulationTest, WhoMayJoinTest</slow.tests>
     <!-- Comparing the dependencies with those of `deployment` needs that module in the build. .ci/run turns it on. -->
     <skipExtensionValidation>true</skipExtensionValidation>
   </properties>

@@ -14,7 +14,7 @@
   <description>One contract for every store, and JVMs whose server comes and goes</description>
 
   <properties>
-    <slow.tests>AdminOnClusterTest, AdminOnServerTest, AdminOnRedisTest, AdminOnPostgresTest, SecuredServerTest, ServerFaultsTest,
+    <slow.tests>AdminOnClusterTest, AdminOnServerTest, AdminOnRedisTest, AdminOnPostgresTest, SecuredServerTest, ServerFaultsTest, CacheCreationTest,
       RedisClusterTest, RedisFaultsTest, PostgresFaultsTest</slow.tests>
   </properties>
 
