@@ -55,6 +55,8 @@ final class DatabaseRows {
         try (PostgresProcess postgres = PostgresProcess.started();
                 AgroalDataSource pool = pool(postgres);
                 Nodes ours = onPostgres(pool)) {
+            // The nodes hear of each other once a second.
+            TimeUnit.SECONDS.sleep(3);
             List<Series> minutes = new ArrayList<>();
             long start = System.nanoTime();
             for (int second = 1; second <= 60 * MINUTES_OF_NEW_KEYS; second++) {
