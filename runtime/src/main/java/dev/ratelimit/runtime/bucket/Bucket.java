@@ -292,6 +292,7 @@ public final class Bucket {
     public void giveBack(Op.GiveBack receipt) {
         long tokens = receipt.tokens();
         BucketState then = receipt.granted();
+        giveBackToQuotas(tokens, then.atNanos());
         long givenSince = history.givenBack() - then.history().givenBack();
         if (then.history().era() != history.era() || givenSince < 0) {
             return;
@@ -312,7 +313,6 @@ public final class Bucket {
                 levels[i] = levels[i].min(Level.of(undecided.ceiling(), limit.periodNanos()));
             }
         }
-        giveBackToQuotas(tokens, then.atNanos());
         history = history.afterGivingBack(tokens);
     }
 

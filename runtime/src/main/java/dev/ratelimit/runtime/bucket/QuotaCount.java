@@ -64,13 +64,13 @@ public record QuotaCount(
         return endsAtNanos + DRIFT_NANOS + (isInUse() ? unit.longestNanos() : 0);
     }
 
-    /** A new renewal date moves a period's end, but not its start. */
+    /** A new renewal date moves a period's end, but not its start. So does a node that counts alone, in a time of its own. */
     boolean isOfSamePeriod(QuotaCount other) {
-        return unit == other.unit
-                && (Math.abs(endsAtNanos - other.endsAtNanos) < DRIFT_NANOS
-                        || (hasPeriod()
-                                && period.start() == other.period.start()
-                                && period.renewsFrom() != other.period.renewsFrom()));
+        return unit == other.unit && (endsWith(other) || (hasPeriod() && period.start() == other.period.start()));
+    }
+
+    boolean endsWith(QuotaCount other) {
+        return Math.abs(endsAtNanos - other.endsAtNanos) < DRIFT_NANOS;
     }
 
     /** Every call that either copy has counted. */

@@ -65,7 +65,7 @@ public record QuotaCounts(List<QuotaCount> counts) {
         if (latest == null) {
             return fresh;
         }
-        if (!latest.isOfSamePeriod(fresh)) {
+        if (!latest.endsWith(fresh) && !latest.period().equals(fresh.period())) {
             // The first period under a new renewal date starts where the last one ended.
             Period usual = fresh.period();
             long lastEnd = latest.period().end();

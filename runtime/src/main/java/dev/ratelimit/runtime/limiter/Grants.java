@@ -3,7 +3,6 @@ package dev.ratelimit.runtime.limiter;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.ratelimit.StoreUnavailableException;
-import dev.ratelimit.runtime.bucket.Extras;
 import dev.ratelimit.runtime.bucket.InProgress;
 import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
@@ -66,7 +65,7 @@ public final class Grants {
         return store.apply(bucket, new Op.Grant(new QuotaMarks.Mark(number, tokens, madeBy)), InProgress.NONE)
                 .thenApply(state -> {
                     QuotaMarks.Mark stored = state.quotas().grant(bucket.limits(), number);
-                    if (stored == null && state.extras().quotaGroup() == Extras.NO_ROOM) {
+                    if (stored == null && !state.holdsQuota(state.atNanos())) {
                         throw new StoreUnavailableException();
                     }
                     if (stored == null) {

@@ -135,6 +135,49 @@ class BillingTest {
     }
 
     @Test
+    void aWriteWithTheOldRenewalDateDoesNotReopenThePeriodThatTheNewOneHasEnded() {
+        Limits before = renewing("2026-05-05T00:00:00Z");
+        Limits since = renewing("2027-01-20T00:00:00Z");
+        at("2027-01-10T00:00:00Z");
+        take(before, 1000);
+        at("2027-01-20T01:00:00Z");
+        assertThat(usage(since).previousUsed()).isEqualTo(1000);
+
+        take(before, 1);
+        take(since, 1);
+
+        assertThat(usage(since))
+                .extracting(QuotaUsage::used, QuotaUsage::previousUsed)
+                .containsExactly(2L, 1000L);
+    }
+
+    @Test
+    void aCopyFromANodeWithATimeOfItsOwnLeavesBothPeriodsAsTheyAre() {
+        at("2026-12-20T00:00:00Z");
+        take(MONTHLY, 30);
+        at("2027-01-10T00:00:00Z");
+        take(MONTHLY, 4);
+
+        state = state.merge(state.restored(-TimeUnit.DAYS.toNanos(3), now));
+
+        assertThat(usage(MONTHLY))
+                .extracting(QuotaUsage::used, QuotaUsage::previousUsed)
+                .containsExactly(4L, 30L);
+    }
+
+    @Test
+    void aCallSettlesBelowItsEstimateAfterAnUnlock() {
+        at("2027-01-10T00:00:00Z");
+        Decision.Granted call = (Decision.Granted) take(MONTHLY, 400);
+        at("2027-01-10T00:00:05Z");
+        write(MONTHLY, new Op.Unlock());
+
+        write(MONTHLY, Op.Settlement.of(call, -390));
+
+        assertThat(usage(MONTHLY).used()).isEqualTo(10);
+    }
+
+    @Test
     void aGrantThatMetAnotherQuotaCanBeRepeatedForTheRightOne() {
         at("2027-01-10T00:00:00Z");
         write(Rules.limits("100 per calendar day"), grant(7, 500));

@@ -140,6 +140,9 @@ public final class HotRodServer implements RemoteServer {
             client.administration()
                     .updateConfigurationAttribute(name, "memory.max-count", String.valueOf(Integer.MAX_VALUE));
         } catch (HotRodClientException e) {
+            if (!e.isServerError()) {
+                throw e;
+            }
             Logger.getLogger(HotRodServer.class)
                     .debugf(e, "The cache %s has no maximum, or this user may not change it", name);
         }

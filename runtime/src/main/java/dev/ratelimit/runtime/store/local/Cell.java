@@ -10,7 +10,7 @@ final class Cell extends PackedState {
     /** A thread that finds it set starts over, so no charge is lost with the cell. */
     boolean dropped;
 
-    // For eviction.
+    // For eviction, and to tell quickly that a call fits.
     long usedNanos;
     boolean drained;
 

@@ -150,11 +150,8 @@ final class BucketWriter {
     /** What is owed to the bucket goes first, and with it what the node has spent in an outage. */
     private Runnable enqueue(NodeBucket here, PendingOp pending) {
         WriteQueue queue = here.writes();
-        FallbackBucket fallback = here.fallback;
-        Op.Add spent = fallback == null ? null : fallback.report();
-        if (fallback != null && spent != null) {
-            // The operation may come from code that does not know the caller's plan.
-            queue.owe(new PendingOp(fallback.bucket(), spent, pending.deadlineNanos));
+        if (here.fallback != null) {
+            here.fallback.oweUnreported();
         }
         for (PendingOp again : queue.retryOwed(pending.deadlineNanos)) {
             oweIfUnanswered(again);

@@ -53,6 +53,9 @@ final class FallbackBucket implements Decision.Issuer {
     }
 
     Decision take(BucketRef asked, int nodes, Op.Take take, OpenCalls.Report own) {
+        if (!asked.limits().hasQuotaUnitsOf(bucket.limits()) || !bucket.limits().hasQuotaUnitsOf(asked.limits())) {
+            oweUnreported();
+        }
         bucket = asked;
         limits = asked.limits().part(1, nodes);
         Bucket part = new Bucket(state, limits, own.atNanos());
@@ -126,8 +129,16 @@ final class FallbackBucket implements Decision.Issuer {
                 : null;
     }
 
+    /** Makes the next write deliver the report, under the limits with which it was spent. */
+    void oweUnreported() {
+        Op.Add spent = report();
+        if (spent != null) {
+            here.writes().owe(new PendingOp(bucket, spent, clock.nanos()));
+        }
+    }
+
     /** What has been spent since the last report, which the caller must now deliver; null if nothing. */
-    Op.@Nullable Add report() {
+    private Op.@Nullable Add report() {
         Op.Add spent = unreported(clock.nanos());
         if (spent != null) {
             unreported = 0;

@@ -69,7 +69,8 @@ public final class CheckedQuotas implements Buckets {
 
     @Override
     public CompletableFuture<BucketState> apply(BucketRef bucket, Op op, InProgress ended) {
-        CompletableFuture<BucketState> answer = store.apply(bucket, op, ended);
+        CompletableFuture<BucketState> answer =
+                store.apply(isFull(bucket) ? bucket.inQuotaGroup(Extras.NO_ROOM) : bucket, op, ended);
         return bucket.limits().hasQuota() && op instanceof Op.Read
                 ? answer.thenCompose(state ->
                         isTrue(bucket, state) ? completedFuture(state) : failedFuture(new StoreUnavailableException()))

@@ -79,6 +79,18 @@ class StoreFailureTest {
     }
 
     @Test
+    void aChangeOfPlanInAnOutageLeavesEachCallOnItsOwnQuota() {
+        Rules monthly = Rules.of("30 per calendar month", "unlimited");
+        Rules daily = Rules.of("30 per calendar day", "unlimited");
+        cluster.fail(Simulation.Fault.UNUSABLE);
+        assertThat(List.of(passing(0, monthly, 4), passing(0, daily, 2))).containsExactly(4L, 2L);
+        cluster.recover();
+        cluster.time.advance(5 * SECOND);
+
+        assertThat(List.of(passing(1, monthly, 30), passing(1, daily, 30))).containsExactly(26L, 28L);
+    }
+
+    @Test
     void aDrainedCallerGetsNoFreshShare() {
         Rules rules = Rules.of("30/h", "unlimited");
         assertThat(passing(0, rules, 31)).isEqualTo(30);

@@ -136,6 +136,8 @@ class QuotaRoomTest {
         assertThat(grants.add(users.get(0), 10, "order-7")).isCompletedWithValue(true);
         assertThatThrownBy(grants.add(users.get(1199), 10, "order-8")::join)
                 .hasCauseInstanceOf(StoreUnavailableException.class);
+        assertThatThrownBy(grants.add(callers(API, 5000, 1, true).get(0), 10, "order-9")::join)
+                .hasCauseInstanceOf(StoreUnavailableException.class);
         assertThat(call(users.subList(1199, 1200))).isEqualTo(2);
     }
 
