@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A caller's plan and how much of each limit is used, made to be returned as JSON.
  *
  * @param plan the name of the caller's plan; null if their limits come from {@code per-key}, an override or an operator
- * @param limits rates first, then calendar quotas, then the concurrency limit. None for {@code unlimited}, and one for {@code blocked}
+ * @param limits rates first, then calendar quotas, then the concurrency limit. None for {@code unlimited}, and one for {@code blocked}.
+ *     An operator's block is followed by the caller's quotas
  */
 public record PlanUsage(@Nullable String plan, List<OfLimit> limits) {
     public PlanUsage {

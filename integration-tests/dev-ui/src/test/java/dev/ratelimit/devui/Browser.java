@@ -92,6 +92,10 @@ final class Browser implements AutoCloseable {
         driver.get(address);
     }
 
+    void reload() {
+        driver.navigate().refresh();
+    }
+
     /** Presses keys wherever the focus is. */
     void press(CharSequence... keys) {
         driver.switchTo().activeElement().sendKeys(keys);

@@ -10,6 +10,7 @@ import jakarta.inject.Inject;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -125,6 +126,8 @@ class OperatorPageTest {
         lookUp("bne");
         browser.sees("#caller", "bne", "No usage is recorded");
         browser.seesNo("#message", "Reset");
+        browser.reload();
+        browser.sees("#caller", "bne", "No usage is recorded");
     }
 
     @Test
@@ -156,8 +159,29 @@ class OperatorPageTest {
         browser.sees("#summary h2", "api");
         browser.enter("[name=address]", "10.1.2.3");
         browser.sees("#caller", "This address is exempt");
+        browser.click("form[name=block] button");
+        browser.sees("#message", "Saved a block of", "exempt");
         browser.evaluate("location.hash = '#/policies/api/callers/' + '0'.repeat(32)");
         browser.sees("#caller", "Look them up by key or address");
+    }
+
+    @Test
+    void aNewFlooderComesFirstAndAChangeStaysMarkedAfterItsEnd() {
+        Shop.calls(4, "trial", "the-key-of-a-regular");
+        browser.visit(PAGE + "#/policies/trial");
+        browser.sees("#callers", "****ular");
+        Shop.calls(60, "trial", "the-key-of-a-flooder");
+        browser.sees("#callers tbody tr", "****oder");
+
+        admin.change("login", Map.of("mode", "shadow"), null);
+        admin.undo("login");
+        browser.evaluate("location.hash = '#/policies/login'");
+        browser.sees("#chart", "Refused (the mode has changed)");
+        await().until(() -> browser.count("#chart[aria-label$='marked: 2']") == 1);
+
+        admin.change("login", Map.of("mode", "disabled"), null);
+        assertThat(admin.byKey("login", "ann", "192.0.2.1").limit("blocked", null))
+                .anyMatch(note -> note.contains("disabled"));
     }
 
     @Test
@@ -214,6 +238,17 @@ class OperatorPageTest {
             browser.sees("main", view.equals("/") ? "login" : "limit of ann");
             browser.photograph("narrow-" + view.length());
             browser.fitsItsWidth();
+            assertThat(browser.evaluate("""
+                    [...document.querySelectorAll('body *')].flatMap(element => [...element.childNodes])
+                        .filter(node => node.nodeType === Node.TEXT_NODE)
+                        .flatMap(node => [...node.data.matchAll(/[a-z]+/gi)].filter(word => {
+                            const range = new Range();
+                            range.setStart(node, word.index);
+                            range.setEnd(node, word.index + word[0].length);
+                            return range.getClientRects().length > 1;
+                        })).join()"""))
+                    .as("words that are broken in %s", view)
+                    .isEqualTo("");
         }
         Object light = browser.evaluate("getComputedStyle(document.body).color");
         browser.theme("dark");

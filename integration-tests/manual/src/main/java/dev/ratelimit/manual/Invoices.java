@@ -36,11 +36,14 @@ public class Invoices {
                 var save = connection.prepareStatement("MERGE INTO invoice KEY (customer, ended) VALUES (?, ?, ?)")) {
             for (var row = customers.executeQuery(); row.next(); ) {
                 PlanUsage usage = limiter.policy("saas").key(row.getString(1)).peekAllAndAwait();
-                PlanUsage.OfLimit month = usage.limits().get(1);
-                save.setString(1, row.getString(1));
-                save.setTimestamp(2, Timestamp.from(month.periodStart()));
-                save.setLong(3, month.previousUsed());
-                save.executeUpdate();
+                for (PlanUsage.OfLimit limit : usage.limits()) {
+                    if (limit.periodStart() != null) { // Only a quota has periods.
+                        save.setString(1, row.getString(1));
+                        save.setTimestamp(2, Timestamp.from(limit.periodStart()));
+                        save.setLong(3, limit.previousUsed());
+                        save.executeUpdate();
+                    }
+                }
             }
         }
     }

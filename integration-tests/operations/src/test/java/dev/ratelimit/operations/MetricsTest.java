@@ -72,6 +72,22 @@ class MetricsTest extends Shop {
     }
 
     @Test
+    void overageAndGrantsAreCountedInTokens() {
+        RateLimiter.Call customer = limiter.policy("sold").key("ann");
+
+        assertThat(growth(
+                        () -> List.of(1, 2).forEach(repeat -> customer.grantAndAwait(2, "order-7")),
+                        "ratelimit_quota_granted_total",
+                        "policy=sold"))
+                .isEqualTo(2);
+        assertThat(growth(
+                        () -> List.of(4, 3).forEach(cost -> customer.cost(cost).acquireAndAwait()),
+                        "ratelimit_quota_overage_total",
+                        "policy=sold"))
+                .isEqualTo(2);
+    }
+
+    @Test
     void aLockoutIsCountedOnce() {
         Runnable calls = () -> IntStream.range(0, 4).forEach(i -> given().get("/locking"));
 

@@ -195,6 +195,58 @@ abstract class AdminContract {
     }
 
     @Test
+    void anyAddressOfAnIpv6CallerEndsItsLockout() {
+        RateLimiter.Call login = nodes.at(0).policy("login").key(caller, "2001:db8::1");
+        login.acquireAndAwait();
+        assertThat(catchThrowableOfType(RateLimitExceededException.class, login::acquireAndAwait))
+                .isNotNull();
+
+        assertThat(nodes.admin(1).endLockouts("login", caller, "2001:db8::2")).hasSize(1);
+    }
+
+    @Test
+    void aBlockedCallersQuotaCanBeReadAndAddedTo() {
+        RateLimiter.Call customer = nodes.at(0).policy("sold").key(caller);
+        customer.cost(7).acquireAndAwait();
+        nodes.admin(1).byKey("sold", caller).limit("blocked", null);
+        awaitChanges("blocked");
+
+        customer.grantAndAwait(10, "order-7");
+
+        assertThat(customer.peekAllAndAwait().limits())
+                .map(limit -> List.<Object>of(limit.limit(), limit.used(), limit.granted()))
+                .containsExactly(List.of("blocked", 0L, 0L), List.of("100 per calendar month overage 5", 7L, 10L));
+    }
+
+    @Test
+    void ofTwoLastingChangesToOneLineEachIsUndoneByItself() {
+        nodes.admin(0).change("monthly", Map.of("per-key", "2 per calendar month"), null);
+        nodes.admin(0).change("monthly", Map.of("per-key", "9/h"), null);
+        awaitChanges("2 per calendar month", "9/h");
+        assertThat(nodes.all().get(1).policies().get("monthly").perKey())
+                .isEqualTo(LimitSyntax.parse("9/h, 2 per calendar month"));
+
+        nodes.admin(2).undoChange(nodes.admin(2).changes().get(1).id());
+
+        awaitChanges("2 per calendar month");
+        assertThat(passing(6, "monthly", caller)).isEqualTo(2);
+    }
+
+    @Test
+    void aPlanCanBeChanged() {
+        nodes.admin(0).change("monthly", Map.of("plans.gold", "3/h"), null);
+        awaitChanges("3/h");
+
+        assertThat(nodes.at(1)
+                        .policy("monthly")
+                        .key(caller)
+                        .plan("gold")
+                        .peekAndAwait()
+                        .available())
+                .isEqualTo(3);
+    }
+
+    @Test
     void aChangeToAPropertyOfALaterReleaseIsKeptByANodeThatStarts() throws IOException {
         nodes.all().get(0).administration().set("fifty", "colour", "red", "a later release");
 

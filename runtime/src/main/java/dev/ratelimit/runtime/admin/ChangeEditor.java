@@ -95,7 +95,8 @@ final class ChangeEditor {
         return undone;
     }
 
-    /** A lasting change to a policy becomes its whole line. Others stay partial, since what they lie on can still change. */
+    /** A lasting change to a policy becomes its whole line, unless a part of an earlier change stays in force. Others stay partial, since what
+     * they lie on can still change. */
     private static Edit completed(Edit edit, Layers layers, boolean lasting, String configured) {
         Limits added = LimitSyntax.parse(edit.value);
         if (added.hasBucket() && (edit.target.isCaller() || !lasting)) {
@@ -104,8 +105,15 @@ final class ChangeEditor {
         String line = edit.target.isCaller()
                 ? StoredChange.NO_VALUE
                 : layers.lasting().valueOn(configured);
-        Limits old = line.equals(StoredChange.NO_VALUE) ? Limits.UNLIMITED : LimitSyntax.parse(line);
-        return new Edit(edit.target, edit.caller, LimitText.of(old.replacing(added)), false);
+
+        String whole = LimitText.of(limits(line).replacing(added));
+        boolean standsAlone = !added.hasBucket()
+                || whole.equals(LimitText.of(limits(configured).replacing(added)));
+        return standsAlone ? new Edit(edit.target, edit.caller, whole, false) : edit;
+    }
+
+    private static Limits limits(String line) {
+        return line.equals(StoredChange.NO_VALUE) ? Limits.UNLIMITED : LimitSyntax.parse(line);
     }
 
     private static long after(ChangeSet known, StoredChange.Target target, long nowNanos) {

@@ -40,6 +40,20 @@ record ChangeView(
                         : Optional.of(zero.plusNanos(change.untilNanos()).truncatedTo(ChronoUnit.SECONDS)));
     }
 
+    ChangeView endingNowIn(String value) {
+        return new ChangeView(
+                id,
+                policy,
+                property,
+                caller,
+                callerId,
+                newValue,
+                value,
+                by,
+                Instant.now().truncatedTo(ChronoUnit.SECONDS),
+                Optional.empty());
+    }
+
     String subject() {
         return "Rate limit policy '" + policy + "': " + property
                 + caller.map(name -> " of " + quoted(name) + " (id " + callerId.orElseThrow() + ")")

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.admin;
 
+import dev.ratelimit.RateLimitChange;
 import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.LiveCallers;
@@ -8,6 +9,8 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.policy.PolicyRegistry;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +27,9 @@ import org.jboss.logging.Logger;
 final class LiveChanges {
     private static final Logger LOG = Logger.getLogger("dev.ratelimit.admin");
 
+    private static final int MOST_RECENT = 50;
+
+    private final Map<String, Deque<RateLimitChange>> recentByPolicy = new HashMap<>();
     private final long startedSystemNanos = System.nanoTime();
     private final Map<String, Policy> configured;
     private final PolicyRegistry policies;
@@ -47,6 +53,11 @@ final class LiveChanges {
     /** The changes that this node follows. */
     synchronized List<StoredChange> applied() {
         return applied;
+    }
+
+    /** The latest changes to a policy that this node has followed, and their ends, oldest first. */
+    synchronized List<RateLimitChange> recent(String policy) {
+        return List.copyOf(recentByPolicy.getOrDefault(policy, new ArrayDeque<>()));
     }
 
     /** Also ends the changes whose time is over. */
@@ -135,7 +146,9 @@ final class LiveChanges {
         Set<StoredChange> after = Set.copyOf(next);
         Set<StoredChange.Target> changedAnew = new HashSet<>();
         next.stream().filter(change -> !before.contains(change)).forEach(change -> {
-            LOG.info(ChangeView.of(change, nowNanos));
+            ChangeView view = ChangeView.of(change, nowNanos);
+            LOG.info(view);
+            remember(view);
             changedAnew.add(change.target());
         });
         for (StoredChange ended : applied) {
@@ -149,10 +162,18 @@ final class LiveChanges {
                         .filter(latest -> nowNanos < ended.untilNanos() && latest.atNanos() > ended.atNanos())
                         .map(undo -> "was undone by " + ChangeView.quoted(undo.by()))
                         .orElse("has ended");
-                LOG.infof(
-                        "%s is '%s', because the change to '%s' %s",
-                        ChangeView.of(ended, nowNanos).subject(), inForce, ended.value(), why);
+                ChangeView view = ChangeView.of(ended, nowNanos);
+                LOG.infof("%s is '%s', because the change to '%s' %s", view.subject(), inForce, ended.value(), why);
+                remember(view.endingNowIn(inForce));
             }
+        }
+    }
+
+    private void remember(RateLimitChange change) {
+        Deque<RateLimitChange> recent = recentByPolicy.computeIfAbsent(change.policy(), policy -> new ArrayDeque<>());
+        recent.add(change);
+        if (recent.size() > MOST_RECENT) {
+            recent.remove();
         }
     }
 }

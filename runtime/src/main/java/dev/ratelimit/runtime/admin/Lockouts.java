@@ -3,11 +3,13 @@ package dev.ratelimit.runtime.admin;
 import dev.ratelimit.RateLimitAdmin;
 import dev.ratelimit.RateLimitAdminException;
 import dev.ratelimit.StoreUnavailableException;
+import dev.ratelimit.runtime.caller.CallerHints;
 import dev.ratelimit.runtime.caller.CallerName;
 import dev.ratelimit.runtime.caller.LockoutLabel;
 import dev.ratelimit.runtime.caller.address.Address;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.store.BucketKey;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Finds lockouts by reading every bucket in the store. That is slow, but also finds those from before a restart. It finds only those with a label. */
 final class Lockouts {
@@ -43,13 +46,28 @@ final class Lockouts {
             throw new StoreUnavailableException();
         }
         try {
-            return search(policy, beginning);
+            return search(policy, beginning, bucketOf(policy, written));
         } finally {
             searching.release();
         }
     }
 
-    private List<Found> search(Policy policy, List<String> beginning) {
+    /** Null unless the key is whole. A label has only the address that began the lockout, and an IPv6 caller has many. */
+    private @Nullable BucketKey bucketOf(Policy policy, List<String> written) {
+        List<KeySource> sources = parts.keySources().apply(policy);
+        return written.size() < sources.size()
+                ? null
+                : parts.callers()
+                        .withoutPlan(
+                                policy,
+                                RejectedInput.checking(
+                                        "key",
+                                        () -> CallerHints.of(sources, null)
+                                                .withKey(policy.name(), written.toArray(String[]::new))))
+                        .bucket();
+    }
+
+    private List<Found> search(Policy policy, List<String> beginning, @Nullable BucketKey named) {
         List<Found> found = new ArrayList<>();
         long now = parts.clock().nanos();
         Instant wallNow = Instant.now();
@@ -59,7 +77,9 @@ final class Lockouts {
         try {
             parts.allBuckets()
                     .accept(bucket -> LockoutLabel.in(bucket.state(), now)
-                            .filter(label -> label.policy().equals(policy.name()) && label.beginsWith(beginning))
+                            .filter(label -> label.policy().equals(policy.name())
+                                    && (label.beginsWith(beginning)
+                                            || bucket.key().equals(named)))
                             .ifPresent(label -> found.add(new Found(
                                     CallerName.idOf(bucket.key()),
                                     label.caller(),

@@ -78,6 +78,10 @@ public final class Operator implements RateLimitAdmin {
         return admin.history.of(policy(name).name(), slots);
     }
 
+    public List<RateLimitChange> recentChanges(String name) {
+        return admin.changes.recent(name);
+    }
+
     public List<ClusterHistory.Point> lastHour(String name) {
         report();
         return history(name, NodeHistory.SLOTS);

@@ -5,6 +5,7 @@ import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,11 +13,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source of that first part
  * @param fromCode whether code gave the key, which then need not be a user's name
+ * @param hasMoreParts whether the key has parts that are not shown
  */
 public record CallerName(
         BucketKey bucket,
         KeySource source,
         boolean fromCode,
+        boolean hasMoreParts,
         @Nullable String text,
         @Nullable Address address) {
     public static final String MASK = "****";
@@ -28,7 +31,12 @@ public record CallerName(
     public static CallerName of(List<KeySource> sources, boolean fromCode, ResolvedCaller caller) {
         String text = caller.first();
         return new CallerName(
-                caller.bucket(), sources.get(0), fromCode, text == null ? null : shortened(text), caller.address());
+                caller.bucket(),
+                sources.get(0),
+                fromCode,
+                caller.values().stream().skip(1).anyMatch(Objects::nonNull),
+                text == null ? null : shortened(text),
+                caller.address());
     }
 
     public static String idOf(BucketKey bucket) {
@@ -46,7 +54,14 @@ public record CallerName(
                 : text.substring(0, MAX_LENGTH - SHOWN_OF_A_SECRET - 1) + "…" + end(text);
     }
 
+    /** The start of the id tells callers apart whose names may not. */
     public String shown() {
+        String id = " " + shortId(idOf(bucket));
+        String name = name();
+        return hasMoreParts && !name.contains(id) ? name + id : name;
+    }
+
+    private String name() {
         if (text == null) {
             return address == null ? "no key" : address.toString();
         }

@@ -76,18 +76,6 @@ public final class CallerResolver {
                 || policy.plans().asksBean();
     }
 
-    /**
-     * Whether a call must get a 503 because a bean has failed. The address never stands in for a key under a quota, where
-     * the mistake would last for the whole period. And a failure never lifts a limit, nor blocks a caller.
-     */
-    public static boolean isTooUncertain(Policy policy, ResolvedCaller caller) {
-        return switch (caller.unknown()) {
-            case NOTHING -> false;
-            case KEY -> policy.hasQuota();
-            case PLAN -> !caller.limits().hasBucket();
-        };
-    }
-
     /** Whether this node has asked a bean for the plan of that bucket's caller, and has never had an answer. */
     public boolean isPlanUnknown(BucketKey bucket) {
         return plans.isPlanUnknown(bucket);
@@ -130,10 +118,13 @@ public final class CallerResolver {
         }
         return fromBeans.thenCompose(answers -> {
             ResolvedCaller named = keys.caller(policy, hints, origin, user, answers.values());
-            ResolvedCaller caller = answers.anyFailed() ? named.withUnknown(ResolvedCaller.Unknown.KEY) : named;
-            return isTooUncertain(policy, caller)
-                    ? completedFuture(caller)
-                    : plans.pick(policy, caller, hints, origin, user);
+            ResolvedCaller caller = answers.anyFailed()
+                    ? named.withUnknown(
+                            policy.hasQuota() || plans.hasGivenQuota(policy)
+                                    ? ResolvedCaller.Unknown.KEY_OF_A_QUOTA
+                                    : ResolvedCaller.Unknown.KEY)
+                    : named;
+            return caller.isTooUncertain() ? completedFuture(caller) : plans.pick(policy, caller, hints, origin, user);
         });
     }
 

@@ -15,7 +15,9 @@ import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the limits of a caller's own bucket: what an operator has set, else an override, else a plan, else {@code per-key}. */
@@ -36,6 +38,7 @@ final class PlanPicker {
             .executor(Runnable::run)
             .build();
 
+    private final Set<String> policiesWithGivenQuota = ConcurrentHashMap.newKeySet();
     private final Resolvers resolvers;
     private final int ipv6Prefix;
     private final LoadingCache<String, Limits> parsed = Caffeine.newBuilder()
@@ -75,14 +78,18 @@ final class PlanPicker {
         CompletableFuture<ResolvedCaller> picked =
                 askSources(policy, 0, caller, new CallerView(policy.name(), origin, user, caller));
         return policy.plans().asksBean()
-                ? picked.handle((answer, failure) -> failure == null ? remember(caller, answer) : onLastPlan(caller))
+                ? picked.handle(
+                        (answer, failure) -> failure == null ? remember(policy, caller, answer) : onLastPlan(caller))
                 : picked;
     }
 
-    private ResolvedCaller remember(ResolvedCaller caller, ResolvedCaller picked) {
+    private ResolvedCaller remember(Policy policy, ResolvedCaller caller, ResolvedCaller picked) {
         LastPlan plan = new LastPlan(picked.equals(caller) ? null : picked.limits(), picked.plan(), true);
         if (!plan.equals(lastPlans.getIfPresent(caller.bucket()))) {
             lastPlans.put(caller.bucket(), plan);
+            if (picked.limits().hasQuota()) {
+                policiesWithGivenQuota.add(policy.name());
+            }
         }
         return picked;
     }
@@ -93,6 +100,11 @@ final class PlanPicker {
             return caller.withUnknown(ResolvedCaller.Unknown.PLAN);
         }
         return last.limits == null ? caller : caller.with(last.limits, last.name);
+    }
+
+    /** Whether the policy's bean has ever given a caller a quota on this node. */
+    boolean hasGivenQuota(Policy policy) {
+        return policiesWithGivenQuota.contains(policy.name());
     }
 
     boolean isPlanUnknown(BucketKey bucket) {

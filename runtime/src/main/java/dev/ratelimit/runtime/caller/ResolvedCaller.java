@@ -33,8 +33,14 @@ public record ResolvedCaller(
         NOTHING,
         /** The address stands in for the key, so the bucket may not be the caller's. */
         KEY,
+        /** The same under a policy with a quota, where a call in the wrong bucket would count for the whole period. */
+        KEY_OF_A_QUOTA,
         /** The bucket is the caller's, but {@code per-key} stands in for the plan's limits. */
-        PLAN
+        PLAN;
+
+        public boolean isKey() {
+            return this == KEY || this == KEY_OF_A_QUOTA;
+        }
     }
 
     public @Nullable String first() {
@@ -48,6 +54,11 @@ public record ResolvedCaller(
 
     private String orAddress(@Nullable String value) {
         return value != null ? value : address != null ? address.toString() : "";
+    }
+
+    /** Whether a call must get a 503 because a bean has failed. A failure never lifts a limit, nor blocks a caller. */
+    public boolean isTooUncertain() {
+        return unknown == Unknown.KEY_OF_A_QUOTA || (unknown == Unknown.PLAN && !limits.hasBucket());
     }
 
     /** @param hints those with which this caller was resolved */

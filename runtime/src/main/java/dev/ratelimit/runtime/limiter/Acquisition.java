@@ -101,7 +101,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private boolean isRejectedForItsKey() {
         for (int i = 0; i < tickets.size(); i++) {
             Ticket ticket = tickets.get(i);
-            KeySource missing = decides(ticket) && !ticket.isTooUncertain()
+            KeySource missing = decides(ticket) && !ticket.caller().isTooUncertain()
                     ? ticket.caller().missing()
                     : null;
             if (missing != null) {
@@ -120,7 +120,7 @@ final class Acquisition extends CompletableFuture<LimitResult> {
     private LimitResult.@Nullable Refused listCharges() {
         for (int i = 0; i < tickets.size(); i++) {
             Ticket ticket = tickets.get(i);
-            if (decides(ticket) && ticket.isTooUncertain()) {
+            if (decides(ticket) && ticket.caller().isTooUncertain()) {
                 return ticket.refusal(false, Refusal.Kind.STORE);
             }
         }

@@ -19,6 +19,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a bucket for a usage page. */
@@ -35,6 +36,14 @@ public final class PlanUsages {
         }
         return store.apply(bucket, new Op.Read(), InProgress.NONE)
                 .thenApply(state -> describe(plan, limits, state, clock));
+    }
+
+    /** The usage of a caller who is blocked: the block, and then the quotas. */
+    public static PlanUsage blocked(PlanUsage usage) {
+        return new PlanUsage(
+                usage.plan(),
+                Stream.concat(Stream.of(BLOCKED), usage.limits().stream().filter(limit -> limit.periodStart() != null))
+                        .toList());
     }
 
     private static PlanUsage describe(@Nullable String plan, Limits limits, BucketState state, Clock clock) {

@@ -9,7 +9,6 @@ import dev.ratelimit.runtime.bucket.Limit;
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.bucket.Op;
 import dev.ratelimit.runtime.bucket.QuotaUsage;
-import dev.ratelimit.runtime.caller.CallerResolver;
 import dev.ratelimit.runtime.caller.ResolvedCaller;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.time.Clock;
@@ -167,11 +166,15 @@ public final class Ticket {
         return maxWait == Limit.FOREVER ? maxWait : Math.max(0, maxWait - waitedNanos);
     }
 
-    /** The tokens that the call has taken beyond its caller's quota. */
+    /** The tokens that the call took beyond a quota when it was admitted. */
     public long overage() {
-        return perKey == null || perKey.granted == null || perKey.granted.issuer() != null
+        return Math.max(overage(perKey), overage(global));
+    }
+
+    private static long overage(@Nullable Charge charge) {
+        return charge == null || charge.granted == null || charge.granted.issuer() != null
                 ? 0
-                : QuotaUsage.overageOf(perKey.granted);
+                : QuotaUsage.overageOf(charge.granted);
     }
 
     boolean needsSlot(Limits limits) {
@@ -245,10 +248,6 @@ public final class Ticket {
 
     CompletableFuture<ResolvedCaller> futureCaller() {
         return requireNonNull(caller);
-    }
-
-    boolean isTooUncertain() {
-        return CallerResolver.isTooUncertain(policy(), caller());
     }
 
     /** If so, {@code per-key} may admit the call, but cannot say that the caller is over the limit. */

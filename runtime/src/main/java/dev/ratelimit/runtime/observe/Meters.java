@@ -122,7 +122,7 @@ public class Meters implements DecisionListener {
             overages.put(
                     tags,
                     Counter.builder("ratelimit.quota.overage")
-                            .description("Tokens that calls took on this node beyond their caller's quota")
+                            .description("Tokens that this node has admitted beyond quotas")
                             .tags(tags)
                             .register(registry));
             FunctionCounter.builder("ratelimit.quota.granted", engine, each ->

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.policy;
 
 import dev.ratelimit.runtime.bucket.Limits;
 import dev.ratelimit.runtime.store.BucketKey;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -20,6 +21,17 @@ public record LiveCallers(boolean counted, Map<BucketKey, OwnLimits> ownLimits, 
                 counted,
                 Map.copyOf(ownLimits),
                 ownLimits.values().stream().flatMap(OwnLimits::all).anyMatch(Limits::mayWait));
+    }
+
+    public LiveCallers withoutBlocks() {
+        Map<BucketKey, OwnLimits> unblocked = new HashMap<>(ownLimits);
+        unblocked.replaceAll((caller, own) -> new OwnLimits(own.whole(), own.parts(), false));
+        return of(counted, unblocked);
+    }
+
+    public boolean blocks(BucketKey caller) {
+        OwnLimits own = ownLimits.get(caller);
+        return own != null && own.blocked();
     }
 
     /** Whether callers must be told apart, even under a policy that has only a global limit. */

@@ -6,7 +6,12 @@ import dev.ratelimit.Plan;
 import dev.ratelimit.runtime.limiter.Rules;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LastPlanTest {
@@ -47,5 +52,38 @@ class LastPlanTest {
         assertThat(free.limits()).isEqualTo(rules.perKey());
 
         assertThat(resolve(0, Uni.createFrom().nothing())).isEqualTo(free);
+    }
+
+    @Test
+    void aFailedKeyBeanRefusesCallsOnceThePlanBeanHasGivenAQuota() {
+        Rules sold = Rules.of("sold", "10/s", "unlimited", "key=bean:tenant, ip", "plan-from=bean:billing");
+        Deque<Uni<String>> tenants = new ArrayDeque<>();
+        List<List<String>> asked = new ArrayList<>();
+        CallerResolver resolver = new CallerResolver(
+                new Resolvers(
+                        Map.of("tenant", caller -> tenants.remove()),
+                        Map.of("billing", caller -> {
+                            asked.add(caller.keys());
+                            return Uni.createFrom()
+                                    .item(
+                                            caller.keys().get(0).equals("acme")
+                                                    ? Plan.withLimits("9 per calendar month")
+                                                            .withName("custom")
+                                                    : null);
+                        }),
+                        Duration.ofSeconds(20)),
+                64);
+        Uni<String> failure = Uni.createFrom().failure(new IllegalStateException("staged"));
+        tenants.addAll(List.of(failure, Uni.createFrom().item("acme"), failure));
+
+        List<ResolvedCaller> calls = Stream.generate(() -> resolver.resolve(
+                                sold.policy(), CallerHints.of(sold.policy().key(), null), Origin.NOWHERE)
+                        .join())
+                .limit(3)
+                .toList();
+
+        assertThat(calls).map(ResolvedCaller::isTooUncertain).containsExactly(false, false, true);
+        assertThat(calls.get(1).plan()).isEqualTo("custom");
+        assertThat(asked.get(1)).hasSize(2).startsWith("acme");
     }
 }

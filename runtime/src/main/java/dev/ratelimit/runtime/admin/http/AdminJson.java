@@ -50,6 +50,7 @@ final class AdminJson {
                         policy -> policy(policy, operator, changes)
                                 .mergeIn(settings(operator.policy(policy.name()), engine.methods()))
                                 .put("history", history(operator.history(policy.name(), RECENT_SLOTS)))
+                                .put("marks", array(operator.recentChanges(policy.name()), AdminJson::mark))
                                 .put("top", top(overview.top().getOrDefault(policy.name(), List.of())))),
                 "changes",
                 changes(changes));
@@ -203,6 +204,12 @@ final class AdminJson {
                     .put("covered", i + 1 < changes.size() && target(change).equals(target(changes.get(i + 1)))));
         }
         return all;
+    }
+
+    private static JsonObject mark(RateLimitChange change) {
+        return terms(change)
+                .put("property", change.property())
+                .put("caller", change.caller().orElse(null));
     }
 
     private static List<?> target(RateLimitChange change) {

@@ -47,6 +47,11 @@ class BucketImpl implements RateLimiter.Bucket {
                 policy.bucket(policy.globalKey(), policy.globalLimits(), limiter.engine.clock()), null, false));
     }
 
+    /** A caller whom an operator has blocked still has a quota to bill and to add to. */
+    private CompletableFuture<FoundBucket> findUnblocked(Policy policy, Origin origin) {
+        return find(policy.with(policy.liveCallers().withoutBlocks()), origin);
+    }
+
     @Override
     public Uni<Usage> peek() {
         return onSubscription(origin -> apply(origin, new Op.Read()));
@@ -112,7 +117,7 @@ class BucketImpl implements RateLimiter.Bucket {
         return origin -> {
             Policy policy = limiter.engine.policies().get(policyName);
             return limiter.engine.settings().enabled()
-                    ? find(policy, origin).thenCompose(target -> {
+                    ? findUnblocked(policy, origin).thenCompose(target -> {
                         if (target.mayHaveOtherPlan()) {
                             Grants.checkReachesEveryPlan(policy, target.bucket().limits());
                         }
@@ -151,12 +156,16 @@ class BucketImpl implements RateLimiter.Bucket {
     private CompletableFuture<PlanUsage> planUsage(Origin origin) {
         Policy policy = limiter.engine.policies().get(policyName);
         return policy.isActive()
-                ? find(policy, origin)
+                ? findUnblocked(policy, origin)
                         .thenCompose(target -> PlanUsages.read(
-                                limiter.engine.storage().buckets(),
-                                limiter.engine.clock(),
-                                target.bucket(),
-                                target.plan()))
+                                        limiter.engine.storage().buckets(),
+                                        limiter.engine.clock(),
+                                        target.bucket(),
+                                        target.plan())
+                                .thenApply(usage -> policy.liveCallers()
+                                                .blocks(target.bucket().key())
+                                        ? PlanUsages.blocked(usage)
+                                        : usage))
                 : completedFuture(new PlanUsage(null, List.of()));
     }
 

@@ -117,15 +117,15 @@ final class CallImpl extends BucketImpl implements RateLimiter.Call {
         return callers.resolve(policy, hints, Origin.NOWHERE)
                 .thenCombine(
                         ofRequest,
-                        (named, current) -> current.unknown() != ResolvedCaller.Unknown.KEY
-                                        && named.bucket().equals(current.bucket())
-                                ? found(policy, current, false)
-                                : found(
-                                        policy,
-                                        named,
-                                        hints.plan() == null
-                                                && policy.plans().needUser()
-                                                && named.limits().equals(policy.perKeyLimits())));
+                        (named, current) ->
+                                !current.unknown().isKey() && named.bucket().equals(current.bucket())
+                                        ? found(policy, current, false)
+                                        : found(
+                                                policy,
+                                                named,
+                                                hints.plan() == null
+                                                        && policy.plans().needUser()
+                                                        && named.limits().equals(policy.perKeyLimits())));
     }
 
     private FoundBucket found(Policy policy, ResolvedCaller caller, boolean mayHaveOtherPlan) {

@@ -4,8 +4,8 @@ import { changeList } from './changes.js';
 import { field, fill, fromTemplate, number, setText, time } from './dom.js';
 import { rows } from './rows.js';
 
-/** How each caller was looked up, by the address of their view. The server knows a mere id only while the caller is in one of its lists. */
-const queries = new Map();
+/** How each caller was looked up, by the address of their view, until the tab is closed. The server knows a mere id only while the caller is in one of its lists. */
+const queries = sessionStorage;
 
 export function lookUpForm({ name, key }) {
     const form = fromTemplate('look-up');
@@ -19,7 +19,7 @@ export function lookUpForm({ name, key }) {
         }
         const query = new URLSearchParams([...new FormData(form)].filter(([part]) => part in fields));
         const link = callerLink(name, (await request('GET', `${policyPath(name)}/caller?${query}`)).id);
-        queries.set(link, query);
+        queries.setItem(link, query);
         form.reset();
         location.hash = link;
     });
@@ -59,7 +59,7 @@ export function callerView(policy, id) {
     const showLimits = rows(known.querySelector('tbody'), limit => limit.limit, limitRow);
     const changes = changeList();
     const send = (method, path, body) =>
-        request(method, `${policyPath(policy.name)}/caller${path}?${queries.get(callerLink(policy.name, id)) ?? `id=${id}`}`, body);
+        request(method, `${policyPath(policy.name)}/caller${path}?${queries.getItem(callerLink(policy.name, id)) ?? `id=${id}`}`, body);
     let name;
 
     const action = (formName, run, done) => onSubmit(form(formName), async fields => {

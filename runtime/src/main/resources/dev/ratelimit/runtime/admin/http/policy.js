@@ -19,6 +19,15 @@ function setUpChanging(form, { name, plans }) {
     });
 }
 
+const HOUR_MILLIS = 3_600_000;
+
+/** One count stands for both kinds of refusal, so the title says when the hour had both. */
+function refusedTitleOfHour(policy) {
+    const hadBoth = policy.marks.some(({ property, from, to, at }) =>
+        property === 'mode' && [from, to].includes('shadow') && Date.parse(at) > Date.now() - HOUR_MILLIS);
+    return refusedTitle(policy) + (hadBoth ? ' (the mode has changed)' : '');
+}
+
 export function policyView(opened) {
     const { name } = opened;
     const element = fromTemplate('policy');
@@ -44,18 +53,19 @@ export function policyView(opened) {
                 limits: limitsOf(policy).join('\n'),
                 key: policy.key.join(', '),
                 guards: policy.guards.join('\n') || 'Calls from code',
-                axis: `Times are in ${timeZone}. An upright line is a change in force. A gap means that a count is unknown.`,
+                axis: `Times are in ${timeZone}. An upright line is a change, or its end. A gap means that a count is unknown.`,
             });
             fill(callers, { refused: refusedTitle(policy) });
             showCallers(policy.top);
             changes.show(own);
             const history = await request('GET', `${policyPath(name)}/history`);
             if (element.isConnected) {
-                if (chart?.refusedTitle !== refusedTitle(policy)) {
+                const title = refusedTitleOfHour(policy);
+                if (chart?.refusedTitle !== title) {
                     chart?.close();
-                    chart = hourChart(element.querySelector('#chart'), refusedTitle(policy));
+                    chart = hourChart(element.querySelector('#chart'), title);
                 }
-                chart.show(history, own);
+                chart.show(history, policy.marks);
             }
         },
         close: () => chart?.close(),
