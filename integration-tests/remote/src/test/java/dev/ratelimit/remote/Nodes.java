@@ -38,6 +38,7 @@ final class Nodes implements AutoCloseable {
             billed.per-key=1000000 per calendar month
             sold.per-key=100 per calendar month overage 5
             sold.notify-at=50%, 80%, 100%
+            daily.per-key=1000 per calendar day
             upstream.per-key=10/s queue 50
             turns.per-key=1 concurrent queue 10
             login.per-key=3/h

@@ -27,14 +27,18 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What every store must do. Calls go round the nodes. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class StoreContract {
     final Nodes nodes = new Nodes();
     private final ExecutorService threads = Executors.newFixedThreadPool(300);
@@ -295,5 +299,22 @@ abstract class StoreContract {
             running.decrementAndGet();
             slot.close();
         });
+    }
+
+    /** It comes last, because it moves the nodes' time ahead of a server's. */
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void aLateSettlementCorrectsThePeriodBefore() {
+        Permit permit = call(0, "daily").cost(10).acquireAndAwait();
+        nodes.advance(Duration.ofDays(1));
+        call(1, "daily").acquireAndAwait();
+
+        permit.settle(400);
+
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(
+                                call(2, "daily").peekAllAndAwait().limits().get(0))
+                        .extracting(PlanUsage.OfLimit::previousUsed, PlanUsage.OfLimit::used)
+                        .containsExactly(400L, 1L));
     }
 }
