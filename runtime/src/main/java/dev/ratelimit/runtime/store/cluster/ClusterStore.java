@@ -1,7 +1,6 @@
 package dev.ratelimit.runtime.store.cluster;
 
 import dev.ratelimit.runtime.bucket.BucketState;
-import dev.ratelimit.runtime.bucket.EpochCounts;
 import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.Backend;
 import dev.ratelimit.runtime.store.Board;
@@ -32,7 +31,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -47,8 +45,6 @@ public final class ClusterStore implements Backend {
 
     private static final Duration LONGEST_REBALANCE = Duration.ofSeconds(10);
     private static final Duration REBALANCE_POLL = Duration.ofMillis(10);
-
-    private record Epoch(long viewId, int cacheMembers, long number) {}
 
     private final SteadyClock clock;
     private final int owners;
@@ -66,16 +62,13 @@ public final class ClusterStore implements Backend {
     private final PeriodicTasks tasks = new PeriodicTasks(2, new DefaultThreadFactory("rate-limit-cluster", true));
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    /** One for each cache. */
-    private final AtomicReferenceArray<@Nullable Epoch> epochs = new AtomicReferenceArray<>(2);
-
     private ClusterStore(ClusterSettings settings, InetAddress address, SteadyClock clock) {
 
         this.clock = clock;
         owners = settings.owners();
         membership = new Membership(clock, settings.expectedNodes());
         channel = new ClusterChannel(settings, address, clock, membership);
-        caches = ClusterCaches.start(settings, channel);
+        caches = ClusterCaches.start(settings, channel, clock);
         topology = new ClusterTopology(settings, membership, caches, channel.peers(), clock);
         board = new PeerBoard(channel.peers());
         turn = new TurnToLeave(board, channel.peers(), this::isSettled);
@@ -111,30 +104,15 @@ public final class ClusterStore implements Backend {
     /** A probe is likely to hang, and would hold up a batch. */
     @Override
     public CompletionStage<@Nullable BucketState> apply(BucketKey key, Write sent) {
-        Write write = Write.lasts(sent.limits(), sent.ops()) ? sent.inEpoch(epoch(key)) : sent;
+        Write write = Write.lasts(sent.limits(), sent.ops())
+                ? sent.inEpoch(caches.of(key).epoch())
+                : sent;
         if (!key.isGlobal() && !write.isProbe() && !closed.get()) {
             return batcher.apply(caches.perKey().ownersOf(key).get(0), key, write);
         }
         PendingWrite pending = new PendingWrite(key, write);
         caches.of(key).apply(List.of(pending));
         return pending;
-    }
-
-    /**
-     * When the members change, a bucket may be lost and start afresh. What is counted from then on must not be taken for earlier calls.
-     * After a split, the cache merges later than the view, and writes then go to other copies.
-     */
-    private long epoch(BucketKey key) {
-        long viewId = peers().view().id();
-        int cacheMembers = caches.of(key).members();
-        int cache = key.isGlobal() ? 0 : 1;
-        Epoch known = epochs.get(cache);
-        if (known == null || known.viewId != viewId || known.cacheMembers != cacheMembers) {
-            // Threads that race here begin two epochs, which does no harm.
-            known = new Epoch(viewId, cacheMembers, EpochCounts.newEpoch(clock.nanos() + clock.wallOffsetNanos()));
-            epochs.set(cache, known);
-        }
-        return known.number;
     }
 
     @Override

@@ -42,8 +42,10 @@ public final class BucketCache {
     private final DistributionManager distribution;
     private final LocalCopies copies;
     private final ChangeTracking tracking;
+    private final Epochs epochs;
 
-    BucketCache(Cache<BucketKey, StoredState> cache) {
+    BucketCache(Cache<BucketKey, StoredState> cache, Epochs epochs) {
+        this.epochs = epochs;
         this.cache = cache.getAdvancedCache();
         this.commands = ComponentRegistry.componentOf(cache, CommandsFactory.class);
         this.invocations = ComponentRegistry.componentOf(cache, InvocationHelper.class);
@@ -51,7 +53,8 @@ public final class BucketCache {
         this.copies = new LocalCopies(cache);
         this.tracking = new ChangeTracking(copies);
         AsyncInterceptorChain chain = ComponentRegistry.componentOf(cache, AsyncInterceptorChain.class);
-        chain.addInterceptorBefore(new StateReplication(commands, distribution), NonTxDistributionInterceptor.class);
+        chain.addInterceptorBefore(
+                new StateReplication(commands, distribution, epochs), NonTxDistributionInterceptor.class);
         chain.addInterceptorBefore(tracking, EntryWrappingInterceptor.class);
     }
 
@@ -153,6 +156,11 @@ public final class BucketCache {
     /** The nodes that use this cache together. After a merge, they lag behind the cluster's view. */
     public int members() {
         return distribution.getCacheTopology().getMembers().size();
+    }
+
+    /** In which this node counts now. */
+    public long epoch() {
+        return epochs.current(members());
     }
 
     /** Whether the copies from the sides of a split are being compared. A write made now may be overwritten. */

@@ -3,6 +3,7 @@ package dev.ratelimit.runtime.store.cluster.cache;
 import dev.ratelimit.runtime.store.BucketKey;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterChannel;
 import dev.ratelimit.runtime.store.cluster.jgroups.ClusterSettings;
+import dev.ratelimit.runtime.time.Clock;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.infinispan.manager.DefaultCacheManager;
@@ -10,9 +11,9 @@ import org.infinispan.manager.DefaultCacheManager;
 /** This node's Infinispan: a cache of global buckets, which are never evicted, and one of per-key buckets. */
 public record ClusterCaches(DefaultCacheManager manager, BucketCache global, BucketCache perKey) {
     /** Joins the cluster on that channel, and returns once this node has its copies of the buckets. */
-    public static ClusterCaches start(ClusterSettings settings, ClusterChannel channel) {
+    public static ClusterCaches start(ClusterSettings settings, ClusterChannel channel, Clock clock) {
         InfinispanLogFilter.STOPPING.remove(channel.nodeName());
-        return InfinispanLogFilter.quietly(channel.nodeName(), () -> join(settings, channel));
+        return InfinispanLogFilter.quietly(channel.nodeName(), () -> join(settings, channel, clock));
     }
 
     public BucketCache of(BucketKey key) {
@@ -32,12 +33,15 @@ public record ClusterCaches(DefaultCacheManager manager, BucketCache global, Buc
                 });
     }
 
-    private static ClusterCaches join(ClusterSettings settings, ClusterChannel channel) {
+    private static ClusterCaches join(ClusterSettings settings, ClusterChannel channel, Clock clock) {
         DefaultCacheManager manager =
                 ClusterConfiguration.manager(ClusterConfiguration.forBatches(), settings, channel);
         try {
             manager.start();
-            return new ClusterCaches(manager, cache(manager, "global", settings), cache(manager, "per-key", settings));
+            return new ClusterCaches(
+                    manager,
+                    cache(manager, "global", settings, new Epochs(channel.peers(), clock)),
+                    cache(manager, "per-key", settings, new Epochs(channel.peers(), clock)));
         } catch (RuntimeException e) {
             channel.sayGoodbye();
             manager.stop();
@@ -46,10 +50,12 @@ public record ClusterCaches(DefaultCacheManager manager, BucketCache global, Buc
         }
     }
 
-    private static BucketCache cache(DefaultCacheManager manager, String name, ClusterSettings settings) {
+    private static BucketCache cache(
+            DefaultCacheManager manager, String name, ClusterSettings settings, Epochs epochs) {
         CompletableFuture<BucketCache> cache = new CompletableFuture<>();
         MergedCopies onMerge = new MergedCopies(batch -> cache.thenAccept(started -> started.restore(batch)));
-        cache.complete(new BucketCache(manager.createCache(name, ClusterConfiguration.distributed(settings, onMerge))));
+        cache.complete(new BucketCache(
+                manager.createCache(name, ClusterConfiguration.distributed(settings, onMerge)), epochs));
         return cache.join();
     }
 

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store.cluster.cache;
 
+import dev.ratelimit.runtime.bucket.Write;
 import dev.ratelimit.runtime.store.BucketKey;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,8 +28,10 @@ import org.infinispan.topology.CacheTopology;
 final class StateReplication extends DDAsyncInterceptor {
     private final CommandsFactory commands;
     private final DistributionManager distribution;
+    private final Epochs epochs;
 
-    StateReplication(CommandsFactory commands, DistributionManager distribution) {
+    StateReplication(CommandsFactory commands, DistributionManager distribution, Epochs epochs) {
+        this.epochs = epochs;
         this.commands = commands;
         this.distribution = distribution;
     }
@@ -49,7 +52,13 @@ final class StateReplication extends DDAsyncInterceptor {
             }
             WriteBatch.Met met = new WriteBatch.Met((BucketKey) key, (StoredState) entry.getValue());
             answers.add(met);
-            StoredState next = batch.stateAfter(met);
+            Write write = batch.writeTo(met.key());
+            if (met.stored() == null && write.epoch() != 0) {
+                // The write may have been sent before the bucket's owners were lost, in an epoch that their files have
+                // too.
+                write = write.inEpoch(epochs.current(topology.getMembers().size()));
+            }
+            StoredState next = WriteBatch.stateAfter(met, write);
             if (next != null) {
                 states.put(met.key(), next);
             }

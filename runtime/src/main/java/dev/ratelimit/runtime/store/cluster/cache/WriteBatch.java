@@ -38,16 +38,19 @@ record WriteBatch(Map<BucketKey, Write> writes)
     @Override
     public Met apply(ReadWriteEntryView<BucketKey, StoredState> entry) {
         Met met = new Met(entry.key(), entry.find().orElse(null));
-        StoredState next = stateAfter(met);
+        StoredState next = stateAfter(met, writeTo(met.key));
         if (next != null && !next.equals(met.stored)) {
             entry.set(next);
         }
         return met;
     }
 
+    Write writeTo(BucketKey key) {
+        return requireNonNull(writes.get(key));
+    }
+
     /** Null if there is still no bucket. */
-    @Nullable
-    StoredState stateAfter(Met met) {
+    static @Nullable StoredState stateAfter(Met met, Write write) {
         BucketState state;
         try {
             state = met.stored == null ? null : met.stored.state();
@@ -55,7 +58,7 @@ record WriteBatch(Map<BucketKey, Write> writes)
             // Its sender cannot read it either, and fails this write alone.
             return met.stored;
         }
-        Write.Result result = requireNonNull(writes.get(met.key)).applyTo(state);
+        Write.Result result = write.applyTo(state);
         return result.mustStore() ? StoredState.of(result.state(), result.drained()) : met.stored;
     }
 }

@@ -65,7 +65,7 @@ class ClusterChannelTest {
         try (JChannel channel = network.channel()) {
             channel.getProtocolStack().removeProtocol(Heartbeat.class);
 
-            assertThatThrownBy(() -> ClusterCaches.start(settings, network))
+            assertThatThrownBy(() -> ClusterCaches.start(settings, network, new SteadyClock()))
                     .hasStackTraceContaining("a stack that it did not ask for");
         }
     }
