@@ -10,7 +10,7 @@ final class Cell extends PackedState {
     /** A thread that finds it set starts over, so no charge is lost with the cell. */
     boolean dropped;
 
-    // For eviction, and to tell quickly that a call fits.
+    // For eviction.
     long usedNanos;
     boolean drained;
 

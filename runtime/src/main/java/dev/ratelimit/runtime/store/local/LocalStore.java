@@ -89,10 +89,6 @@ public final class LocalStore implements Buckets, StoreControl, SavableBuckets, 
             return null;
         }
         synchronized (cell) {
-            // It had room for such a call when it was last written, so every admitted call is spared a second look.
-            if (!cell.drained && take.cost() == 1 && take.reservedPercent() == 0) {
-                return null;
-            }
             BucketState stored = cell.state();
             long wait = stored == null ? 0 : new Bucket(stored, bucket.limits(), nowNanos).nanosUntilFits(take);
             if (stored == null || wait == 0) {

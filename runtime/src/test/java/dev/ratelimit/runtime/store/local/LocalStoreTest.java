@@ -103,4 +103,15 @@ class LocalStoreTest {
         assertThat(IntStream.range(0, 140))
                 .allMatch(user -> store.knownRefusal(rules.bucket(user, time), Op.Take.of(5), time.nanos()) != null);
     }
+
+    @Test
+    void aBucketThatHadRoomIsKnownToRefuseOnceItsLimitIsLowered() {
+        FakeTime clock = new FakeTime();
+        LocalStore alone = new LocalStore(10, clock);
+        alone.take(Rules.of("1000/h", "unlimited").bucket(0, clock), Op.Take.of(100), 0, 0)
+                .join();
+
+        assertThat(alone.knownRefusal(Rules.of("10/h", "unlimited").bucket(0, clock), Op.Take.of(1), 0))
+                .isNotNull();
+    }
 }
