@@ -79,8 +79,12 @@ public record Write(
     }
 
     public static boolean hasLabel(List<Op> ops) {
-        return ops.stream()
-                .anyMatch(op -> op instanceof Op.Lock lock && !lock.label().isEmpty());
+        for (Op op : ops) {
+            if (op instanceof Op.Lock lock && !lock.label().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public Write inEpoch(long newEpoch) {

@@ -4,6 +4,7 @@ import dev.ratelimit.runtime.entry.CallScope;
 import dev.ratelimit.runtime.entry.EntryPoint;
 import dev.ratelimit.runtime.limiter.LimitResult;
 import dev.ratelimit.runtime.limiter.Ticket;
+import dev.ratelimit.runtime.time.Clock;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import java.util.LinkedHashMap;
@@ -118,7 +119,7 @@ public final class HttpCall extends HttpOrigin implements EntryPoint {
                 && response.getStatusCode() >= 400
                 && !response.headers().contains(QuotaFields.RETRY_AFTER)) {
             response.headers()
-                    .set(QuotaFields.RETRY_AFTER, Long.toString(QuotaFields.seconds(refused.retryAfterNanos())));
+                    .set(QuotaFields.RETRY_AFTER, Long.toString(Clock.secondsRoundedUp(refused.retryAfterNanos())));
         }
         QuotaFields.write(response.headers(), tickets, refused, calls.engine().clock());
     }

@@ -6,6 +6,7 @@ import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.StoreUnavailableException;
 import dev.ratelimit.runtime.store.Causes;
+import dev.ratelimit.runtime.time.Clock;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
@@ -68,7 +69,7 @@ public record Problem(
     }
 
     public long retryAfterSeconds() {
-        return QuotaFields.seconds(retryAfter.toNanos());
+        return Clock.secondsRoundedUp(retryAfter.toNanos());
     }
 
     /** {@code INVALID_ARGUMENT}, {@code UNAVAILABLE} or {@code RESOURCE_EXHAUSTED}. */

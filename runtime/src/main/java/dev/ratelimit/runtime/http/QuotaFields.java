@@ -69,10 +69,6 @@ public final class QuotaFields {
         }
     }
 
-    public static long seconds(long nanos) {
-        return Math.floorDiv(nanos + 999_999_999, 1_000_000_000);
-    }
-
     /** Without an answer from the caller's own bucket, its limits are still known, but not what is left. */
     private void add(Policy policy, ResolvedCaller caller, @Nullable Decision own) {
         Decision counted = own != null && own.limits().hasBucket() ? own : null;
@@ -108,7 +104,7 @@ public final class QuotaFields {
         if (usage != null) {
             item(quotas, policy, index).append(";r=").append(Math.min(MAX_INTEGER, usage.available()));
             if (!limit.countsCalls()) {
-                quotas.append(";t=").append(seconds(untilNextNanos(usage)));
+                quotas.append(";t=").append(Clock.secondsRoundedUp(untilNextNanos(usage)));
             }
         }
     }
@@ -133,7 +129,7 @@ public final class QuotaFields {
             headers.set(X_LIMIT, Long.toString(tightest.burst()));
             headers.set(X_REMAINING, Long.toString(tightest.available()));
             long sinceNanos = resetIsSinceEpoch ? nowNanos + clock.wallOffsetNanos() : 0;
-            headers.set(X_RESET, Long.toString(seconds(sinceNanos + untilNextNanos(tightest))));
+            headers.set(X_RESET, Long.toString(Clock.secondsRoundedUp(sinceNanos + untilNextNanos(tightest))));
         }
     }
 

@@ -13,7 +13,6 @@ import dev.ratelimit.runtime.bucket.QuotaUsage;
 import dev.ratelimit.runtime.store.BucketRef;
 import dev.ratelimit.runtime.store.Buckets;
 import dev.ratelimit.runtime.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -81,9 +80,7 @@ public final class PlanUsages {
                 usage.used(),
                 usage.available(),
                 limits.get(index).countsCalls() ? null : resetsAt,
-                Duration.ofNanos(usage.untilRefilledNanos())
-                        .plusNanos(999_999_999)
-                        .toSeconds(),
+                Clock.secondsRoundedUp(usage.untilRefilledNanos()),
                 null,
                 0,
                 0,

@@ -10,4 +10,8 @@ public interface Clock {
     default long wallOffsetNanos() {
         return 0;
     }
+
+    static long secondsRoundedUp(long nanos) {
+        return Math.floorDiv(nanos + 999_999_999, 1_000_000_000);
+    }
 }

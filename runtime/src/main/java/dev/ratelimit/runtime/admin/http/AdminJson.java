@@ -12,9 +12,9 @@ import dev.ratelimit.runtime.config.LimitText;
 import dev.ratelimit.runtime.engine.Engine;
 import dev.ratelimit.runtime.engine.Storage;
 import dev.ratelimit.runtime.entry.LimitedMethods;
-import dev.ratelimit.runtime.http.QuotaFields;
 import dev.ratelimit.runtime.policy.KeySource;
 import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.time.Clock;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Instant;
@@ -151,7 +151,7 @@ final class AdminJson {
                         "lockout",
                         JsonObject.of(
                                 "seconds-left",
-                                QuotaFields.seconds(left.toNanos()),
+                                Clock.secondsRoundedUp(left.toNanos()),
                                 "until",
                                 Instant.now()
                                         .plus(left)
@@ -168,7 +168,7 @@ final class AdminJson {
                 .put("burst", unlimited ? null : usage.burst())
                 .put(
                         "seconds-until-full",
-                        QuotaFields.seconds(usage.untilRefilled().toNanos()));
+                        Clock.secondsRoundedUp(usage.untilRefilled().toNanos()));
     }
 
     private static JsonObject limit(PlanUsage.OfLimit limit) {

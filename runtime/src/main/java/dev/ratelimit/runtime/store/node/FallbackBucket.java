@@ -53,7 +53,7 @@ final class FallbackBucket implements Decision.Issuer {
     }
 
     Decision take(BucketRef asked, int nodes, Op.Take take, OpenCalls.Report own) {
-        if (!asked.limits().hasQuotaUnitsOf(bucket.limits()) || !bucket.limits().hasQuotaUnitsOf(asked.limits())) {
+        if (haveOtherQuotas(asked.limits(), bucket.limits())) {
             oweUnreported();
         }
         bucket = asked;
@@ -69,6 +69,10 @@ final class FallbackBucket implements Decision.Issuer {
         state = take.cost() == granted.cost() ? granted.state() : part.state();
         unreported = Math.min(Limit.FOREVER, unreported + take.cost());
         return new Decision.Granted(limits, state, take.cost(), granted.waitNanos(), this, granted.held());
+    }
+
+    private static boolean haveOtherQuotas(Limits one, Limits other) {
+        return (one.hasQuota() || other.hasQuota()) && !(one.hasQuotaUnitsOf(other) && other.hasQuotaUnitsOf(one));
     }
 
     /** Returns the state afterwards. */
